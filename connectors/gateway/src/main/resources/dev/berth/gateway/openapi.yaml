@@ -1,0 +1,330 @@
+# Served as /openapi.json. A schema that is referred to and not defined here is the Avro record of
+# that name, which OpenApi.java adds: the same fields, enums as lower-case codes, nulls left out.
+openapi: 3.1.0
+info:
+  title: Berth
+  version: "1"
+  description: >-
+    Commands go to the scheduler through Kafka, and a write answers once reads show its effect.
+    In maps of resources cpu and gpu are in thousandths and memory is in bytes. Times are
+    milliseconds since 1970. Sets of instance ids are written like `0,3-5`. A gateway with tokens
+    needs a bearer token under /v1; one without takes the caller's name from the Berth-User header,
+    percent-encoded. An unknown query parameter is refused.
+security: [{token: []}, {}]
+paths:
+  /healthz:
+    get:
+      summary: Whether this process is ready, or still restoring
+      security: []
+      responses:
+        "200": {description: Ready, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "503": {description: Restoring or failed, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+  /metrics:
+    get:
+      summary: Prometheus metrics. With tokens, any role may read them
+      responses: {"200": {description: The text format, content: {text/plain: {}}}, default: &problem {$ref: "#/components/responses/Problem"}}
+  /openapi.json:
+    get:
+      summary: This document
+      security: []
+      responses: {"200": {description: OpenAPI 3.1, content: {application/json: {}}}}
+  /v1/whoami:
+    get:
+      summary: The caller's name and role
+      responses:
+        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}}
+        default: *problem
+  /v1/pools:
+    get:
+      summary: Every pool, by name
+      responses:
+        "200": {description: The pools, content: {application/json: {schema: {type: object, properties: {pools: {type: array, items: {$ref: "#/components/schemas/Pool"}}}}}}}
+        default: *problem
+  /v1/pools/{pool}:
+    parameters: [&pool {$ref: "#/components/parameters/pool"}]
+    get:
+      summary: A pool's capacity, use and counts of jobs
+      responses:
+        "200": {description: The pool, content: {application/json: {schema: {$ref: "#/components/schemas/Pool"}}}}
+        default: *problem
+    put:
+      summary: Creates the pool or replaces its configuration. For admins
+      parameters: [&key {$ref: "#/components/parameters/key"}, &dryRun {$ref: "#/components/parameters/dryRun"}]
+      requestBody:
+        description: One pool file, as JSON. A `name` in it must be the pool in the path
+        required: true
+        content: {application/json: {schema: {type: object}, example: {kind: pool, queues: [{name: ml}]}}}
+      responses: &reply {"200": {$ref: "#/components/responses/Reply"}, default: *problem}
+  /v1/pools/{pool}/usage:
+    parameters: [*pool]
+    get:
+      summary: Use and capacity over the last hour, as far as this gateway has seen it, oldest first
+      responses:
+        "200": {description: The samples, content: {application/json: {schema: {type: object, properties: {samples: {type: array, items: {$ref: "#/components/schemas/UsageSample"}}}}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs:
+    parameters: [*pool]
+    get:
+      summary: Jobs, newest first
+      parameters:
+        - {name: search, in: query, description: "Part of a name, user or command, in any case", schema: {type: string}}
+        - {name: state, in: query, description: "States, separated by commas", schema: {type: string}, example: "waiting,running"}
+        - {name: reason, in: query, description: A reason for waiting, schema: {type: string}}
+        - {name: type, in: query, schema: {enum: [batch, service]}}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: queue, in: query, description: A queue and those under it, schema: {type: string}}
+        - {name: node, in: query, description: Jobs with a live attempt on this node, schema: {type: string}}
+        - &limit {$ref: "#/components/parameters/limit"}
+        - &cursor {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {jobs: {type: array, items: {$ref: "#/components/schemas/JobRow"}}, total: &total {type: integer, description: On all pages}, next: &next {type: string, description: The next page's cursor; absent on the last}}}}}}
+        default: *problem
+    post:
+      summary: Submits a job, or with `update` applies it
+      parameters:
+        - {name: update, in: query, description: Updates a live job of this name instead of answering `conflict`, schema: {type: boolean}}
+        - {name: only, in: query, description: Limits that update to these instances, schema: {type: string}}
+        - &force {$ref: "#/components/parameters/force"}
+        - *dryRun
+        - *key
+      requestBody: &jobFile
+        description: One job file, as JSON. A `pool` in it must be the pool in the path
+        required: true
+        content: {application/json: {schema: {type: object}, example: {name: hello, command: echo hello}}}
+      responses: *reply
+  /v1/pools/{pool}/jobs/{name}:
+    parameters: [*pool, &name {$ref: "#/components/parameters/name"}]
+    get:
+      summary: One job
+      responses:
+        "200": {description: The job, content: {application/json: {schema: {$ref: "#/components/schemas/JobView"}}}}
+        default: *problem
+    put:
+      summary: Updates a live job, and never submits one
+      parameters: [{name: only, in: query, schema: {type: string}}, *force, *dryRun, *key]
+      requestBody: *jobFile
+      responses: *reply
+  /v1/pools/{pool}/jobs/{name}/status:
+    parameters: [*pool, *name]
+    get:
+      summary: The job's status record, which is small whatever the job's size
+      responses:
+        "200": {description: The status, content: {application/json: {schema: {$ref: "#/components/schemas/JobStatus"}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/watch:
+    parameters: [*pool, *name]
+    get:
+      summary: Follows the job's status until it ends
+      description: >-
+        Server-sent events. Each `status` event holds a JobStatus: first the present one, then one
+        for each change, of which quick ones may be merged. An `end` event follows the status of an
+        ended job. A stream that closes without it was cut, and may be opened again.
+      parameters: [&jobId {$ref: "#/components/parameters/jobId"}]
+      responses: {"200": {description: The stream, content: {text/event-stream: {}}}, default: *problem}
+  /v1/pools/{pool}/jobs/{name}/spec:
+    parameters: [*pool, *name]
+    get:
+      summary: The job as a job file in JSON, without the values of `env`
+      responses: {"200": {description: The job file, content: {application/json: {schema: {type: object}}}}, default: *problem}
+  /v1/pools/{pool}/jobs/{name}/tasks:
+    parameters: [*pool, *name]
+    get:
+      summary: The instances that have been placed at least once, in ascending order
+      parameters:
+        - {name: state, in: query, description: "Task states, separated by commas", schema: {type: string}}
+        - *limit
+        - *cursor
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {tasks: {type: array, items: {$ref: "#/components/schemas/TaskStatus"}}, versions: {type: object, description: Live attempts by version, additionalProperties: {type: integer}}, total: *total, next: *next}}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/why:
+    parameters: [*pool, *name]
+    get:
+      summary: What holds the job back
+      parameters: [{name: node, in: query, description: Asks about this node alone, schema: {type: string}}]
+      responses:
+        "200": {description: The explanation, content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/logs:
+    parameters: [*pool, *name]
+    get:
+      summary: The job's output. For its user and for admins
+      description: >-
+        One LogLine on each line, in the order of arrival, repeats dropped. Empty lines keep the
+        connection alive. The last line has `end`; a stream without it was cut, and a reader that
+        opens it again can drop what it has seen by attempt, stream and offset.
+      parameters:
+        - {name: instance, in: query, description: Every attempt of this instance, schema: {type: integer}}
+        - {name: attempt, in: query, description: This attempt id, schema: {type: integer}}
+        - {name: stream, in: query, schema: {enum: [stdout, stderr]}}
+        - {name: tail, in: query, description: "Begins this many lines, or 1 MiB, before the present end", schema: {type: integer}}
+        - {name: follow, in: query, description: Goes on until the job has ended and its last output has come, schema: {type: boolean}}
+        - {name: format, in: query, description: "`text` gives the bare bytes", schema: {enum: [json, text], default: json}}
+        - *jobId
+      responses:
+        "200": {description: The output, content: {application/x-ndjson: {schema: {$ref: "#/components/schemas/LogLine"}}, text/plain: {}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/{action}:
+    parameters:
+      - *pool
+      - *name
+      - {name: action, in: path, required: true, schema: {enum: [cancel, kill, retry, hold, release, scale, restart, pause, resume, rollback, abort]}}
+    post:
+      summary: Acts on a job, or on its update
+      parameters:
+        - {name: only, in: query, description: The instances to kill or restart; all if absent, schema: {type: string}}
+        - {name: instances, in: query, description: The count to scale to, schema: {type: integer}}
+        - *force
+        - *dryRun
+        - *key
+      responses: *reply
+  /v1/pools/{pool}/nodes:
+    parameters: [*pool]
+    get:
+      summary: Nodes, by name
+      parameters:
+        - {name: search, in: query, description: Part of a name or of `label=value`, schema: {type: string}}
+        - {name: state, in: query, description: "Node states, separated by commas", schema: {type: string}}
+        - *limit
+        - *cursor
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {nodes: {type: array, items: {$ref: "#/components/schemas/NodeStatus"}}, total: *total, next: *next}}}}}
+        default: *problem
+  /v1/pools/{pool}/nodes/{name}:
+    parameters: [*pool, *name]
+    get:
+      summary: One node
+      responses:
+        "200": {description: The node, content: {application/json: {schema: {$ref: "#/components/schemas/NodeStatus"}}}}
+        default: *problem
+  /v1/pools/{pool}/nodes/{name}/{action}:
+    parameters: [*pool, *name, {name: action, in: path, required: true, schema: {enum: [drain, undrain, forget]}}]
+    post:
+      summary: Acts on a node. For admins
+      parameters:
+        - {name: deadline, in: query, description: How long until a drain stops whatever is left, schema: {type: string}, example: 1h30m}
+        - *dryRun
+        - *key
+      responses: *reply
+  /v1/pools/{pool}/queues:
+    parameters: [*pool]
+    get:
+      summary: Every queue, each followed by those under it
+      responses:
+        "200": {description: The queues, content: {application/json: {schema: {type: object, properties: {queues: {type: array, items: {$ref: "#/components/schemas/QueueStatus"}}}}}}}
+        default: *problem
+  /v1/pools/{pool}/rejections:
+    parameters: [*pool]
+    get:
+      summary: The pool's latest 1,000 rejections, newest first
+      parameters: [&job {name: job, in: query, description: Only those of jobs with this name, schema: {type: string}}, *limit, *cursor]
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {rejections: {type: array, items: {$ref: "#/components/schemas/Rejection"}}, next: *next}}}}}
+        default: *problem
+  /v1/pools/{pool}/events:
+    parameters: [*pool]
+    get:
+      summary: Events, oldest first in each page
+      description: >-
+        With `after`, the first events after that number; otherwise the last ones, or the last ones
+        before `before`. `next` is the value of that same parameter (`before` if neither was given)
+        for the following page. A filtered page may be short, or empty, and still have a `next`.
+      parameters:
+        - &after {name: after, in: query, description: A sequence number; 0 is the beginning, schema: {type: integer}}
+        - {name: before, in: query, schema: {type: integer}}
+        - *job
+        - &eventJobId {name: jobId, in: query, description: Only those of the job with this id, schema: {type: integer}}
+        - &node {name: node, in: query, schema: {type: string}}
+        - *limit
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {events: {type: array, items: {$ref: "#/components/schemas/Event"}}, next: {type: integer}, latest: {type: integer, description: The pool's last sequence number}}}}}}
+        default: *problem
+  /v1/pools/{pool}/events/stream:
+    parameters: [*pool]
+    get:
+      summary: Follows events
+      description: >-
+        Server-sent events, each an Event with its sequence number as the id. It begins after
+        Last-Event-ID or `after`, and otherwise with what happens next.
+      parameters: [*after, *job, *eventJobId, *node, {name: Last-Event-ID, in: header, schema: {type: integer}}]
+      responses: {"200": {description: The stream, content: {text/event-stream: {}}}, default: *problem}
+components:
+  securitySchemes: {token: {type: http, scheme: bearer}}
+  parameters:
+    pool: {name: pool, in: path, required: true, schema: {type: string}, example: default}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    key: {name: Idempotency-Key, in: header, description: "The request id, up to 128 characters. A repeat gets the first answer again", schema: {type: string}}
+    force: {name: force, in: query, description: "Allows a change to another user's job. With tokens, for admins", schema: {type: boolean}}
+    dryRun: {name: dryRun, in: query, description: Answers with a plan and changes nothing, schema: {type: boolean}}
+    jobId: {name: jobId, in: query, description: Answers `unknown-job` if the name has passed to another job, schema: {type: integer}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: The `next` of the page before, schema: {type: string}}
+  responses:
+    Reply: {description: The command was accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}}
+    Problem: {description: A refusal, content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+  schemas:
+    Problem:
+      type: object
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string, description: "A rejection code, or unauthorized (401), not-found (404), unavailable (503), timeout (504) or internal (500)"}
+        detail: {type: string, description: The cause and what to do next}
+        requestId: {type: string, description: "After a timeout, the Idempotency-Key with which it is safe to try again"}
+        rejection: {$ref: "#/components/schemas/Rejection"}
+    Health:
+      type: object
+      properties:
+        status: &health {enum: [ready, restoring, failed]}
+        gateway: *health
+        scheduler: *health
+    Caller:
+      type: object
+      properties: {user: {type: string}, role: {enum: [viewer, user, admin]}, tokens: {type: boolean, description: Whether the gateway checks tokens}}
+    Pool:
+      type: object
+      properties:
+        name: {type: string}
+        sequence: {type: integer, description: The last event that reads reflect}
+        summary: {$ref: "#/components/schemas/PoolStatus"}
+        jobs: {type: object, description: Jobs by state, additionalProperties: {type: integer}}
+        waiting: {type: object, description: By reason, additionalProperties: {type: object, properties: {jobs: {type: integer}, instances: {type: integer}}}}
+    UsageSample:
+      type: object
+      properties: {timeMs: {type: integer}, used: &resources {type: object, additionalProperties: {type: integer}}, capacity: *resources}
+    JobRow:
+      type: object
+      properties:
+        name: {type: string}
+        jobId: {type: integer}
+        user: {type: string}
+        queue: {type: string}
+        type: {enum: [batch, service]}
+        priority: {type: integer}
+        command: {type: string, description: Cut at 200 characters}
+        state: {enum: [waiting, running, succeeded, failed, cancelled, rejected]}
+        reason: {type: string}
+        message: {type: string, description: "Why it waits, or why it ended as it did"}
+        update: {type: string}
+        instances: {type: integer}
+        running: {type: integer}
+        waiting: {type: integer}
+        succeeded: {type: integer}
+        failed: {type: integer}
+        submittedMs: {type: integer}
+        startedMs: {type: integer}
+        endedMs: {type: integer}
+        nextRunMs: {type: integer}
+    JobView: {type: object, description: "What `berth status NAME --json` prints, and a scenario's `expect` compares"}
+    LogLine:
+      type: object
+      properties:
+        instance: {type: integer}
+        attemptId: {type: integer}
+        node: {type: string}
+        stream: {enum: [stdout, stderr]}
+        offset: {type: integer, description: Where `data` begins in the attempt's stream}
+        skipped: {type: integer, description: Bytes before `data` that stayed on the node or have passed the topic's retention}
+        data: {type: string, contentEncoding: base64}
+        end: {type: boolean, description: "On the last line, which has no data"}
+        complete: {type: boolean, description: "With `end`, after `follow`: false if the last output of some attempt never came"}
