@@ -12,6 +12,11 @@
   <artifactId>berth-cli</artifactId>
   <description>The berth command</description>
 
+  <properties>
+    <distribution.name>berth-${project.version}</distribution.name>
+    <distribution.format>tar.gz</distribution.format>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
@@ -51,4 +56,62 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- The manifest lists the other modules' dependencies too, which change unseen. -->
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <mainClass>dev.berth.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/assembly/distribution.xml</descriptor>
+              </descriptors>
+              <formats>
+                <format>${distribution.format}</format>
+              </formats>
+              <finalName>${distribution.name}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- ./berth runs the same layout as the archive holds, without packing it. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <distribution.name>unpacked</distribution.name>
+        <distribution.format>dir</distribution.format>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,60 @@
+package dev.berth.cli.testing;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Starts {@code berth} as a real process, by default from the test class path. */
+public record Berth(List<String> launcher, Path directory, Map<String, String> env, String input) {
+  /** The checkout. */
+  public static final Path ROOT = Path.of(System.getProperty("berth.root"));
+
+  /** Runs in the checkout. Tests give it a gateway; it never falls back on the default one. */
+  public static Berth command() {
+    return launchedBy(
+        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-Dfile.encoding=UTF-8",
+        "-cp",
+        System.getProperty("java.class.path"),
+        "dev.berth.cli.Main");
+  }
+
+  public static Berth launchedBy(String... launcher) {
+    return new Berth(List.of(launcher), ROOT, Map.of("BERTH_URL", "none:"), "");
+  }
+
+  public Berth in(Path other) {
+    return new Berth(launcher, other, env, input);
+  }
+
+  public Berth with(String variable, String value) {
+    Map<String, String> more = new HashMap<>(env);
+    more.put(variable, value);
+    return new Berth(launcher, directory, more, input);
+  }
+
+  public Berth reading(String stdin) {
+    return new Berth(launcher, directory, env, stdin);
+  }
+
+  /** Runs it to its end. */
+  public Result run(String... args) {
+    try (Running running = start(args)) {
+      return running.awaitExit();
+    }
+  }
+
+  public Running start(String... args) {
+    List<String> line = new ArrayList<>(launcher);
+    line.addAll(List.of(args));
+    ProcessBuilder builder = new ProcessBuilder(line).directory(directory.toFile());
+    builder.environment().keySet().removeIf(variable -> variable.startsWith("BERTH_"));
+    builder.environment().putAll(env);
+    return new Running(builder, input);
+  }
+}
