@@ -1,0 +1,122 @@
+package dev.berth.schemas.wire;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.EventBatch;
+import dev.berth.avro.LogChunk;
+import dev.berth.avro.Placement;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.Reply;
+import dev.berth.avro.Status;
+import dev.berth.schemas.SetupException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecord;
+
+/** The topics of one installation. {@link Keys} and {@link Partitions} say where records go. */
+public record Topics(String prefix) {
+  public static final String DEFAULT_PREFIX = "berth";
+
+  /** The limit on an encoded command. */
+  public static final int MAX_COMMAND_BYTES = 256 * 1024;
+
+  private static final Pattern PREFIX = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+
+  public Topics {
+    if (!PREFIX.matcher(prefix).matches()) {
+      throw new SetupException(
+          "expected a topic prefix of up to 128 letters, digits, '.', '_' and '-', found \"%.40s\""
+              .formatted(prefix));
+    }
+  }
+
+  public Topic<Command> submissions() {
+    return topic("submissions", Command.getClassSchema());
+  }
+
+  public Topic<Command> updates() {
+    return topic("updates", Command.getClassSchema());
+  }
+
+  public Topic<Command> heartbeats() {
+    return topic("heartbeats", Command.getClassSchema());
+  }
+
+  public Topic<Command> admin() {
+    return topic("admin", Command.getClassSchema());
+  }
+
+  public Topic<Placement> placements() {
+    return topic("placements", Placement.getClassSchema());
+  }
+
+  public Topic<Reply> replies() {
+    return topic("replies", Reply.getClassSchema());
+  }
+
+  public Topic<Rejection> rejections() {
+    return topic("rejections", Rejection.getClassSchema());
+  }
+
+  public Topic<EventBatch> events() {
+    return topic("events", EventBatch.getClassSchema());
+  }
+
+  public Topic<Status> status() {
+    return topic("status", Status.getClassSchema());
+  }
+
+  public Topic<LogChunk> logs() {
+    return topic("logs", LogChunk.getClassSchema());
+  }
+
+  /** The four topics of commands, which must have the same number of partitions. */
+  public List<Topic<Command>> inputs() {
+    return List.of(submissions(), updates(), heartbeats(), admin());
+  }
+
+  public List<Topic<?>> all() {
+    return List.of(
+        submissions(),
+        updates(),
+        heartbeats(),
+        admin(),
+        placements(),
+        replies(),
+        rejections(),
+        events(),
+        status(),
+        logs());
+  }
+
+  /** The one topic that takes this command. Empty unless exactly one of its kinds is set. */
+  public Optional<Topic<Command>> topicFor(Command command) {
+    int submissions = count(command.getSubmit());
+    int updates = count(command.getUpdate(), command.getChange(), command.getWhy());
+    int heartbeats = count(command.getHeartbeat(), command.getTick());
+    int admin = count(command.getConfigure(), command.getChangeNode());
+    if (submissions + updates + heartbeats + admin != 1) {
+      return Optional.empty();
+    }
+    if (submissions == 1) {
+      return Optional.of(submissions());
+    }
+    if (updates == 1) {
+      return Optional.of(updates());
+    }
+    return Optional.of(heartbeats == 1 ? heartbeats() : admin());
+  }
+
+  private static int count(Object... kinds) {
+    int set = 0;
+    for (Object kind : kinds) {
+      set += kind == null ? 0 : 1;
+    }
+    return set;
+  }
+
+  private <T extends SpecificRecord> Topic<T> topic(String suffix, Schema schema) {
+    return new Topic<>(prefix + "." + suffix, schema);
+  }
+}

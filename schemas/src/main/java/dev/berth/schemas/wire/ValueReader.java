@@ -1,0 +1,125 @@
+package dev.berth.schemas.wire;
+
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.schemas.registry.SchemaId;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads values in the Confluent wire format, written with any schema compatible with ours.
+ *
+ * <p>{@link #read} never blocks and never throws, whatever the bytes: it uses the schemas learnt so
+ * far, and reports any other as unseen. The methods that take a registry do block, and may be
+ * called from other threads meanwhile.
+ */
+public final class ValueReader<T extends SpecificRecord> {
+  /**
+   * A header in which Confluent's serializers can put the schema's id, leaving the value bare.
+   * Their readers prefer it to the prefix, so it must never be copied to a record with another value.
+   */
+  public static final String SCHEMA_ID_HEADER = "__value_schema_id";
+
+  /** An id that the registry lacks may be given out later, so that answer is kept only briefly. */
+  private static final long MISSING_NS = TimeUnit.SECONDS.toNanos(5);
+
+  private static final int MAX_MISSING = 10_000;
+
+  private final Schema schema;
+  private final Map<SchemaId, WriterSchema<T>> known = new ConcurrentHashMap<>();
+  private final Map<SchemaId, Long> missingSinceNs = new ConcurrentHashMap<>();
+
+  /** A reader for this topic, and for any other that holds the same record. */
+  public ValueReader(Topic<T> topic) {
+    this.schema = topic.schema();
+  }
+
+  /** Reads a value, given the record's {@link #SCHEMA_ID_HEADER} if it has one. */
+  public Decoded<T> read(byte @Nullable [] value, byte @Nullable [] header) {
+    if (value == null) {
+      return new Decoded.Malformed<>("expected a value, found null");
+    }
+    ByteBuffer payload = ByteBuffer.wrap(value);
+    SchemaId id = takeId(header == null ? payload : ByteBuffer.wrap(header));
+    if (id == null) {
+      return new Decoded.Malformed<>(
+          "expected the Confluent wire format (a zero byte, then a 4-byte schema id) in the "
+              + (header == null ? "value" : SCHEMA_ID_HEADER + " header"));
+    }
+    WriterSchema<T> writer = known.get(id);
+    if (writer == null) {
+      Long sinceNs = missingSinceNs.get(id);
+      return sinceNs != null && System.nanoTime() - sinceNs < MISSING_NS
+          ? new Decoded.Malformed<>("the registry has no schema with id " + id)
+          : new Decoded.Unseen<>(id);
+    }
+    try {
+      return writer.read(new BoundedDecoder(payload));
+    } catch (IOException | RuntimeException e) {
+      return new Decoded.Malformed<>(
+          "not a %s of schema %s: %.200s"
+              .formatted(schema.getName(), id, SetupException.causeOf(e)));
+    }
+  }
+
+  /**
+   * Reads a value, looking its schema up if need be, so the answer is never unseen.
+   *
+   * @throws SetupException if the registry does not answer
+   */
+  public Decoded<T> read(
+      byte @Nullable [] value, byte @Nullable [] header, RegistryClient registry) {
+    Decoded<T> decoded = read(value, header);
+    while (decoded instanceof Decoded.Unseen<T> unseen) {
+      lookUp(unseen.id(), registry);
+      decoded = read(value, header);
+    }
+    return decoded;
+  }
+
+  /**
+   * Settles an unseen id: values that carry it then read as a value or, after a 404, as malformed.
+   *
+   * @throws SetupException if the registry does not answer, which settles nothing
+   */
+  public void lookUp(SchemaId id, RegistryClient registry) {
+    Optional<String> text = registry.schema(id);
+    if (text.isPresent()) {
+      learn(id, text.get());
+      return;
+    }
+    if (missingSinceNs.size() >= MAX_MISSING) {
+      missingSinceNs.clear();
+    }
+    missingSinceNs.put(id, System.nanoTime());
+  }
+
+  /** Learns every schema registered for the topic so far. */
+  public void preload(Topic<T> topic, RegistryClient registry) {
+    registry.schemas(topic.subject()).forEach(this::learn);
+  }
+
+  /** Learns a schema from its JSON. One that cannot be used makes its values malformed. */
+  public void learn(SchemaId id, String schemaJson) {
+    known.computeIfAbsent(id, unused -> WriterSchema.resolve(id, schemaJson, schema));
+  }
+
+  private static @Nullable SchemaId takeId(ByteBuffer bytes) {
+    int version = bytes.hasRemaining() ? bytes.get() : -1;
+    if (version == 0 && bytes.remaining() >= Integer.BYTES) {
+      return SchemaId.of(bytes.getInt());
+    }
+    if (version == 1 && bytes.remaining() >= 2 * Long.BYTES) {
+      return SchemaId.of(new UUID(bytes.getLong(), bytes.getLong()));
+    }
+    return null;
+  }
+}
