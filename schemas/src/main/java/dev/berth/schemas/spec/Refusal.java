@@ -1,6 +1,8 @@
 package dev.berth.schemas.spec;
 
 import dev.berth.avro.RejectionCode;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Input that cannot be accepted. It is an answer and not a fault, so it has no stack trace. */
 public final class Refusal extends RuntimeException {
@@ -8,11 +10,17 @@ public final class Refusal extends RuntimeException {
 
   private final RejectionCode code;
   private final String reason;
+  private final List<String> keys;
 
   public Refusal(RejectionCode code, String reason) {
+    this(code, reason, List.of());
+  }
+
+  private Refusal(RejectionCode code, String reason, List<String> keys) {
     super(reason, null, false, false);
     this.code = code;
     this.reason = reason;
+    this.keys = keys;
   }
 
   public static Refusal invalid(String reason) {
@@ -31,8 +39,22 @@ public final class Refusal extends RuntimeException {
     return code;
   }
 
+  /** The keys that lead to the fault in a job or pool file, outermost first. May be empty. */
+  public List<String> keys() {
+    return keys;
+  }
+
+  /** The same refusal, as seen from the mapping that holds these keys. */
+  public Refusal under(String... outer) {
+    List<String> all = new ArrayList<>(List.of(outer));
+    all.addAll(keys);
+    return new Refusal(code, reason, List.copyOf(all));
+  }
+
   @Override
   public String getMessage() {
-    return reason;
+    return keys.isEmpty()
+        ? reason
+        : Text.printable(Text.clip(String.join(".", keys), 1500)) + ": " + reason;
   }
 }

@@ -1,0 +1,81 @@
+package dev.berth.schemas.spec;
+
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Checks of single values. None builds a message until it fails. */
+final class Expect {
+  private Expect() {}
+
+  static Refusal invalid(String key, String reason) {
+    return Refusal.invalid(reason).under(key);
+  }
+
+  static void known(String key, @Nullable Enum<?> value) {
+    if (value != null && Codes.isUnknown(value)) {
+      throw invalid(
+          key, "expected " + Codes.choices(value.getDeclaringClass()) + ", found an unknown value");
+    }
+  }
+
+  static void atLeast(String key, long value, long least) {
+    if (value < least) {
+      throw invalid(key, "expected at least " + least + ", found " + value);
+    }
+  }
+
+  static void between(String key, long value, long least, long most) {
+    if (value < least || value > most) {
+      throw invalid(key, "expected " + least + " to " + most + ", found " + value);
+    }
+  }
+
+  /** Holds one of the {@link Limits}; {@code what} names its unit. */
+  static void withinLimit(String key, long value, long limit, String what) {
+    if (value > limit) {
+      throw Refusal.limit(
+              String.format(Locale.ROOT, "the limit is %,d %s, found %,d", limit, what, value))
+          .under(key);
+    }
+  }
+
+  static void duration(String key, long durationMs, long leastMs) {
+    if (durationMs < leastMs) {
+      throw invalid(
+          key,
+          "expected at least " + Durations.format(leastMs) + ", found " + Durations.format(durationMs));
+    }
+    if (durationMs > Limits.DURATION_MS) {
+      throw Durations.tooLong().under(key);
+    }
+  }
+
+  static void amounts(String key, Map<String, Long> amounts, long most) {
+    withinLimit(key, amounts.size(), Limits.RESOURCES, "resources");
+    for (Map.Entry<String, Long> entry : amounts.entrySet()) {
+      String resource = entry.getKey();
+      long amount = entry.getValue();
+      Names.checkLabel(key, resource);
+      if (amount < 0) {
+        throw Refusal.invalid("expected 0 or more, found " + Quantities.format(resource, amount))
+            .under(key, resource);
+      }
+      if (amount > most) {
+        throw Refusal.limit(
+                "the limit is %s, found %s"
+                    .formatted(Quantities.format(resource, most), Quantities.format(resource, amount)))
+            .under(key, resource);
+      }
+    }
+  }
+
+  static void wholeDevices(String key, long gpu) {
+    if (gpu % 1000 != 0) {
+      throw Refusal.invalid(
+              "expected a whole number of devices, found " + Quantities.format("gpu", gpu))
+          .under(key, "gpu");
+    }
+    withinLimit(key, gpu / 1000, Limits.GPU_DEVICES, "gpu devices");
+  }
+}

@@ -1,0 +1,35 @@
+package dev.berth.schemas.spec;
+
+/** The sizes past which input is refused with the code {@code limit}. docs/files.md lists them. */
+public final class Limits {
+  public static final int COMMAND_BYTES = 256 << 10;
+  public static final int FILE_BYTES = 16 << 20;
+  public static final int FILE_DEPTH = 32;
+  public static final int BATCH_INSTANCES = 1_000_000;
+  public static final int SERVICE_INSTANCES = 10_000;
+  public static final int GANG_INSTANCES = 1_000;
+  public static final int GANG_PLACEMENT_BYTES = 32 << 20;
+  public static final int QUEUES = 2_000;
+  public static final int QUEUE_DEPTH = 10;
+  public static final int NAME_CHARS = 128;
+  public static final int RESOURCES = 32;
+  public static final int GPU_DEVICES = 1_024;
+
+  /** A thousand years, so that a few durations can be added to a time without overflow. */
+  public static final long DURATION_MS = 365_000L * 86_400_000;
+
+  /** Of one resource in a job or a quota. It leaves room to add what a pool has in use. */
+  public static final long TOTAL_AMOUNT = 1L << 62;
+
+  /** Of one resource on a node. It leaves room to add up the nodes of a pool. */
+  static final long NODE_AMOUNT = 1L << 48;
+
+  static final int ROLES = 1_000;
+  static final int PORTS = 32;
+  static final int CONSTRAINTS = 64;
+  static final int DEPENDENCIES = 1_000;
+  static final int LABELS = 256;
+  static final int LABEL_VALUE_CHARS = 256;
+
+  private Limits() {}
+}

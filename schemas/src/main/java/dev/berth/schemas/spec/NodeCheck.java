@@ -1,0 +1,78 @@
+package dev.berth.schemas.spec;
+
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.TaskReport;
+import java.util.Map;
+
+/** Everything that can be said against a heartbeat without knowing its pool. */
+public final class NodeCheck {
+  private static final int MAX_PORT = 65_535;
+  private static final int ADDRESS_CHARS = 253;
+
+  private NodeCheck() {}
+
+  public static void check(Heartbeat heartbeat) {
+    Names.check("node", heartbeat.getNode());
+    if (heartbeat.getIncarnation().isEmpty()) {
+      throw Expect.invalid("incarnation", "expected an id of the agent's data, found none");
+    }
+    line("incarnation", heartbeat.getIncarnation(), Limits.NAME_CHARS);
+    Expect.atLeast("sequence", heartbeat.getSequence(), 0);
+    line("version", heartbeat.getVersion(), Limits.NAME_CHARS);
+    address(heartbeat.getAddress());
+    Expect.amounts("capacity", heartbeat.getCapacity(), Limits.NODE_AMOUNT);
+    Expect.wholeDevices("capacity", heartbeat.getCapacity().getOrDefault("gpu", 0L));
+    labels(heartbeat);
+    gangPorts(heartbeat.getGangPorts());
+    for (TaskReport report : heartbeat.getReports()) {
+      Expect.known("outcome", report.getOutcome());
+      Expect.withinLimit("ports", report.getPorts().size(), Limits.PORTS, "ports");
+      for (Map.Entry<String, Integer> port : report.getPorts().entrySet()) {
+        Names.checkWord("ports", port.getKey());
+        Expect.between("ports", port.getValue(), 1, MAX_PORT);
+      }
+    }
+  }
+
+  /** Gang members get their peers' addresses joined by commas. */
+  private static void address(String address) {
+    line("address", address, ADDRESS_CHARS);
+    if (address.indexOf(',') >= 0 || address.indexOf(' ') >= 0) {
+      throw Expect.invalid("address", "expected one host name or IP, found " + Text.quote(address));
+    }
+  }
+
+  private static void labels(Heartbeat heartbeat) {
+    Expect.withinLimit("labels", heartbeat.getLabels().size(), Limits.LABELS, "labels");
+    for (Map.Entry<String, String> label : heartbeat.getLabels().entrySet()) {
+      Names.checkLabel("labels", label.getKey());
+      line("labels", label.getValue(), Limits.LABEL_VALUE_CHARS);
+      if (label.getKey().equals("node") && !label.getValue().equals(heartbeat.getNode())) {
+        throw Refusal.invalid("this label is always the node's name").under("labels", "node");
+      }
+    }
+  }
+
+  private static void gangPorts(String text) {
+    if (text.isEmpty()) {
+      return;
+    }
+    line("gangPorts", text, Limits.LABEL_VALUE_CHARS);
+    try {
+      IdSet ports = IdSet.parse(text);
+      if (!ports.contains(0) && ports.end() <= MAX_PORT + 1) {
+        return;
+      }
+    } catch (Refusal refusal) {
+      throw refusal.under("gangPorts");
+    }
+    throw Expect.invalid("gangPorts", "expected ports from 1 to 65535, found " + Text.quote(text));
+  }
+
+  private static void line(String key, String text, int maxChars) {
+    Expect.withinLimit(key, text.length(), maxChars, "characters");
+    if (!Text.isPrintable(text)) {
+      throw Expect.invalid(key, "found a control character in " + Text.quote(text));
+    }
+  }
+}

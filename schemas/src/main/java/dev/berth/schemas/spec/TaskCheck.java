@@ -1,0 +1,147 @@
+package dev.berth.schemas.spec;
+
+import dev.berth.avro.HealthCheck;
+import dev.berth.avro.TaskSpec;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The part of {@link JobCheck} that concerns what one instance runs. */
+final class TaskCheck {
+  private TaskCheck() {}
+
+  /** Returns how many characters of free text the task holds, for the limits on size. */
+  static long check(TaskSpec task, boolean service) {
+    long chars = command(task) + environment(task.getEnv()) + placement(task);
+    String workdir = task.getWorkdir();
+    if (workdir != null) {
+      chars += processText("workdir", workdir);
+      if (!workdir.startsWith("/")) {
+        throw Expect.invalid("workdir", "expected an absolute path, found " + Text.quote(workdir));
+      }
+    }
+    Expect.amounts("resources", task.getResources(), Limits.TOTAL_AMOUNT);
+    Long gpu = task.getResources().get("gpu");
+    if (gpu != null && gpu > 1000) {
+      Expect.wholeDevices("resources", gpu);
+    }
+    if (task.getTimeLimitMs() != null) {
+      Expect.duration("timeLimit", task.getTimeLimitMs(), 1);
+    }
+    Expect.duration("stopGrace", task.getStopGraceMs(), 0);
+    Expect.known("onDisconnect", task.getOnDisconnect());
+    if (!task.getPorts().isEmpty()) {
+      requireService("ports", service);
+      ports(task.getPorts());
+    }
+    if (task.getHealth() != null) {
+      requireService("health", service);
+      try {
+        chars += health(task.getHealth(), task.getPorts());
+      } catch (Refusal refusal) {
+        throw refusal.under("health");
+      }
+    }
+    return chars;
+  }
+
+  private static long command(TaskSpec task) {
+    String command = task.getCommand();
+    List<String> argv = task.getArgv();
+    if (command != null && !argv.isEmpty()) {
+      throw Expect.invalid("command", "expected either command or argv, found both");
+    }
+    if (command == null ? argv.isEmpty() || argv.get(0).isEmpty() : command.isBlank()) {
+      throw Expect.invalid("command", "expected something to run, found nothing");
+    }
+    long chars = command == null ? 0 : processText("command", command);
+    for (int i = 0; i < argv.size(); i++) {
+      chars += processText("command", argv.get(i)) + 1;
+    }
+    return chars;
+  }
+
+  private static long environment(Map<String, String> env) {
+    long chars = 0;
+    for (Map.Entry<String, String> variable : env.entrySet()) {
+      Names.checkVariable("env", variable.getKey());
+      chars += variable.getKey().length() + processText("env", variable.getValue());
+    }
+    return chars;
+  }
+
+  private static long placement(TaskSpec task) {
+    List<String> constraints = task.getConstraints();
+    Expect.withinLimit("constraints", constraints.size(), Limits.CONSTRAINTS, "constraints");
+    long chars = 0;
+    for (int i = 0; i < constraints.size(); i++) {
+      chars += constraints.get(i).length();
+      Expect.withinLimit("constraints", chars, Limits.COMMAND_BYTES, "bytes in a command");
+      try {
+        Constraint.parse(constraints.get(i));
+      } catch (Refusal refusal) {
+        throw refusal.under("constraints", Integer.toString(i));
+      }
+    }
+    Expect.withinLimit("maxPer", task.getMaxPer().size(), Limits.CONSTRAINTS, "labels");
+    for (Map.Entry<String, Integer> most : task.getMaxPer().entrySet()) {
+      Names.checkLabel("maxPer", most.getKey());
+      if (most.getValue() < 1) {
+        throw Refusal.invalid("expected at least 1, found " + most.getValue())
+            .under("maxPer", most.getKey());
+      }
+    }
+    return chars;
+  }
+
+  private static void ports(List<String> ports) {
+    Expect.withinLimit("ports", ports.size(), Limits.PORTS, "ports");
+    Set<String> variables = new HashSet<>();
+    for (String port : ports) {
+      Names.checkWord("ports", port);
+      String variable = "BERTH_PORT_" + port.toUpperCase(Locale.ROOT).replace('-', '_');
+      if (!variables.add(variable)) {
+        throw Expect.invalid("ports", "two ports would both be given as " + variable);
+      }
+    }
+  }
+
+  private static long health(HealthCheck health, List<String> ports) {
+    Expect.duration("every", health.getEveryMs(), 1);
+    Expect.duration("grace", health.getGraceMs(), 0);
+    String path = health.getHttp();
+    String command = health.getCommand();
+    if ((path == null) == (command == null) || (command != null && command.isBlank())) {
+      throw Refusal.invalid("expected either http or command");
+    }
+    if (health.getPort() != null && !ports.contains(health.getPort())) {
+      throw Expect.invalid(
+          "port", "expected one of the ports " + ports + ", found " + Text.quote(health.getPort()));
+    }
+    if (path == null) {
+      return processText("command", command);
+    }
+    if (!path.startsWith("/") || path.contains(" ") || !Text.isPrintable(path)) {
+      throw Expect.invalid("http", "expected a path like /healthz, found " + Text.quote(path));
+    }
+    if (ports.isEmpty()) {
+      throw Expect.invalid("http", "the check needs a port; add ports: [http]");
+    }
+    return path.length();
+  }
+
+  private static void requireService(String key, boolean service) {
+    if (!service) {
+      throw Expect.invalid(key, "only a service has this; add type: service");
+    }
+  }
+
+  private static int processText(String key, String text) {
+    if (text.indexOf('\0') >= 0) {
+      throw Expect.invalid(key, "found a NUL character, which no process can be given");
+    }
+    return text.length();
+  }
+}
