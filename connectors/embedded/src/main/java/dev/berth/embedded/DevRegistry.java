@@ -1,0 +1,83 @@
+package dev.berth.embedded;
+
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/**
+ * A schema registry for development and tests, on loopback. It serves enough of Confluent's API for
+ * their serializers, and keeps its schemas in a topic, so they last as long as the records do. A
+ * broker may have only one at a time.
+ */
+public final class DevRegistry implements AutoCloseable {
+  /**
+   * Where a registry runs.
+   *
+   * @param port 0 picks a free one
+   * @param kafka further settings for its Kafka clients
+   */
+  public record Settings(String bootstrap, int port, Map<String, String> kafka) {
+    public Settings(String bootstrap, int port) {
+      this(bootstrap, port, Map.of());
+    }
+
+    /** Leaves out the Kafka settings, which may hold passwords. */
+    @Override
+    public String toString() {
+      return "registry on port " + port + " with Kafka at " + bootstrap;
+    }
+  }
+
+  private final SchemaLog log;
+  private final HttpServer server;
+  private final ExecutorService threads = Executors.newFixedThreadPool(4, DevRegistry::daemon);
+
+  private DevRegistry(SchemaLog log, Subjects subjects, HttpServer server) {
+    this.log = log;
+    this.server = server;
+    server.createContext("/", new RegistryApi(subjects));
+    server.setExecutor(threads);
+    server.start();
+  }
+
+  public static DevRegistry start(Settings settings) {
+    // The JDK's server writes headers and body apart, so Nagle's algorithm would hold each answer
+    // for 40 ms. This property is its only switch.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    SchemaLog log = new SchemaLog(settings.bootstrap(), settings.kafka());
+    try {
+      Subjects subjects = new Subjects(log);
+      return new DevRegistry(
+          log, subjects, HttpServer.create(Loopback.address(settings.port()), 0));
+    } catch (IOException e) {
+      log.close();
+      throw Loopback.cannotListen("the schema registry", settings.port(), e);
+    } catch (RuntimeException e) {
+      log.close();
+      throw e;
+    }
+  }
+
+  public int port() {
+    return server.getAddress().getPort();
+  }
+
+  public String url() {
+    return "http://" + Loopback.HOST + ":" + port();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+    log.close();
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "dev-registry");
+    thread.setDaemon(true);
+    return thread;
+  }
+}
