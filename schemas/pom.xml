@@ -36,6 +36,9 @@
       <plugin>
         <groupId>org.apache.avro</groupId>
         <artifactId>avro-maven-plugin</artifactId>
+        <configuration>
+          <recordSpecificClass>dev.berth.avro.TrustedRecord</recordSpecificClass>
+        </configuration>
       </plugin>
     </plugins>
   </build>

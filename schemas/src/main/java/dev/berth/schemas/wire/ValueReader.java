@@ -112,6 +112,11 @@ public final class ValueReader<T extends SpecificRecord> {
     known.computeIfAbsent(id, unused -> WriterSchema.resolve(id, schemaJson, schema));
   }
 
+  /** The schema that a value names, or null if it names none. */
+  public static @Nullable SchemaId schemaIdOf(byte @Nullable [] value, byte @Nullable [] header) {
+    return value == null ? null : takeId(ByteBuffer.wrap(header == null ? value : header));
+  }
+
   private static @Nullable SchemaId takeId(ByteBuffer bytes) {
     int version = bytes.hasRemaining() ? bytes.get() : -1;
     if (version == 0 && bytes.remaining() >= Integer.BYTES) {
