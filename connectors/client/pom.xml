@@ -22,6 +22,10 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.berth</groupId>
       <artifactId>berth-embedded</artifactId>
       <scope>test</scope>

@@ -1,0 +1,126 @@
+package dev.berth.kafka;
+
+import dev.berth.kafka.Reading.Start;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer on the partitions of one {@link Reading}, with offsets by partition number. */
+final class Cursor implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  private final Connection connection;
+  private final Reading<?> reading;
+  private final String topic;
+  private List<TopicPartition> partitions = List.of();
+
+  /** Made on first use, because making it fails while the broker's name does not resolve. */
+  private volatile @Nullable Consumer<String, byte[]> consumer;
+
+  Cursor(Connection connection, Reading<?> reading) {
+    this.connection = connection;
+    this.reading = reading;
+    this.topic = reading.topic().name();
+  }
+
+  /** Takes the partitions and moves to where reading starts, which it returns. */
+  Map<Integer, Long> start() {
+    connection.checkListening();
+    int count = consumer().partitionsFor(topic, TIMEOUT).size();
+    if (count == 0) {
+      throw Failures.missingTopic(connection.bootstrap(), topic);
+    }
+    partitions =
+        reading.partitionsOfCount().apply(count).stream()
+            .map(partition -> new TopicPartition(topic, partition))
+            .toList();
+    consumer().assign(partitions);
+    Map<Integer, Long> offsets = reading.start() instanceof Start.Offsets ? beginnings() : ends();
+    if (reading.start() instanceof Start.Offsets given) {
+      offsets.replaceAll(given.byPartition()::getOrDefault);
+    } else if (reading.start() instanceof Start.Time time) {
+      Map<TopicPartition, Long> times =
+          partitions.stream().collect(Collectors.toMap(Function.identity(), any -> time.timeMs()));
+      consumer()
+          .offsetsForTimes(times, TIMEOUT)
+          .forEach(
+              (partition, found) -> {
+                if (found != null) {
+                  offsets.merge(partition.partition(), found.offset(), Math::min);
+                }
+              });
+    }
+    seek(offsets);
+    return offsets;
+  }
+
+  Map<Integer, Long> beginnings() {
+    return byNumber(consumer().beginningOffsets(partitions, TIMEOUT));
+  }
+
+  /** Where the committed records end. */
+  Map<Integer, Long> ends() {
+    return byNumber(consumer().endOffsets(partitions, TIMEOUT));
+  }
+
+  /** Leaves out a partition whose position is being checked with a new leader. */
+  Map<Integer, Long> positions() {
+    Map<Integer, Long> positions = new HashMap<>();
+    for (TopicPartition partition : partitions) {
+      try {
+        positions.put(partition.partition(), consumer().position(partition, Duration.ZERO));
+      } catch (TimeoutException e) {
+        // It has not moved since it was last known.
+      }
+    }
+    return positions;
+  }
+
+  void seek(Map<Integer, Long> offsets) {
+    offsets.forEach(
+        (partition, offset) -> consumer().seek(new TopicPartition(topic, partition), offset));
+  }
+
+  ConsumerRecords<String, byte[]> poll(Duration timeout) {
+    return consumer().poll(timeout);
+  }
+
+  void wakeUp() {
+    Consumer<String, byte[]> open = consumer;
+    if (open != null) {
+      open.wakeup();
+    }
+  }
+
+  private Consumer<String, byte[]> consumer() {
+    Consumer<String, byte[]> open = consumer;
+    if (open == null) {
+      open = connection.consumer(Map.of("max.poll.records", 2000));
+      consumer = open;
+    }
+    return open;
+  }
+
+  private static Map<Integer, Long> byNumber(Map<TopicPartition, Long> offsets) {
+    Map<Integer, Long> byNumber = new HashMap<>();
+    offsets.forEach((partition, offset) -> byNumber.put(partition.partition(), offset));
+    return byNumber;
+  }
+
+  @Override
+  public void close() {
+    Consumer<String, byte[]> open = consumer;
+    if (open != null) {
+      open.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+}
