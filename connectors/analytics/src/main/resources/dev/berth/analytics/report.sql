@@ -1,0 +1,77 @@
+-- $1 and $2 bound the window, in milliseconds; the end is not in it. $3 is a pool, or null for all.
+WITH
+span AS (SELECT epoch_ms($1::BIGINT) AS since, epoch_ms($2::BIGINT) AS until),
+
+-- If the log dropped an attempt's end, the end of its job is the latest that it can have been.
+lives AS (
+  SELECT attempts.*, since, until,
+    coalesce(attempts.ended_at, CASE WHEN jobs.ended_at >= placed_at AND EXISTS (
+      FROM gaps WHERE gaps.pool = attempts.pool AND resumed_at >= placed_at
+    ) THEN jobs.ended_at END, until) AS freed_at
+  FROM attempts LEFT JOIN jobs USING (pool, job_id), span
+  WHERE $3::VARCHAR IS NULL OR pool = $3::VARCHAR),
+
+runs AS (
+  SELECT pool, queue, "user", job_id, node, cpu, memory_bytes / 2 ** 30 AS memory, gpu,
+    epoch(least(freed_at, until) - greatest(placed_at, since)) / 3600 AS hours,
+    CASE WHEN placed_at >= since THEN epoch(placed_at - waiting_since) END AS wait,
+    failure AND ended_at < until AS failed,
+    stop_cause = 'preempted' AND coalesce(stopping_at, ended_at) >= since
+      AND coalesce(stopping_at, ended_at) < until AS preempted
+  FROM lives WHERE placed_at < until AND freed_at >= since),
+
+-- A job that only waited has no attempt, and counts all the same.
+activity AS (
+  FROM runs
+  UNION ALL BY NAME
+  SELECT pool, queue, "user", job_id FROM jobs, span
+  WHERE submitted_at < until AND coalesce(ended_at, until) >= since
+    AND ($3::VARCHAR IS NULL OR pool = $3::VARCHAR)),
+
+node_periods AS (
+  SELECT pool, node, detail,
+    greatest(0, epoch(least(lead(time) OVER (PARTITION BY pool, node ORDER BY sequence), until)
+      - greatest(time, since))) / 3600 AS hours
+  FROM events, span WHERE kind = 'node-changed'),
+
+-- Unknown for a pool in which something ran on a node whose registration the log has dropped.
+capacity AS (
+  SELECT pool,
+    sum(hours * (detail ->> '$.capacity.cpu')::BIGINT / 1000) AS cpu,
+    sum(hours * (detail ->> '$.capacity.memory')::BIGINT / 2 ** 30) AS memory,
+    sum(hours * (detail ->> '$.capacity.gpu')::BIGINT / 1000) AS gpu
+  FROM node_periods
+  WHERE (detail ->> 'state') <> 'LOST' AND pool NOT IN (
+    SELECT pool FROM lives
+    LEFT JOIN (
+      SELECT pool, node, min(time) AS known_at FROM events WHERE kind = 'node-changed' GROUP BY ALL
+    ) USING (pool, node)
+    WHERE placed_at < until AND freed_at >= since
+      AND (known_at IS NULL OR known_at > greatest(placed_at, since)))
+  GROUP BY pool),
+
+totals AS (
+  SELECT pool,
+    CASE WHEN grouping(queue) = 0 THEN 'queue' WHEN grouping("user") = 0 THEN 'user' ELSE 'pool' END AS level,
+    coalesce(queue, "user", pool) AS name,
+    count(DISTINCT job_id) AS jobs,
+    count(wait) AS starts,
+    count(*) FILTER (failed) AS failures,
+    count(*) FILTER (preempted) AS preemptions,
+    avg(wait) AS wait_mean,
+    median(wait) AS wait_p50,
+    quantile_cont(wait, 0.95) AS wait_p95,
+    max(wait) AS wait_max,
+    coalesce(sum(hours * cpu), 0) AS cpu_hours,
+    coalesce(sum(hours * memory), 0) AS memory_hours,
+    coalesce(sum(hours * gpu), 0) AS gpu_hours
+  FROM activity
+  GROUP BY GROUPING SETS ((pool), (pool, queue), (pool, "user")))
+
+SELECT totals.*,
+  100 * cpu_hours / nullif(max(cpu_hours) OVER (PARTITION BY pool), 0) AS cpu_share,
+  100 * cpu_hours / nullif(capacity.cpu, 0) AS cpu_utilisation,
+  100 * memory_hours / nullif(capacity.memory, 0) AS memory_utilisation,
+  100 * gpu_hours / nullif(capacity.gpu, 0) AS gpu_utilisation
+FROM totals LEFT JOIN capacity USING (pool)
+ORDER BY pool, level, cpu_hours DESC, gpu_hours DESC, name
