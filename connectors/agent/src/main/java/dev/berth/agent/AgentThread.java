@@ -1,0 +1,75 @@
+package dev.berth.agent;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * The one thread that owns the agent's state. Other threads hand it their news. It takes in all
+ * that has come and then makes one step, so the busier the node, the larger its batches.
+ */
+final class AgentThread implements Executor, AutoCloseable {
+  private static final long LONGEST_WAIT_MS = 1_000;
+
+  private final BlockingQueue<Runnable> news = new LinkedBlockingQueue<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private volatile boolean started;
+  private volatile boolean closed;
+
+  /** A step takes the time, and gives the time of the next. */
+  void start(LongUnaryOperator step) {
+    started = true;
+    Host.daemon("main", () -> run(step)).start();
+  }
+
+  @Override
+  public void execute(Runnable work) {
+    if (!closed) {
+      news.add(work);
+    }
+  }
+
+  /** Fails if a step threw. */
+  CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  private void run(LongUnaryOperator step) {
+    try {
+      List<Runnable> batch = new ArrayList<>();
+      while (!closed) {
+        long nowMs = Host.uptimeMs();
+        long waitMs = Math.min(LONGEST_WAIT_MS, step.applyAsLong(nowMs) - nowMs);
+        Runnable first = news.poll(waitMs, TimeUnit.MILLISECONDS);
+        if (first != null) {
+          batch.add(first);
+          news.drainTo(batch);
+          batch.forEach(Runnable::run);
+          batch.clear();
+        }
+      }
+      ended.complete(null);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      closed = true;
+      Agent.LOG.error("the agent has failed; its tasks run on, and a new agent will adopt them", e);
+      ended.completeExceptionally(e);
+    }
+  }
+
+  /** Waits for the current step. An interrupt would close whatever file that is writing. */
+  @Override
+  public void close() {
+    closed = true;
+    news.add(() -> {});
+    if (started) {
+      ended.exceptionally(failure -> null).join();
+    } else {
+      ended.complete(null);
+    }
+  }
+}

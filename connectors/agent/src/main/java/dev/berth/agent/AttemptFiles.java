@@ -1,0 +1,163 @@
+package dev.berth.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * One attempt's directory. That it exists is the record that the attempt must not be launched
+ * again, so nothing in it has to reach the disk first: a power cut ends the task as well.
+ *
+ * <pre>
+ * attempt.json    see {@link AttemptRecord}
+ * status          see {@link AttemptStatus}
+ * start           the script that becomes the task; removed when the attempt ends
+ * stdout, stderr  its output
+ * shipped         how much of that is in the logs topic
+ * work/           where it runs unless it names a workdir
+ * </pre>
+ *
+ * Under {@code --run-as} the task owns its output and work/, and can change nothing else.
+ */
+record AttemptFiles(long attemptId, Path directory, TaskUser user) {
+  static final Set<PosixFilePermission> PASSABLE = PosixFilePermissions.fromString("rwx--x--x");
+  static final FileAttribute<Set<PosixFilePermission>> PRIVATE = permissions("rw-------");
+
+  private static final FileAttribute<Set<PosixFilePermission>> PRIVATE_DIRECTORY =
+      permissions("rwx------");
+
+  Path stdout() {
+    return directory.resolve("stdout");
+  }
+
+  Path stderr() {
+    return directory.resolve("stderr");
+  }
+
+  Path work() {
+    return directory.resolve("work");
+  }
+
+  void create(AttemptRecord record) throws IOException {
+    Files.createDirectory(directory, PRIVATE_DIRECTORY);
+    write("attempt.json", VersionedJson.write(record), CREATE_NEW, WRITE);
+  }
+
+  void prepare(String startScript) throws IOException {
+    write("start", startScript, CREATE_NEW, WRITE);
+    Files.createDirectory(work(), PRIVATE_DIRECTORY);
+    if (user instanceof TaskUser.Other other) {
+      // A task that writes to /dev/stdout opens the file again, in its own name.
+      Files.createFile(stdout(), PRIVATE);
+      Files.createFile(stderr(), PRIVATE);
+      for (Path path : List.of(stdout(), stderr(), work())) {
+        other.give(path);
+      }
+      Files.setPosixFilePermissions(directory, PASSABLE);
+    }
+  }
+
+  AttemptRecord readRecord() throws IOException {
+    return Objects.requireNonNullElse(
+        VersionedJson.read(directory.resolve("attempt.json"), AttemptRecord.class),
+        AttemptRecord.unknown(attemptId));
+  }
+
+  AttemptStatus readStatus() {
+    AttemptStatus status = new AttemptStatus();
+    readStatusInto(status);
+    return status;
+  }
+
+  void readStatusInto(AttemptStatus status) {
+    String text = read("status");
+    text.substring(0, text.lastIndexOf('\n') + 1).lines().forEach(status::apply);
+  }
+
+  /** Adds a line to the status file if the disk allows. The running agent does not depend on it. */
+  void note(String line) {
+    try {
+      write("status", line + "\n", CREATE, APPEND);
+    } catch (IOException e) {
+      Agent.LOG.debug("cannot write to {}", directory, e);
+    }
+  }
+
+  /** Writes the status file's first line, after which the task cannot start. False if too late. */
+  boolean forestall(String line) {
+    try {
+      write("status", line + "\n", CREATE_NEW, WRITE);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } catch (IOException e) {
+      // With no start script the task cannot start either.
+      removeStartScript();
+      return !Files.exists(directory.resolve("status"));
+    }
+  }
+
+  void removeStartScript() {
+    try {
+      Files.deleteIfExists(directory.resolve("start"));
+    } catch (IOException e) {
+      Agent.LOG.debug("cannot write to {}", directory, e);
+    }
+  }
+
+  String readShipped() {
+    return read("shipped");
+  }
+
+  void writeShipped(String text) {
+    try {
+      write("shipped", text, CREATE, TRUNCATE_EXISTING, WRITE);
+    } catch (IOException e) {
+      Agent.LOG.debug("cannot write to {}", directory, e);
+    }
+  }
+
+  /** When the attempt was closed, by the date. */
+  long lastChangedMs() {
+    return directory.resolve("status").toFile().lastModified();
+  }
+
+  private String read(String name) {
+    try {
+      return new String(Files.readAllBytes(directory.resolve(name)), UTF_8);
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  private void write(String name, String text, OpenOption... options) throws IOException {
+    try (SeekableByteChannel file =
+        Files.newByteChannel(directory.resolve(name), Set.of(options), PRIVATE)) {
+      ByteBuffer bytes = ByteBuffer.wrap(text.getBytes(UTF_8));
+      while (bytes.hasRemaining()) {
+        file.write(bytes);
+      }
+    }
+  }
+
+  private static FileAttribute<Set<PosixFilePermission>> permissions(String text) {
+    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
+  }
+}

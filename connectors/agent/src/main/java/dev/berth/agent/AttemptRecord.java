@@ -1,0 +1,64 @@
+package dev.berth.agent;
+
+import dev.berth.avro.Placement;
+import dev.berth.avro.TaskSpec;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The content of attempt.json: enough to look after an attempt while Kafka is away, or after its
+ * placement has gone. It holds no command and no environment.
+ *
+ * @param mark the value of BERTH_TREE, which the attempt's processes inherit
+ * @param memoryBytes the limit, or 0 for none
+ * @param checked whether it has a health check
+ */
+record AttemptRecord(
+    int version,
+    long attemptId,
+    String job,
+    long jobId,
+    int instance,
+    String mark,
+    String bootId,
+    long launchedUptimeMs,
+    long stopGraceMs,
+    @Nullable Long disconnectAfterMs,
+    long memoryBytes,
+    boolean checked,
+    Map<String, Integer> ports,
+    @Nullable Integer masterPort) {
+
+  /** As good as for ever, and small enough for a shell to add to. */
+  private static final long LONGEST_MS = 1L << 50;
+
+  static AttemptRecord of(Placement placement, Map<String, Integer> ports, String bootId, long nowMs) {
+    TaskSpec task = placement.getTask();
+    Long disconnectAfterMs = placement.getDisconnectAfterMs();
+    return new AttemptRecord(
+        VersionedJson.VERSION,
+        placement.getAttemptId(),
+        placement.getJob(),
+        placement.getJobId(),
+        placement.getInstance(),
+        placement.getIncarnation() + "/" + placement.getAttemptId(),
+        bootId,
+        nowMs,
+        task == null ? 0 : bounded(task.getStopGraceMs()),
+        disconnectAfterMs == null ? null : bounded(disconnectAfterMs),
+        task == null ? 0 : task.getResources().getOrDefault("memory", 0L),
+        task != null && task.getHealth() != null,
+        ports,
+        placement.getGang() == null ? null : placement.getGang().getMasterPort());
+  }
+
+  /** Stands in for a record that a crash left unwritten. It belongs to no job and to no boot. */
+  static AttemptRecord unknown(long attemptId) {
+    return new AttemptRecord(
+        VersionedJson.VERSION, attemptId, "", 0, 0, "", "", 0, 0, null, 0, false, Map.of(), null);
+  }
+
+  static long bounded(long durationMs) {
+    return Math.max(0, Math.min(durationMs, LONGEST_MS));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.berth.agent;
+
+import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
+import dev.berth.schemas.spec.Text;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the operator when the scheduler refuses this node. That is all it need do: a refused
+ * incarnation gets no placements, so it runs nothing, and its next heartbeat is its next try.
+ */
+final class Refusals {
+  private static final long REPEAT_MS = 300_000;
+
+  private final DataDirectory.Identity identity;
+  private final long quietMs;
+  private volatile @Nullable String refusal;
+  private @Nullable RejectionCode code;
+  private long heardMs;
+  private long saidMs;
+
+  Refusals(DataDirectory.Identity identity, long heartbeatMs) {
+    this.identity = identity;
+    this.quietMs = 2 * (Heartbeats.COMPLETE_EVERY_MS + heartbeatMs);
+  }
+
+  Optional<String> current() {
+    return Optional.ofNullable(refusal);
+  }
+
+  /** A refused drain names the node too, but it has a request id and a heartbeat has none. */
+  boolean concernsUs(Rejection rejection) {
+    return identity.pool().equals(rejection.getPool())
+        && identity.node().equals(rejection.getNode())
+        && rejection.getRequestId().isEmpty()
+        && (rejection.getCode() != RejectionCode.CONFLICT
+            || rejection.getMessage().contains(identity.incarnation()));
+  }
+
+  void hear(Rejection rejection, long nowMs) {
+    String cause = Text.printable(rejection.getMessage());
+    String line =
+        rejection.getCode() == RejectionCode.CONFLICT
+            ? "fenced off: another agent is node %s in pool %s (%s). This one runs nothing and keeps trying; stop the other, or give this one another --node"
+                .formatted(identity.node(), identity.pool(), cause)
+            : "the scheduler refuses node %s: %s. The agent runs nothing and keeps trying"
+                .formatted(identity.node(), cause);
+    if (rejection.getCode() != code || nowMs - saidMs >= REPEAT_MS) {
+      Agent.LOG.warn(line);
+      saidMs = nowMs;
+    }
+    refusal = line;
+    code = rejection.getCode();
+    heardMs = nowMs;
+  }
+
+  void expire(long nowMs) {
+    if (nowMs - heardMs > quietMs) {
+      clear();
+    }
+  }
+
+  void clear() {
+    if (refusal != null) {
+      Agent.LOG.warn("node {} is no longer refused", identity.node());
+      refusal = null;
+      code = null;
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.berth.agent;
+
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.SetupException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Turns new placements into attempts. A batch of them is recorded, forced to the disk once, and
+ * only then handed to the launcher, so no crash leaves a process without its record.
+ */
+final class Starter {
+  private final AgentSettings settings;
+  private final DataDirectory data;
+  private final Attempt.Context context;
+  private final Shell shell;
+  private final TaskEnvironment environment;
+  private final Ports ports;
+  private final HealthProbes probes;
+
+  Starter(
+      AgentSettings settings,
+      DataDirectory data,
+      Attempt.Context context,
+      Shell shell,
+      TaskEnvironment environment,
+      Ports ports,
+      HealthProbes probes) {
+    this.settings = settings;
+    this.data = data;
+    this.context = context;
+    this.shell = shell;
+    this.environment = environment;
+    this.ports = ports;
+    this.probes = probes;
+  }
+
+  /** Gives an attempt for each placement, holding its ports. One that cannot start has ended. */
+  List<Attempt> start(List<Placed> batch, long nowMs) {
+    long freeBytes = data.freeBytes();
+    List<Attempt> attempts = new ArrayList<>();
+    for (Placed placed : batch) {
+      Attempt attempt = prepare(placed, freeBytes, nowMs);
+      ports.hold(attempt.record());
+      attempts.add(attempt);
+    }
+    List<AttemptRecord> ready =
+        attempts.stream().filter(attempt -> !attempt.hasEnded()).map(Attempt::record).toList();
+    try {
+      if (!ready.isEmpty()) {
+        data.forceAttempts();
+        context.launcher().launch(ready);
+      }
+    } catch (IOException e) {
+      String message = "cannot launch it: " + SetupException.causeOf(e);
+      attempts.forEach(attempt -> attempt.abandon(Outcome.START_FAILED, message));
+    }
+    return attempts;
+  }
+
+  /** An adopted attempt gets its check back from its placement. */
+  void addHealthCheck(Attempt attempt, Placement placement) {
+    TaskSpec task = placement.getTask();
+    if (attempt.lacksHealthCheck() && task.getHealth() != null) {
+      Map<String, String> variables = environment.of(placement, attempt.record());
+      attempt.check(
+          task.getHealth(),
+          probes.of(task, attempt.record(), workdir(task, attempt.files()), variables));
+    }
+  }
+
+  private Attempt prepare(Placed placed, long freeBytes, long nowMs) {
+    Placement placement = placed.placement();
+    TaskSpec task = placement.getTask();
+    AttemptFiles files = data.files(placement.getAttemptId());
+    AttemptRecord record = AttemptRecord.of(placement, Map.of(), context.bootId(), nowMs);
+    Long leaseMs = record.disconnectAfterMs();
+    try {
+      if (task == null) {
+        return decline(record, files, Outcome.STOPPED, "");
+      }
+      if (leaseMs != null && !context.lease().hasHeldSince(placed.timeMs(), leaseMs, nowMs)) {
+        return decline(
+            record, files, Outcome.DISCONNECTED, "it was placed while the node was cut off");
+      }
+      if (freeBytes < settings.minFreeBytes()) {
+        throw new CannotStart(
+            "the node's disk is full: %s is free under %s, and a launch needs %s"
+                .formatted(
+                    Endings.bytes(freeBytes),
+                    settings.dataDir(),
+                    Endings.bytes(settings.minFreeBytes())));
+      }
+      record = AttemptRecord.of(placement, ports.pick(task.getPorts()), context.bootId(), nowMs);
+      Attempt attempt = Attempt.launched(context, record, files);
+      addHealthCheck(attempt, placement);
+      String script =
+          shell.startScript(workdir(task, files), environment.of(placement, record), command(task));
+      files.create(record);
+      files.prepare(script);
+      return attempt;
+    } catch (FileAlreadyExistsException e) {
+      return decline(record, files, Outcome.LOST, "the node has run an attempt of this id before");
+    } catch (IOException e) {
+      String cause = SetupException.causeOf(e);
+      return decline(record, files, Outcome.START_FAILED, "cannot write its files: " + cause);
+    } catch (CannotStart e) {
+      return decline(record, files, Outcome.START_FAILED, e.getMessage());
+    }
+  }
+
+  private Attempt decline(
+      AttemptRecord record, AttemptFiles files, Outcome outcome, String message) {
+    try {
+      files.create(record);
+    } catch (IOException e) {
+      Agent.LOG.debug("attempt {} ends without a record of its own", record.attemptId(), e);
+    }
+    return Attempt.unstarted(context, record, files, new AttemptStatus.Cause(outcome, message));
+  }
+
+  private static List<String> command(TaskSpec task) {
+    if (task.getCommand() != null) {
+      return List.of(Host.SHELL, "-c", "--", task.getCommand());
+    }
+    if (task.getArgv().isEmpty()) {
+      throw new CannotStart("it has no command");
+    }
+    return task.getArgv();
+  }
+
+  private static String workdir(TaskSpec task, AttemptFiles files) {
+    String workdir = task.getWorkdir();
+    if (workdir != null && !workdir.startsWith("/")) {
+      throw new CannotStart("its workdir is not an absolute path");
+    }
+    return workdir != null ? workdir : files.work().toString();
+  }
+}

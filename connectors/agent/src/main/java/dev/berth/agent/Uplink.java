@@ -1,0 +1,68 @@
+package dev.berth.agent;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.LogChunk;
+import dev.berth.kafka.CommandSender;
+import dev.berth.kafka.Connection;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.ValueWriter;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+
+/** What the agent writes. Heartbeats have a producer of their own, and never queue behind output. */
+final class Uplink implements AutoCloseable {
+  private final ExecutorService heartbeatThread =
+      Executors.newSingleThreadExecutor(work -> Host.daemon("heartbeats", work));
+  private final String pool;
+  private final Topic<LogChunk> logs;
+  private final ValueWriter<LogChunk> logWriter;
+  private final CommandSender commands;
+  private final Producer<String, byte[]> logProducer;
+
+  Uplink(Connection connection, String pool) {
+    this.pool = pool;
+    this.logs = connection.topics().logs();
+    this.logWriter = ValueWriter.register(connection.registry(), logs);
+    this.commands = new CommandSender(connection, Map.of("request.timeout.ms", 10_000));
+    this.logProducer = connection.producer(Map.of("linger.ms", 5, "batch.size", 128 << 10));
+  }
+
+  /** Never blocks. Gives the broker's time of the record. */
+  CompletableFuture<Long> sendHeartbeat(Heartbeat heartbeat) {
+    Command command = Command.newBuilder().setPool(pool).setHeartbeat(heartbeat).build();
+    return CompletableFuture.completedFuture(command)
+        .thenComposeAsync(commands::send, heartbeatThread)
+        .thenApply(RecordMetadata::timestamp);
+  }
+
+  /** May block while Kafka is away. */
+  CompletableFuture<?> sendLog(LogChunk chunk) {
+    CompletableFuture<RecordMetadata> delivered = new CompletableFuture<>();
+    var unused =
+        logProducer.send(
+            new ProducerRecord<>(logs.name(), Keys.log(pool, chunk.getJob()), logWriter.write(chunk)),
+            (metadata, failure) -> {
+              if (failure == null) {
+                delivered.complete(metadata);
+              } else {
+                delivered.completeExceptionally(failure);
+              }
+            });
+    return delivered;
+  }
+
+  @Override
+  public void close() {
+    heartbeatThread.shutdownNow();
+    commands.close();
+    logProducer.close(Duration.ofSeconds(1));
+  }
+}
