@@ -1,0 +1,10 @@
+package dev.berth.streams;
+
+import java.time.InstantSource;
+
+/**
+ * What all the partitions of one scheduler share.
+ *
+ * @param partitions how many each input topic has
+ */
+record Installation(Formats formats, int partitions, Meters meters, InstantSource clock) {}
