@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One attempt, from its launch or adoption until nothing is left of it. News only marks it as due;
  * it acts in {@link #advance}, on a scan of the processes that is newer than the news. It has ended
- * once its main process and every other have gone, so its room is really free when that is reported.
+ * once its main process and every other have gone, so its room is really free when that is
+ * reported.
  */
 final class Attempt {
   /** Attempts are looked at together, on multiples of this, so that they share one scan. */
@@ -48,8 +49,7 @@ final class Attempt {
   private long killAtMs = Long.MAX_VALUE;
   private long dueMs;
 
-  private Attempt(
-      Context context, AttemptRecord record, AttemptFiles files, AttemptStatus status) {
+  private Attempt(Context context, AttemptRecord record, AttemptFiles files, AttemptStatus status) {
     this.context = context;
     this.record = record;
     this.files = files;

@@ -24,7 +24,11 @@ final class AttemptLog {
   private volatile boolean started = true;
 
   AttemptLog(
-      AgentSettings settings, String node, AttemptRecord record, AttemptFiles files, boolean resume) {
+      AgentSettings settings,
+      String node,
+      AttemptRecord record,
+      AttemptFiles files,
+      boolean resume) {
     this.pool = settings.pool();
     this.node = node;
     this.record = record;

@@ -32,7 +32,8 @@ record AttemptRecord(
   /** As good as for ever, and small enough for a shell to add to. */
   private static final long LONGEST_MS = 1L << 50;
 
-  static AttemptRecord of(Placement placement, Map<String, Integer> ports, String bootId, long nowMs) {
+  static AttemptRecord of(
+      Placement placement, Map<String, Integer> ports, String bootId, long nowMs) {
     TaskSpec task = placement.getTask();
     Long disconnectAfterMs = placement.getDisconnectAfterMs();
     return new AttemptRecord(

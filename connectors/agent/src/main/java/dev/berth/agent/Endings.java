@@ -25,12 +25,14 @@ final class Endings {
     this.bootId = bootId;
   }
 
-  AttemptStatus.Cause of(AttemptRecord record, AttemptStatus status, AttemptFiles files, long nowMs) {
+  AttemptStatus.Cause of(
+      AttemptRecord record, AttemptStatus status, AttemptFiles files, long nowMs) {
     AttemptStatus.Cause cause = status.cause();
     Integer exitCode = status.exitCode();
     if (cause != null && cause.outcome() == Outcome.DISCONNECTED && cause.message().isEmpty()) {
       long afterMs = Objects.requireNonNullElse(record.disconnectAfterMs(), 0L);
-      return end(cause.outcome(), "the node delivered no heartbeat for " + Durations.format(afterMs));
+      return end(
+          cause.outcome(), "the node delivered no heartbeat for " + Durations.format(afterMs));
     }
     if (cause != null) {
       boolean outlasted = status.started() != null && Objects.equals(exitCode, 128 + 9);

@@ -69,7 +69,8 @@ final class Heartbeats {
   }
 
   /** What every heartbeat of this agent says. */
-  static Heartbeat template(AgentSettings settings, NodeFacts node, String incarnation, long starts) {
+  static Heartbeat template(
+      AgentSettings settings, NodeFacts node, String incarnation, long starts) {
     return Heartbeat.newBuilder()
         .setNode(node.name())
         .setIncarnation(incarnation)
@@ -96,7 +97,8 @@ final class Heartbeats {
       return nowMs + SLOW_MS;
     }
     // A short lease must not run out between two heartbeats.
-    long everyMs = Math.max(LEAST_INTERVAL_MS, Math.min(intervalMs, attempts.shortestLeaseMs() / 4));
+    long everyMs =
+        Math.max(LEAST_INTERVAL_MS, Math.min(intervalMs, attempts.shortestLeaseMs() / 4));
     if (!failed) {
       periodicAtMs = Math.min(periodicAtMs, sentMs + everyMs);
     }

@@ -67,7 +67,9 @@ final class Janitor implements AutoCloseable {
     long expiredMs = System.currentTimeMillis() - settings.keepMs();
     // One at a time for room, as the first may be enough.
     boolean needsRoom = !kept.isEmpty() && data.freeBytes() / 2 < settings.minFreeBytes();
-    for (Closed oldest = kept.peek(); oldest != null && due.size() < AT_ONCE; oldest = kept.peek()) {
+    for (Closed oldest = kept.peek();
+        oldest != null && due.size() < AT_ONCE;
+        oldest = kept.peek()) {
       if (oldest.atMs() > expiredMs && kept.size() <= MOST_KEPT && !(needsRoom && due.isEmpty())) {
         break;
       }

@@ -37,7 +37,9 @@ final class Launcher implements AutoCloseable {
     builder = bare(shell.asAgent()).directory(attempts.toFile());
   }
 
-  /** Calls {@code onStatusLine}, on another thread, with an attempt's id and a line of its status. */
+  /**
+   * Calls {@code onStatusLine}, on another thread, with an attempt's id and a line of its status.
+   */
   void start(BiConsumer<Long, String> onStatusLine) throws IOException {
     this.onStatusLine = onStatusLine;
     running();

@@ -20,7 +20,8 @@ import java.util.function.LongConsumer;
 /**
  * Sends tasks' output to the logs topic, on a thread of its own. It reads a bounded round of chunks
  * from the attempts in turn, and delivers the round before it reads the next. So while Kafka is
- * away output waits on the disk, and a flood from one task holds up neither the rest nor heartbeats.
+ * away output waits on the disk, and a flood from one task holds up neither the rest nor
+ * heartbeats.
  */
 final class LogShipper implements AutoCloseable {
   private static final long POLL_MS = 100;
@@ -61,7 +62,8 @@ final class LogShipper implements AutoCloseable {
           logs.add(log);
         }
         if (!shipRound()) {
-          var unused = news.tryAcquire(logs.isEmpty() ? Long.MAX_VALUE : POLL_MS, TimeUnit.MILLISECONDS);
+          var unused =
+              news.tryAcquire(logs.isEmpty() ? Long.MAX_VALUE : POLL_MS, TimeUnit.MILLISECONDS);
           news.drainPermits();
         }
       }

@@ -20,8 +20,7 @@ import java.util.stream.Stream;
  *
  * @param gpuNames what CUDA calls each device that the scheduler knows by its position
  */
-record NodeFacts(
-    String name, String address, Map<String, Long> capacity, List<String> gpuNames) {
+record NodeFacts(String name, String address, Map<String, Long> capacity, List<String> gpuNames) {
 
   static NodeFacts discover(AgentSettings settings, Map<String, String> environment) {
     String visible = environment.get("CUDA_VISIBLE_DEVICES");

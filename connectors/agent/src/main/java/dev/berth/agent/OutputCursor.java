@@ -47,7 +47,9 @@ final class OutputCursor {
   /** The most that can be shipped of a task that runs for this long. */
   static double allowance(long bytesPerSecond, long ranMs) {
     double rate = (double) bytesPerSecond;
-    return Math.max(PIECE_BYTES, rate * BURST_SECONDS) + rate * Math.max(0, ranMs) / 1000 + PIECE_BYTES;
+    return Math.max(PIECE_BYTES, rate * BURST_SECONDS)
+        + rate * Math.max(0, ranMs) / 1000
+        + PIECE_BYTES;
   }
 
   /** Null if nothing may be shipped now; once the task has {@code ended}, if nothing is left. */

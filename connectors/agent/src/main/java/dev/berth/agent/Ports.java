@@ -39,7 +39,8 @@ final class Ports {
     count = first == 0 ? 0 : Integer.parseInt(ends.group(2)) - first + 1;
     if (count < 2 || first + count > 65_536) {
       throw new SetupException(
-          "expected a range of at least two ports, like 20000-29999, found \"%s\"".formatted(range));
+          "expected a range of at least two ports, like 20000-29999, found \"%s\""
+              .formatted(range));
     }
     Random random = new Random(seed);
     gangCount = Math.min(GANG_BLOCK, count / 2);

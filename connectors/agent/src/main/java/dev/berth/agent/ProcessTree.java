@@ -9,7 +9,8 @@ import java.util.Objects;
 
 /**
  * The processes of one attempt: those in its session, those that inherited its mark, and all their
- * descendants. A process that has once been seen among them stays, even if it then becomes a daemon.
+ * descendants. A process that has once been seen among them stays, even if it then becomes a
+ * daemon.
  */
 final class ProcessTree {
   private final AttemptStatus.Started main;

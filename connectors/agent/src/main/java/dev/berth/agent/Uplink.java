@@ -17,7 +17,9 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** What the agent writes. Heartbeats have a producer of their own, and never queue behind output. */
+/**
+ * What the agent writes. Heartbeats have a producer of their own, and never queue behind output.
+ */
 final class Uplink implements AutoCloseable {
   private final ExecutorService heartbeatThread =
       Executors.newSingleThreadExecutor(work -> Host.daemon("heartbeats", work));
@@ -48,7 +50,8 @@ final class Uplink implements AutoCloseable {
     CompletableFuture<RecordMetadata> delivered = new CompletableFuture<>();
     var unused =
         logProducer.send(
-            new ProducerRecord<>(logs.name(), Keys.log(pool, chunk.getJob()), logWriter.write(chunk)),
+            new ProducerRecord<>(
+                logs.name(), Keys.log(pool, chunk.getJob()), logWriter.write(chunk)),
             (metadata, failure) -> {
               if (failure == null) {
                 delivered.complete(metadata);
