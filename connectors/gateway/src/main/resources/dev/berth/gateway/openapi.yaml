@@ -124,8 +124,10 @@ paths:
   /v1/pools/{pool}/jobs/{name}/spec:
     parameters: [*pool, *name]
     get:
-      summary: The job as a job file in JSON, without the values of `env`
-      responses: {"200": {description: The job file, content: {application/json: {schema: {type: object}}}}, default: *problem}
+      summary: The job as a job file, without the values of `env`
+      responses:
+        "200": {description: The job file, content: {application/json: {schema: {type: object, properties: {spec: {type: object}, yaml: {type: string}}}}}}
+        default: *problem
   /v1/pools/{pool}/jobs/{name}/tasks:
     parameters: [*pool, *name]
     get:
@@ -216,7 +218,7 @@ paths:
   /v1/pools/{pool}/rejections:
     parameters: [*pool]
     get:
-      summary: The pool's latest 1,000 rejections, newest first
+      summary: Rejections, newest first
       parameters: [&job {name: job, in: query, description: Only those of jobs with this name, schema: {type: string}}, *limit, *cursor]
       responses:
         "200": {description: A page, content: {application/json: {schema: {type: object, properties: {rejections: {type: array, items: {$ref: "#/components/schemas/Rejection"}}, next: *next}}}}}
@@ -253,7 +255,7 @@ components:
   parameters:
     pool: {name: pool, in: path, required: true, schema: {type: string}, example: default}
     name: {name: name, in: path, required: true, schema: {type: string}}
-    key: {name: Idempotency-Key, in: header, description: "The request id, up to 128 characters. A repeat gets the first answer again", schema: {type: string}}
+    key: {name: Idempotency-Key, in: header, description: "The request id, up to 100 characters. A repeat gets the first answer again", schema: {type: string}}
     force: {name: force, in: query, description: "Allows a change to another user's job. With tokens, for admins", schema: {type: boolean}}
     dryRun: {name: dryRun, in: query, description: Answers with a plan and changes nothing, schema: {type: boolean}}
     jobId: {name: jobId, in: query, description: Answers `unknown-job` if the name has passed to another job, schema: {type: integer}}
@@ -277,7 +279,7 @@ components:
       properties:
         status: &health {enum: [ready, restoring, failed]}
         gateway: *health
-        scheduler: *health
+        scheduler: {enum: [starting, restoring, ready, failed], description: If this process has one}
     Caller:
       type: object
       properties: {user: {type: string}, role: {enum: [viewer, user, admin]}, tokens: {type: boolean, description: Whether the gateway checks tokens}}
@@ -294,28 +296,13 @@ components:
       properties: {timeMs: {type: integer}, used: &resources {type: object, additionalProperties: {type: integer}}, capacity: *resources}
     JobRow:
       type: object
-      properties:
-        name: {type: string}
-        jobId: {type: integer}
-        user: {type: string}
-        queue: {type: string}
-        type: {enum: [batch, service]}
-        priority: {type: integer}
-        command: {type: string, description: Cut at 200 characters}
-        state: {enum: [waiting, running, succeeded, failed, cancelled, rejected]}
-        reason: {type: string}
-        message: {type: string, description: "Why it waits, or why it ended as it did"}
-        update: {type: string}
-        instances: {type: integer}
-        running: {type: integer}
-        waiting: {type: integer}
-        succeeded: {type: integer}
-        failed: {type: integer}
-        submittedMs: {type: integer}
-        startedMs: {type: integer}
-        endedMs: {type: integer}
-        nextRunMs: {type: integer}
-    JobView: {type: object, description: "What `berth status NAME --json` prints, and a scenario's `expect` compares"}
+      description: The fields of JobView whose size does not grow with the job, and the start of its `command`
+    JobView:
+      type: object
+      description: >-
+        What `berth status NAME --json` prints, and a scenario's `expect` compares. Every field is
+        there, null where it does not apply. It lists every task, so for a large job prefer
+        `status` and `tasks`.
     LogLine:
       type: object
       properties:

@@ -1,0 +1,89 @@
+package dev.berth.gateway.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.gateway.http.Exchange;
+import dev.berth.gateway.http.Route;
+import dev.berth.gateway.view.History;
+import dev.berth.gateway.view.StatusView;
+import dev.berth.kafka.Requester;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Every route, and itself the few that are about this process rather than a pool. */
+public final class Api {
+  private static final String READY = "ready";
+  private static final String RESTORING = "restoring";
+  private static final String FAILED = "failed";
+
+  record Health(String status, String gateway, @Nullable String scheduler) {}
+
+  private final StatusView view;
+  private final @Nullable Supplier<String> schedulerHealth;
+  private final PrometheusMeterRegistry meters =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final List<Route> routes = new ArrayList<>();
+  private volatile byte @Nullable [] openApi;
+
+  /** {@code schedulerHealth} is null if this process has no scheduler. */
+  public Api(
+      StatusView view,
+      History history,
+      Requester requester,
+      @Nullable Supplier<String> schedulerHealth,
+      Supplier<Map<String, Double>> schedulerMetrics) {
+    this.view = view;
+    this.schedulerHealth = schedulerHealth;
+    meters.getPrometheusRegistry().register(new Metrics(view, schedulerMetrics));
+    new JvmMemoryMetrics().bindTo(meters);
+
+    routes.add(Route.open("/healthz", this::health));
+    routes.add(Route.open("/openapi.json", this::openApi));
+    routes.add(Route.get("/metrics", this::metrics));
+    routes.add(Route.get("/v1/whoami", exchange -> exchange.json(exchange.caller())));
+    Lookup lookup = new Lookup(view);
+    routes.addAll(new PoolReads(lookup).routes());
+    routes.addAll(new JobReads(lookup).routes());
+    routes.addAll(new HistoryReads(lookup, history).routes());
+    routes.addAll(new Writes(lookup, new Dispatcher(requester, view)).routes());
+  }
+
+  public List<Route> routes() {
+    return List.copyOf(routes);
+  }
+
+  public MeterRegistry meters() {
+    return meters;
+  }
+
+  private void health(Exchange exchange) {
+    String gateway = view.cutOff() ? FAILED : view.caughtUp() ? READY : RESTORING;
+    String scheduler = schedulerHealth == null ? null : schedulerHealth.get();
+    List<String> parts = scheduler == null ? List.of(gateway) : List.of(gateway, scheduler);
+    String status =
+        parts.contains(FAILED) ? FAILED : parts.stream().allMatch(READY::equals) ? READY : RESTORING;
+    exchange.json(status.equals(READY) ? 200 : 503, new Health(status, gateway, scheduler));
+  }
+
+  private void metrics(Exchange exchange) {
+    exchange.send("text/plain; version=0.0.4; charset=utf-8", meters.scrape().getBytes(UTF_8));
+  }
+
+  /** Made on first use, to keep the start quick. */
+  private void openApi(Exchange exchange) throws IOException {
+    byte[] document = openApi;
+    if (document == null) {
+      document = OpenApi.document();
+      openApi = document;
+    }
+    exchange.send("application/json", document);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.berth.gateway.api;
+
+import static dev.berth.gateway.api.Lookup.JOB;
+import static dev.berth.gateway.api.Lookup.POOL;
+
+import dev.berth.avro.Event;
+import dev.berth.avro.LogStream;
+import dev.berth.gateway.http.Exchange;
+import dev.berth.gateway.http.LiveAnswer;
+import dev.berth.gateway.http.Query;
+import dev.berth.gateway.http.Route;
+import dev.berth.gateway.view.EventLog;
+import dev.berth.gateway.view.EventQuery;
+import dev.berth.gateway.view.History;
+import dev.berth.gateway.view.OutputQuery;
+import dev.berth.gateway.view.OutputReader;
+import dev.berth.gateway.view.PoolView;
+import dev.berth.gateway.view.TrackedJob;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Refusal;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Events, rejections and jobs' output. */
+final class HistoryReads {
+  private static final long FOLLOW_POLL_MS = 1_000;
+  private static final String[] LOGS_QUERY = {
+    "instance", "attempt", "stream", "tail", "follow", "format", "jobId"
+  };
+
+  private enum LogFormat {
+    JSON,
+    TEXT
+  }
+
+  record Events(List<Event> events, @Nullable Long next, long latest) {}
+
+  record EndOfLogs(boolean end, boolean complete) {}
+
+  private final Lookup lookup;
+  private final History history;
+
+  HistoryReads(Lookup lookup, History history) {
+    this.lookup = lookup;
+    this.history = history;
+  }
+
+  List<Route> routes() {
+    String events = POOL + "/events";
+    return List.of(
+        Route.get(events, this::events, "after", "before", "job", "jobId", "node", "limit"),
+        Route.get(events + "/stream", this::followEvents, "after", "job", "jobId", "node"),
+        Route.get(POOL + "/rejections", this::rejections, "job", "limit", "cursor"),
+        Route.get(JOB + "/logs", this::logs, LOGS_QUERY));
+  }
+
+  private void events(Exchange exchange) throws InterruptedException {
+    Query query = exchange.query();
+    Long after = query.number("after");
+    if (after != null && query.text("before") != null) {
+      throw Refusal.invalid("expected after or before in the query, found both");
+    }
+    PoolView pool = lookup.pool(exchange);
+    // Taken first, so that following from it can miss nothing that this page lacks.
+    long latest = pool.sequence();
+    EventQuery wanted = eventQuery(pool, query);
+    EventLog.Page page =
+        after != null
+            ? history.events().after(wanted, after, query.limit())
+            : history.events().before(wanted, query.number("before", Long.MAX_VALUE), query.limit());
+    for (Event event : page.events()) {
+      latest = Math.max(latest, event.getSequence());
+    }
+    exchange.json(new Events(page.events(), page.next(), latest));
+  }
+
+  private void followEvents(Exchange exchange) throws IOException, InterruptedException {
+    String lastId = exchange.header("Last-Event-ID");
+    Long after = exchange.query().number("after");
+    if (lastId != null) {
+      after = Query.wholeNumber("Last-Event-ID", lastId, 0, Long.MAX_VALUE);
+    }
+    EventQuery wanted = eventQuery(lookup.pool(exchange), exchange.query());
+    EventLog.Feed feed = history.events().follow(wanted, after);
+    try (LiveAnswer answer = exchange.stream(LiveAnswer.EVENT_STREAM)) {
+      while (true) {
+        answer.flushEvents();
+        for (Event event : feed.next(FOLLOW_POLL_MS)) {
+          answer.event("id: " + event.getSequence(), event);
+        }
+      }
+    }
+  }
+
+  private static EventQuery eventQuery(PoolView pool, Query query) {
+    return EventQuery.of(pool, query.text("job"), query.number("jobId"), query.text("node"));
+  }
+
+  private void rejections(Exchange exchange) throws InterruptedException {
+    Query query = exchange.query();
+    String pool = lookup.pool(exchange).name();
+    long cursor = query.number("cursor", Long.MAX_VALUE);
+    exchange.json(history.rejections().before(pool, query.text("job"), cursor, query.limit()));
+  }
+
+  private void logs(Exchange exchange) throws IOException, InterruptedException {
+    PoolView pool = lookup.pool(exchange);
+    TrackedJob job = lookup.job(pool, exchange);
+    exchange.caller().requireOwner(job.status().getSpec().getUser(), "read this job's logs");
+    Query query = exchange.query();
+    boolean text = Codes.parse(LogFormat.class, query.text("format", "json")) == LogFormat.TEXT;
+    OutputQuery wanted =
+        new OutputQuery(
+            query.count("instance"),
+            query.number("attempt"),
+            query.codes("stream", LogStream.class),
+            query.count("tail"),
+            query.flag("follow"));
+    OutputReader output = history.output(pool, job, wanted);
+    try (LiveAnswer answer =
+        exchange.stream(text ? "text/plain; charset=utf-8" : "application/x-ndjson")) {
+      while (!output.finished()) {
+        for (OutputReader.Piece piece : output.next()) {
+          if (text) {
+            answer.write(piece.data());
+          } else {
+            answer.line(piece);
+          }
+        }
+        answer.flush(text ? "" : "\n");
+      }
+      if (!text) {
+        answer.line(new EndOfLogs(true, output.complete()));
+      }
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.berth.gateway.api;
+
+import dev.berth.avro.JobState;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PoolStatus;
+import dev.berth.avro.QueueStatus;
+import dev.berth.avro.Reason;
+import dev.berth.gateway.view.JobCounts;
+import dev.berth.gateway.view.PoolView;
+import dev.berth.gateway.view.StatusView;
+import dev.berth.schemas.spec.Codes;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/**
+ * The pools' gauges and the scheduler's own figures, worked out at each scrape. Every state and
+ * reason has a series even at zero, so that an alert on one can end.
+ */
+final class Metrics implements MultiCollector {
+  private static final String COUNTER_SUFFIX = "_total";
+
+  @FunctionalInterface
+  private interface Points {
+    void add(double value, String... labels);
+  }
+
+  private final StatusView view;
+  private final Supplier<Map<String, Double>> scheduler;
+
+  Metrics(StatusView view, Supplier<Map<String, Double>> scheduler) {
+    this.view = view;
+    this.scheduler = scheduler;
+  }
+
+  @Override
+  public MetricSnapshots collect() {
+    List<MetricSnapshot> all = new ArrayList<>();
+    scheduler.get().forEach((name, value) -> all.add(ofScheduler(name, value)));
+    // Half a view would look like work that had vanished.
+    if (view.caughtUp()) {
+      all.add(gauge("berth_jobs", "Jobs by state", Metrics::jobs));
+      all.add(gauge("berth_waiting_instances", "Waiting instances by reason", Metrics::waiting));
+      all.add(gauge("berth_nodes", "Nodes by state", Metrics::nodes));
+      all.add(gauge("berth_pool_resources", "A pool's capacity and use", Metrics::pool));
+      all.add(gauge("berth_queue_resources", "A queue's use and limits", Metrics::queues));
+    }
+    return new MetricSnapshots(all);
+  }
+
+  private static void jobs(PoolView pool, Points points) {
+    Map<JobState, Long> counts = pool.counts().byState();
+    for (JobState state : EnumSet.complementOf(EnumSet.of(JobState.UNKNOWN))) {
+      points.add(counts.getOrDefault(state, 0L).doubleValue(), "state", Codes.of(state));
+    }
+  }
+
+  private static void waiting(PoolView pool, Points points) {
+    Map<Reason, JobCounts.Waiting> counts = pool.counts().byReason();
+    for (Reason reason : EnumSet.complementOf(EnumSet.of(Reason.UNKNOWN))) {
+      JobCounts.Waiting waiting = counts.get(reason);
+      points.add(waiting == null ? 0 : (double) waiting.instances(), "reason", Codes.of(reason));
+    }
+  }
+
+  private static void nodes(PoolView pool, Points points) {
+    for (NodeState state : EnumSet.complementOf(EnumSet.of(NodeState.UNKNOWN))) {
+      long count = pool.nodes().stream().map(NodeStatus::getState).filter(state::equals).count();
+      points.add((double) count, "state", Codes.of(state));
+    }
+  }
+
+  private static void pool(PoolView pool, Points points) {
+    PoolStatus summary = pool.summary();
+    if (summary != null) {
+      for (String resource : summary.getCapacity().keySet()) {
+        points.add(inUnits(summary.getCapacity(), resource), "kind", "capacity", "resource", resource);
+        points.add(inUnits(summary.getUsed(), resource), "kind", "used", "resource", resource);
+      }
+    }
+  }
+
+  private static void queues(PoolView pool, Points points) {
+    for (QueueStatus queue : pool.queues()) {
+      Map.of("used", queue.getUsed(), "guarantee", queue.getGuarantee(), "max", queue.getMax())
+          .forEach(
+              (kind, amounts) -> {
+                for (String resource : amounts.keySet()) {
+                  double amount = inUnits(amounts, resource);
+                  points.add(amount, "queue", queue.getPath(), "kind", kind, "resource", resource);
+                }
+              });
+    }
+  }
+
+  /** Cores, devices, bytes or whole units, where records hold cpu and gpu in thousandths. */
+  private static double inUnits(Map<String, Long> amounts, String resource) {
+    double amount = amounts.getOrDefault(resource, 0L).doubleValue();
+    return resource.equals("cpu") || resource.equals("gpu") ? amount / 1000 : amount;
+  }
+
+  private GaugeSnapshot gauge(String name, String help, BiConsumer<PoolView, Points> source) {
+    GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(name).help(help);
+    for (PoolView pool : view.pools()) {
+      source.accept(
+          pool,
+          (value, labels) ->
+              gauge.dataPoint(point(value, Labels.of(labels).add("pool", pool.name()))));
+    }
+    return gauge.build();
+  }
+
+  private static MetricSnapshot ofScheduler(String name, double value) {
+    String words = name.replaceFirst("^berth_", "").replace('_', ' ');
+    if (!name.endsWith(COUNTER_SUFFIX)) {
+      return GaugeSnapshot.builder()
+          .name(name)
+          .help("This process's " + words)
+          .dataPoint(point(value, Labels.EMPTY))
+          .build();
+    }
+    return CounterSnapshot.builder()
+        .name(name.substring(0, name.length() - COUNTER_SUFFIX.length()))
+        .help("This process's " + words + " since it started")
+        .dataPoint(CounterDataPointSnapshot.builder().value(value).build())
+        .build();
+  }
+
+  private static GaugeDataPointSnapshot point(double value, Labels labels) {
+    return GaugeDataPointSnapshot.builder().value(value).labels(labels).build();
+  }
+}

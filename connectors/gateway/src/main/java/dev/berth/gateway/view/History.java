@@ -1,0 +1,67 @@
+package dev.berth.gateway.view;
+
+import dev.berth.avro.LogChunk;
+import dev.berth.kafka.Connection;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.Topics;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** Events, rejections and output, in a fixed amount of memory however long their topics are. */
+public final class History implements AutoCloseable {
+  private static final long EVENTS_BYTES = 24 << 20;
+  private static final long REJECTIONS_BYTES = 8 << 20;
+  private static final long OUTPUT_BYTES = 32 << 20;
+
+  private final Connection connection;
+  private final Map<Topic<?>, Integer> partitionCounts;
+  private final Map<TopicPartition, RecentRecords> tailed = new HashMap<>();
+  private final Archive archive;
+  private final EventLog events;
+  private final RejectionLog rejections;
+  private final TopicLog<LogChunk> output;
+  private final Tailer tailer;
+
+  public History(Connection connection, Map<Topic<?>, Integer> partitionCounts) {
+    this.connection = connection;
+    this.partitionCounts = partitionCounts;
+    Topics topics = connection.topics();
+    archive = new Archive(connection);
+    try {
+      events = new EventLog(open(topics.events(), EVENTS_BYTES));
+      rejections = new RejectionLog(open(topics.rejections(), REJECTIONS_BYTES));
+      output = open(topics.logs(), OUTPUT_BYTES);
+      tailer = new Tailer(connection, tailed);
+    } catch (RuntimeException e) {
+      archive.close();
+      throw e;
+    }
+  }
+
+  private <T extends SpecificRecord> TopicLog<T> open(Topic<T> topic, long memoryBytes) {
+    int partitions = Objects.requireNonNull(partitionCounts.get(topic));
+    return new TopicLog<>(connection, topic, partitions, memoryBytes, archive, tailed);
+  }
+
+  public EventLog events() {
+    return events;
+  }
+
+  public RejectionLog rejections() {
+    return rejections;
+  }
+
+  public OutputReader output(PoolView pool, TrackedJob job, OutputQuery query)
+      throws InterruptedException {
+    return new OutputReader(output, pool, job, query);
+  }
+
+  @Override
+  public void close() {
+    tailer.close();
+    archive.close();
+  }
+}

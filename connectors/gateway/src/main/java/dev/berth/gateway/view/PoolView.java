@@ -1,0 +1,191 @@
+package dev.berth.gateway.view;
+
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PoolStatus;
+import dev.berth.avro.QueueStatus;
+import dev.berth.avro.Status;
+import dev.berth.avro.TaskChunk;
+import dev.berth.avro.TaskState;
+import dev.berth.avro.TaskStatus;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest status of everything in one pool. One thread writes, and any number read without a
+ * lock, so a search of every job delays no update. Records are replaced and never changed.
+ */
+public final class PoolView {
+  /** How long a read waits for the rest of a publication that it has seen part of. */
+  private static final long SETTLE_MS = 2_000;
+
+  private record ChunkKey(long jobId, int chunk) {}
+
+  private final String name;
+  private final Map<String, TrackedJob> jobsByName = new ConcurrentHashMap<>();
+  private final NavigableMap<Long, TrackedJob> jobsNewestFirst =
+      new ConcurrentSkipListMap<>(Comparator.reverseOrder());
+  private final NavigableMap<ChunkKey, TaskChunk> chunks =
+      new ConcurrentSkipListMap<>(
+          Comparator.comparingLong(ChunkKey::jobId).thenComparingInt(ChunkKey::chunk));
+  private final NavigableMap<String, NodeStatus> nodes = new ConcurrentSkipListMap<>();
+  // A dot sorts before any other character here, which keeps a queue's children next to it.
+  private final NavigableMap<String, QueueStatus> queues =
+      new ConcurrentSkipListMap<>(Comparator.comparing(path -> path.replace('.', ' ')));
+  private final JobCounts counts = new JobCounts();
+  private final UsageHistory usage = new UsageHistory();
+  private final Signal changed;
+  private volatile @Nullable PoolStatus summary;
+  private volatile long sequence;
+
+  PoolView(String name, Signal changed) {
+    this.name = name;
+    this.changed = changed;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** The view shows every event up to this one. */
+  public long sequence() {
+    return sequence;
+  }
+
+  public @Nullable PoolStatus summary() {
+    return summary;
+  }
+
+  public @Nullable TrackedJob job(String job) {
+    return jobsByName.get(job);
+  }
+
+  public @Nullable TrackedJob job(long jobId) {
+    return jobsNewestFirst.get(jobId);
+  }
+
+  public Collection<TrackedJob> jobsNewestFirst() {
+    return jobsNewestFirst.values();
+  }
+
+  /** The job's status, once the tasks that were published with it have come too. */
+  public JobStatus settled(TrackedJob job) throws InterruptedException {
+    JobStatus status = job.status();
+    long published = job.sequence();
+    if (sequence < published) {
+      await(() -> sequence >= published, SETTLE_MS);
+    }
+    return status;
+  }
+
+  /** In ascending order. */
+  public Iterable<TaskStatus> tasks(long jobId) {
+    Collection<TaskChunk> own =
+        chunks.subMap(new ChunkKey(jobId, 0), new ChunkKey(jobId + 1, 0)).values();
+    return () -> own.stream().flatMap(chunk -> chunk.getTasks().stream()).iterator();
+  }
+
+  public static boolean isLive(TaskStatus task) {
+    TaskState state = task.getState();
+    return state == TaskState.STARTING || state == TaskState.RUNNING || state == TaskState.STOPPING;
+  }
+
+  public Set<Long> jobIdsOn(String node) {
+    Set<Long> jobIds = new HashSet<>();
+    for (TaskChunk chunk : chunks.values()) {
+      for (TaskStatus task : chunk.getTasks()) {
+        if (isLive(task) && node.equals(task.getNode())) {
+          jobIds.add(chunk.getJobId());
+        }
+      }
+    }
+    return jobIds;
+  }
+
+  public @Nullable NodeStatus node(String node) {
+    return nodes.get(node);
+  }
+
+  public Collection<NodeStatus> nodes() {
+    return nodes.values();
+  }
+
+  public Collection<QueueStatus> queues() {
+    return queues.values();
+  }
+
+  public JobCounts counts() {
+    return counts;
+  }
+
+  public UsageHistory usage() {
+    return usage;
+  }
+
+  /** Whether a condition on the view came true in time. */
+  public boolean await(BooleanSupplier condition, long timeoutMs) throws InterruptedException {
+    return changed.await(condition, timeoutMs);
+  }
+
+  void put(Status status) {
+    if (status.getJob() != null) {
+      putJob(status.getJob(), status.getSequence());
+    } else if (status.getTasks() != null) {
+      TaskChunk chunk = status.getTasks();
+      chunks.put(new ChunkKey(chunk.getJobId(), chunk.getChunk()), chunk);
+    } else if (status.getNode() != null) {
+      nodes.put(status.getNode().getName(), status.getNode());
+    } else if (status.getQueue() != null) {
+      queues.put(status.getQueue().getPath(), status.getQueue());
+    } else if (status.getSummary() != null) {
+      summary = status.getSummary();
+      usage.add(status.getTimeMs(), status.getSummary());
+      sequence = status.getSequence();
+    }
+  }
+
+  /** Follows a tombstone. A key of a kind that this version does not know removes nothing. */
+  void remove(String key) {
+    String[] parts = key.split("/", -1);
+    if (parts.length == 3) {
+      switch (parts[1]) {
+        case "job" -> dropJob(jobsByName.remove(parts[2]));
+        case "node" -> nodes.remove(parts[2]);
+        case "queue" -> queues.remove(parts[2]);
+        default -> {}
+      }
+    } else if (key.matches("[^/]+/tasks/\\d{1,18}/\\d{1,9}")) {
+      chunks.remove(new ChunkKey(Long.parseLong(parts[2]), Integer.parseInt(parts[3])));
+    }
+  }
+
+  private void putJob(JobStatus status, long published) {
+    TrackedJob known = jobsByName.get(status.getName());
+    if (known != null && known.id() == status.getJobId()) {
+      counts.replace(known.status(), status);
+      known.update(status, published);
+      return;
+    }
+    TrackedJob job = new TrackedJob(status, published);
+    jobsByName.put(status.getName(), job);
+    dropJob(known);
+    jobsNewestFirst.put(job.id(), job);
+    counts.add(status, 1);
+  }
+
+  private void dropJob(@Nullable TrackedJob job) {
+    if (job != null) {
+      jobsNewestFirst.remove(job.id());
+      counts.add(job.status(), -1);
+      job.drop();
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.berth.gateway.view;
+
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One job's latest status. Whoever holds this goes on seeing that job and no other, even once its
+ * name has been used again.
+ */
+public final class TrackedJob {
+  private volatile JobStatus status;
+  private volatile long sequence;
+  private volatile boolean gone;
+  private final AtomicLong revision = new AtomicLong();
+
+  TrackedJob(JobStatus status, long sequence) {
+    this.status = status;
+    this.sequence = sequence;
+  }
+
+  /** Whether a job has ended and none of its attempts is still stopping. */
+  public static boolean isOver(JobStatus status) {
+    JobState state = status.getState();
+    return state != JobState.WAITING && state != JobState.RUNNING && status.getStopping() == 0;
+  }
+
+  public JobStatus status() {
+    return status;
+  }
+
+  public long id() {
+    return status.getJobId();
+  }
+
+  /** The pool's last event that the status reflects. */
+  public long sequence() {
+    return sequence;
+  }
+
+  /** Whether the pool has dropped the job, so that its status will never change again. */
+  public boolean gone() {
+    return gone;
+  }
+
+  /** Rises after each change. */
+  public long revision() {
+    return revision.get();
+  }
+
+  void update(JobStatus newStatus, long newSequence) {
+    // In this order, so that a reader of the new status never finds the old sequence.
+    sequence = newSequence;
+    status = newStatus;
+    revision.incrementAndGet();
+  }
+
+  void drop() {
+    gone = true;
+    revision.incrementAndGet();
+  }
+}
