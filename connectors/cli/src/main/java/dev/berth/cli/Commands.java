@@ -1,5 +1,15 @@
 package dev.berth.cli;
 
+import dev.berth.cli.jobs.JobActions;
+import dev.berth.cli.jobs.LogsCommand;
+import dev.berth.cli.jobs.RolloutCommand;
+import dev.berth.cli.jobs.StatusCommand;
+import dev.berth.cli.jobs.WaitCommand;
+import dev.berth.cli.jobs.WhyCommand;
+import dev.berth.cli.pool.NodeActions;
+import dev.berth.cli.pool.NodesCommand;
+import dev.berth.cli.pool.PoolsCommand;
+import dev.berth.cli.pool.QueuesCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -10,12 +20,50 @@ import picocli.CommandLine;
  */
 final class Commands {
   /** In the order that help lists them. */
-  static final List<String> NAMES = List.of("completion");
+  static final List<String> NAMES = 
+      List.of(
+          "status",
+          "why",
+          "logs",
+          "wait",
+          "cancel",
+          "kill",
+          "retry",
+          "hold",
+          "release",
+          "scale",
+          "restart",
+          "rollout",
+          "nodes",
+          "queues",
+          "pools",
+          "drain",
+          "undrain",
+          "forget",
+          "completion");
 
   private Commands() {}
 
   private static @Nullable Class<?> named(String name) {
     return switch (name) {
+      case "status" -> StatusCommand.class;
+      case "why" -> WhyCommand.class;
+      case "logs" -> LogsCommand.class;
+      case "wait" -> WaitCommand.class;
+      case "rollout" -> RolloutCommand.class;
+      case "nodes" -> NodesCommand.class;
+      case "queues" -> QueuesCommand.class;
+      case "pools" -> PoolsCommand.class;
+      case "cancel" -> JobActions.Cancel.class;
+      case "kill" -> JobActions.Kill.class;
+      case "retry" -> JobActions.Retry.class;
+      case "hold" -> JobActions.Hold.class;
+      case "release" -> JobActions.Release.class;
+      case "scale" -> JobActions.Scale.class;
+      case "restart" -> JobActions.Restart.class;
+      case "drain" -> NodeActions.Drain.class;
+      case "undrain" -> NodeActions.Undrain.class;
+      case "forget" -> NodeActions.Forget.class;
       case "completion" -> CompletionCommand.class;
       default -> null;
     };

@@ -1,6 +1,10 @@
 package dev.berth.cli;
 
 import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.api.Problem;
+import dev.berth.cli.terminal.Say;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.UnreachableException;
 import dev.berth.schemas.spec.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,8 +48,7 @@ final class Errors implements IParameterExceptionHandler, IExecutionExceptionHan
   }
 
   private static int report(Failure failure) {
-    System.out.flush();
-    System.err.println("berth: " + failure.getMessage());
+    Say.error(failure.getMessage());
     return failure.exitCode();
   }
 
@@ -59,6 +62,15 @@ final class Errors implements IParameterExceptionHandler, IExecutionExceptionHan
     }
     if (error instanceof Failure failure) {
       return failure;
+    }
+    if (error instanceof Problem problem) {
+      return problem.asFailure();
+    }
+    if (error instanceof UnreachableException unreachable) {
+      return Failure.unreachable(unreachable.getMessage());
+    }
+    if (error instanceof SetupException setup) {
+      return Failure.failed(setup.getMessage());
     }
     if (error instanceof Refusal refusal) {
       return Failure.usage(refusal.getMessage());

@@ -1,0 +1,53 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.Request;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One job behind a gateway. Its id tells it from other jobs that had or will have its name. */
+public record Job(Api api, String pool, String name, long id) {
+  /** The job that has this name now. */
+  static Job named(Api api, String pool, String name) {
+    JsonNode status = api.get(Request.inPool(pool, "jobs", name, "status"));
+    return new Job(api, pool, name, status.path("jobId").asLong());
+  }
+
+  /** The job that a command acted on. */
+  public static Job in(Api api, JsonNode reply) {
+    return new Job(
+        api, reply.path("pool").asText(), reply.path("job").asText(), reply.path("jobId").asLong());
+  }
+
+  Request request(String part) {
+    return Request.inPool(pool, "jobs", name, part);
+  }
+
+  Snapshot status() {
+    return new Snapshot(api.get(request("status")));
+  }
+
+  /** Follows its status until the condition holds or the job has ended. */
+  Snapshot watchUntil(Predicate<Snapshot> condition) {
+    return new Snapshot(
+        api.follow(
+            () -> request("watch").with("jobId", id),
+            json -> condition.test(new Snapshot(json)) || new Snapshot(json).hasEnded()));
+  }
+
+  /** Returns at once for a service or a cron job, which never end by themselves. */
+  public void awaitEndOfBatch() {
+    watchUntil(Snapshot::isEndless);
+  }
+
+  List<JsonNode> tasks(String state, int limit) {
+    return api.list(request("tasks").with("state", state), "tasks", limit).entries();
+  }
+
+  /** A command line about this job, to suggest to the user. */
+  String suggest(String command, String... flags) {
+    String inPool = pool.equals("default") ? "" : " --pool " + pool;
+    return ("`berth " + command + " " + name + inPool + " " + String.join(" ", flags)).strip() + "`";
+  }
+}

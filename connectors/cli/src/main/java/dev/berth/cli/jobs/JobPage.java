@@ -1,0 +1,105 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Table;
+import dev.berth.cli.terminal.Times;
+import dev.berth.schemas.spec.Quantities;
+import dev.berth.schemas.spec.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What {@code berth status JOB} prints. */
+final class JobPage {
+  private JobPage() {}
+
+  static void print(Snapshot status, List<JsonNode> tasks) {
+    JsonNode job = status.json();
+    JsonNode spec = job.path("spec");
+    Say.result(status.outcome());
+    Say.result(
+        "  %s of %s in queue %s, priority %d, submitted %s"
+            .formatted(
+                status.isCron() ? "cron job" : status.isService() ? "service" : "batch job",
+                spec.path("user").asText(),
+                spec.path("queue").asText(),
+                spec.path("priority").asInt(),
+                Times.clock(job.path("submittedMs").asLong())));
+    if (spec.has("task")) {
+      printTask("", spec.path("task"));
+    }
+    for (JsonNode role : spec.path("roles")) {
+      printTask(role.path("name").asText() + ": ", role.path("task"));
+    }
+    if (status.isCron()) {
+      JsonNode next = job.path("nextRunMs");
+      String coming = next.isNumber() ? ", the next at " + Times.upcoming(next.asLong()) : "";
+      Say.result("  runs so far: " + status.count("runs") + coming);
+    } else {
+      Say.result("  " + status.counts());
+    }
+    lineIf(!status.reason().isEmpty(), status.waiting());
+    lineIf(!status.failedIds().isEmpty(), "failed instances: " + status.failedIds());
+    lineIf(job.has("update"), status.updateProgress());
+    lineIf(job.path("held").asBoolean(), "held until `berth release " + status.name() + "`");
+    lineIf(
+        job.path("fellBack").asBoolean(),
+        "the gang timed out and fell back to starting instance by instance");
+    lineIf(status.count("preemptions") > 0, "preemptions: " + status.count("preemptions"));
+    if (!tasks.isEmpty()) {
+      Say.result("");
+      instances(tasks).print();
+    }
+  }
+
+  private static void lineIf(boolean applies, String line) {
+    if (applies) {
+      Say.result("  " + line);
+    }
+  }
+
+  private static void printTask(String role, JsonNode task) {
+    String command = task.path("command").asText(String.join(" ", Json.strings(task.path("argv"))));
+    Map<String, Long> resources = Json.amounts(task.path("resources"));
+    resources.putIfAbsent("cpu", 1000L);
+    String oneLine = Text.clip(command.strip().replaceAll("\\s+", " "), 100);
+    Say.result("  " + role + oneLine + "  (" + Quantities.describe(resources) + ")");
+  }
+
+  private static Table instances(List<JsonNode> tasks) {
+    Table table =
+        new Table(
+            "INSTANCE", "STATE", "NODE", "HOST", "PORTS", "GPUS", "VERSION", "HEALTH", "TIME",
+            "NOTE");
+    for (JsonNode task : tasks) {
+      boolean running = task.path("state").asText().equals("running");
+      long untilMs = task.path("endedMs").asLong(System.currentTimeMillis());
+      table.row(
+          task.path("instance").asInt(),
+          task.path("state").asText(),
+          task.path("node").asText(),
+          task.path("address").asText(),
+          Json.amounts(task.path("ports")).entrySet().stream()
+              .map(port -> port.getKey() + "=" + port.getValue())
+              .collect(Collectors.joining(",")),
+          String.join(",", Json.strings(task.path("gpuDevices"))),
+          task.path("version").asInt(),
+          !running ? "" : task.path("healthy").asBoolean() ? "healthy" : "unhealthy",
+          task.has("placedMs") ? Times.roughly(untilMs - task.path("placedMs").asLong()) : "",
+          Text.clip(ending(task), 100));
+    }
+    return table;
+  }
+
+  /** How an instance's last attempt ended; empty if it has not. */
+  static String ending(JsonNode task) {
+    String how =
+        task.path("outcome").asText().equals("exited")
+            ? "exit " + task.path("exitCode").asText()
+            : task.path("stopCause").asText(task.path("outcome").asText());
+    String message = task.path("message").asText();
+    return how.isEmpty() || message.isEmpty() ? how + message : how + ": " + message;
+  }
+}

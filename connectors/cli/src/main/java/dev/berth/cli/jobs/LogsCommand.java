@@ -1,0 +1,73 @@
+package dev.berth.cli.jobs;
+
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Say;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "logs",
+    description = {
+      "Print a job's output.",
+      "Its stdout and stderr come together. With several instances, each line has its number."
+    },
+    footer = {"", "Example:", "  berth logs sweep --instance 17", "  berth logs web -f --tail 20"})
+public final class LogsCommand implements Runnable {
+  @Parameters(paramLabel = "JOB", description = "The job's name.")
+  String name = "";
+
+  @Option(
+      names = {"-i", "--instance"},
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "Only this instance, over all its attempts.")
+  @Nullable Integer instance;
+
+  @Option(names = "--attempt", paramLabel = "ID", description = "Only this attempt.")
+  @Nullable Long attempt;
+
+  @Option(
+      names = {"-f", "--follow"},
+      description = "Go on until the job ends.")
+  boolean follow;
+
+  @Option(
+      names = "--tail",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "Begin N lines before the end.")
+  @Nullable Integer tail;
+
+  @Option(names = "--stream", paramLabel = "NAME", description = "Only stdout, or only stderr.")
+  @Nullable String stream;
+
+  @Option(names = "--raw", description = "Keep control characters, even on a terminal.")
+  boolean raw;
+
+  @Mixin ClientOptions client = new ClientOptions();
+
+  @Override
+  public void run() {
+    Job job = Job.named(client.connect(), client.pool(), name);
+    Snapshot status = job.status();
+    if (status.isCron()) {
+      Say.note("Each run of %1$s has its own output; `berth status --search %1$s` lists them.".formatted(name));
+    } else if (status.count("starts") == 0 && !status.reason().isEmpty()) {
+      Say.note(name + " has no output yet, and is " + status.waiting());
+    }
+    boolean numbered = status.count("instances") > 1 && instance == null && attempt == null;
+    boolean plain = !raw && System.console() != null;
+    new Logs(job, client.json() ? LogSink.json() : LogSink.to(System.out, numbered, plain))
+        .copy(
+            job.request("logs")
+                .with("instance", instance)
+                .with("attempt", attempt)
+                .with("stream", stream)
+                .with("tail", tail)
+                .with("follow", follow));
+  }
+}

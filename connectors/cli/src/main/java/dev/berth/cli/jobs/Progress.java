@@ -1,0 +1,151 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Waits for a job to reach some point, telling stderr what changes on the way. */
+final class Progress {
+  private static final Set<String> MOVING = Set.of("rolling", "rolling-back");
+  private static final int CRASHES_TO_GIVE_UP = 3;
+  private static final int LAST_OUTPUT_LINES = 20;
+
+  private final Job job;
+  private final Map<String, String> lastSaid = new HashMap<>();
+
+  Progress(Job job) {
+    this.job = job;
+  }
+
+  /** Says why instances wait, once for each reason. A job's own cap is no news to its owner. */
+  void noteWaiting(Snapshot status) {
+    boolean capped = status.reason().equals("job-limit") && status.count("running") > 0;
+    if (!status.reason().isEmpty() && !capped && isNews("reason", status.reason())) {
+      Say.note(job.name() + ": " + status.waiting());
+    }
+  }
+
+  private boolean isNews(String subject, String text) {
+    return !text.equals(lastSaid.put(subject, text));
+  }
+
+  private void note(String subject, String text) {
+    if (isNews(subject, text)) {
+      Say.note(job.name() + ": " + text);
+    }
+  }
+
+  Snapshot untilEnded() {
+    return job.watchUntil(
+        status -> {
+          noteWaiting(status);
+          if (status.isEndless() && !status.hasEnded()) {
+            note("endless", "it is a service or a cron job, so it ends only when cancelled");
+          }
+          return false;
+        });
+  }
+
+  /** Throws the cause unless the job succeeded. */
+  void requireSuccess(Snapshot ended) {
+    if (!ended.hasSucceeded()) {
+      throw Failure.failed(ended.outcome() + advice(ended));
+    }
+  }
+
+  private String advice(Snapshot ended) {
+    if (ended.failedIds().isEmpty()) {
+      return "";
+    }
+    String first = ended.failedIds().replaceFirst("\\D.*", "");
+    return ". %s shows output, and %s runs again what failed (%s)."
+        .formatted(
+            job.suggest("logs", "--instance", first), job.suggest("retry"), ended.failedIds());
+  }
+
+  /**
+   * Waits until a command has had its effect: a batch job has ended, or a service's update is over
+   * and whatever has room runs healthy. Returns the outcome in words, or throws it if it is bad.
+   */
+  String untilSettled(JsonNode reply, boolean rollbackWanted) {
+    Snapshot status = job.status();
+    if (status.isCron()) {
+      return job.name() + " is scheduled";
+    }
+    if (!status.isService()) {
+      Snapshot ended = untilEnded();
+      requireSuccess(ended);
+      return ended.outcome();
+    }
+    if (reply.has("update")) {
+      status = untilUpdateRests(reply.path("update").asInt());
+      String state = status.update().path("state").asText();
+      if (state.equals("paused")) {
+        return "%s is paused; go on with %s, or undo it with %s"
+            .formatted(job.name(), job.suggest("rollout resume"), job.suggest("rollout rollback"));
+      }
+      if (!state.equals("done") && !(rollbackWanted && state.equals("rolled-back"))) {
+        showLastOutput(status.update(), "failedInstance", "failedAttemptId");
+        throw Failure.failed(job.name() + ": " + status.updateProgress());
+      }
+    }
+    return untilServing(status.count("failures"));
+  }
+
+  private Snapshot untilUpdateRests(int number) {
+    return job.watchUntil(
+        status -> {
+          if (status.update().path("number").asInt() < number) {
+            return false;
+          }
+          note("update", status.updateProgress());
+          noteWaiting(status);
+          return !MOVING.contains(status.update().path("state").asText());
+        });
+  }
+
+  private String untilServing(int failuresBefore) {
+    Snapshot last =
+        job.watchUntil(
+            status -> {
+              noteWaiting(status);
+              boolean crashing = status.count("failures") >= failuresBefore + CRASHES_TO_GIVE_UP;
+              return isServing(status) || crashing;
+            });
+    if (last.hasEnded()) {
+      throw Failure.failed(last.outcome());
+    }
+    if (!isServing(last)) {
+      job.tasks("waiting", 1).forEach(task -> showLastOutput(task, "instance", "attemptId"));
+      throw Failure.failed(
+          "%s keeps failing (%s). Mend it and apply it again, or stop it with %s."
+              .formatted(job.name(), last.counts(), job.suggest("cancel")));
+    }
+    String outcome = job.name() + ": " + last.counts();
+    return last.count("waiting") == 0
+        ? outcome
+        : "%s (%s); they start when there is room, and %s says more"
+            .formatted(outcome, last.reason(), job.suggest("why"));
+  }
+
+  private static boolean isServing(Snapshot status) {
+    boolean aboutToStart = status.reason().isEmpty() || status.reason().equals("backoff");
+    return status.count("healthy") == status.count("running")
+        && status.count("stopping") == 0
+        && (status.count("waiting") == 0 || !aboutToStart);
+  }
+
+  private void showLastOutput(JsonNode source, String instanceField, String attemptField) {
+    if (source.has(attemptField)) {
+      Say.note("Last output of instance " + source.path(instanceField).asInt() + ":");
+      new Logs(job, LogSink.lines(System.err, line -> "  ", true))
+          .copy(
+              job.request("logs")
+                  .with("attempt", source.path(attemptField).asLong())
+                  .with("tail", LAST_OUTPUT_LINES));
+    }
+  }
+}

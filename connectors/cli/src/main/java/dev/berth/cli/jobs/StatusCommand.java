@@ -1,0 +1,141 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.api.Request;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Table;
+import dev.berth.cli.terminal.Times;
+import dev.berth.schemas.spec.Text;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description = "List jobs, newest first, or show one with its instances.",
+    footer = {
+      "",
+      "Example:",
+      "  berth status --state waiting,running",
+      "  berth status sweep --state failed"
+    })
+public final class StatusCommand implements Runnable {
+  private static final int ROWS_IN_A_TABLE = 50;
+
+  @Parameters(paramLabel = "JOB", arity = "0..1", description = "The job to show.")
+  @Nullable String name;
+
+  @Option(
+      names = "--state",
+      paramLabel = "STATES",
+      description = "Only jobs, or a job's instances, in these states.")
+  @Nullable String state;
+
+  @Option(names = "--user", description = "Only this user's jobs.")
+  @Nullable String user;
+
+  @Option(names = "--queue", description = "Only jobs in or under this queue.")
+  @Nullable String queue;
+
+  @Option(names = "--node", description = "Only jobs that run on this node.")
+  @Nullable String node;
+
+  @Option(names = "--search", paramLabel = "TEXT", description = "Part of a name, user or command.")
+  @Nullable String search;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      converter = Converters.Positive.class,
+      description = "At most this many rows. Default: 50 in a table, and all as JSON.")
+  @Nullable Integer limit;
+
+  @Option(
+      names = {"-a", "--all"},
+      description = "Every row.")
+  boolean all;
+
+  @Mixin ClientOptions client = new ClientOptions();
+
+  @Override
+  public void run() {
+    Api api = client.connect();
+    int rows = limit != null ? limit : all || client.json() ? Integer.MAX_VALUE : ROWS_IN_A_TABLE;
+    if (name == null) {
+      listJobs(api, rows);
+    } else if (client.json()) {
+      Json.print(api.get(client.request("jobs", name)));
+    } else {
+      Snapshot status = new Snapshot(api.get(client.request("jobs", name, "status")));
+      Request tasks = client.request("jobs", name, "tasks").with("state", state);
+      Api.Listing listing = api.list(tasks, "tasks", rows);
+      JobPage.print(status, listing.entries());
+      noteMore(listing);
+    }
+  }
+
+  private void listJobs(Api api, int rows) {
+    Request request =
+        client
+            .request("jobs")
+            .with("state", state)
+            .with("user", user)
+            .with("queue", queue)
+            .with("node", node)
+            .with("search", search);
+    Api.Listing jobs = api.list(request, "jobs", rows);
+    if (client.json()) {
+      Json.print(jobs.entries());
+    } else if (jobs.entries().isEmpty()) {
+      Say.result(
+          request.equals(client.request("jobs"))
+              ? "No jobs in pool " + client.pool() + ". Try `berth run -- echo hello`."
+              : "No jobs match.");
+    } else {
+      Table table =
+          new Table("NAME", "STATE", "RUNNING", "WAITING", "DONE", "USER", "QUEUE", "AGE", "NOTE");
+      jobs.entries().forEach(job -> addRow(table, job));
+      table.print();
+      noteMore(jobs);
+    }
+  }
+
+  private static void addRow(Table table, JsonNode job) {
+    boolean ends = job.path("type").asText().equals("batch") && !job.has("nextRunMs");
+    table.row(
+        job.path("name").asText(),
+        job.path("state").asText(),
+        job.path("running").asInt(),
+        job.path("waiting").asInt(),
+        ends ? job.path("succeeded").asInt() + "/" + job.path("instances").asInt() : "",
+        job.path("user").asText(),
+        job.path("queue").asText(),
+        Times.age(job.path("submittedMs").asLong()),
+        Text.clip(note(job), 80));
+  }
+
+  private static String note(JsonNode job) {
+    String message = job.path("message").asText();
+    if (job.has("reason")) {
+      return job.path("reason").asText() + ": " + message;
+    }
+    if (job.has("nextRunMs")) {
+      return "next run " + Times.upcoming(job.path("nextRunMs").asLong());
+    }
+    String update = job.path("update").asText("done");
+    return message.isEmpty() && !update.equals("done") ? "update " + update : message;
+  }
+
+  private static void noteMore(Api.Listing listing) {
+    int more = listing.total() - listing.entries().size();
+    if (more > 0) {
+      Say.note("... and " + more + " more; narrow it with --state, or see them with --all");
+    }
+  }
+}
