@@ -10,6 +10,10 @@ import dev.berth.cli.pool.NodeActions;
 import dev.berth.cli.pool.NodesCommand;
 import dev.berth.cli.pool.PoolsCommand;
 import dev.berth.cli.pool.QueuesCommand;
+import dev.berth.cli.jobs.RunCommand;
+import dev.berth.cli.jobs.ApplyCommand;
+import dev.berth.cli.jobs.PlanCommand;
+import dev.berth.cli.pool.EventsCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -22,6 +26,9 @@ final class Commands {
   /** In the order that help lists them. */
   static final List<String> NAMES = 
       List.of(
+          "run",
+          "apply",
+          "plan",
           "status",
           "why",
           "logs",
@@ -34,6 +41,7 @@ final class Commands {
           "scale",
           "restart",
           "rollout",
+          "events",
           "nodes",
           "queues",
           "pools",
@@ -46,6 +54,10 @@ final class Commands {
 
   private static @Nullable Class<?> named(String name) {
     return switch (name) {
+      case "run" -> RunCommand.class;
+      case "apply" -> ApplyCommand.class;
+      case "plan" -> PlanCommand.class;
+      case "events" -> EventsCommand.class;
       case "status" -> StatusCommand.class;
       case "why" -> WhyCommand.class;
       case "logs" -> LogsCommand.class;
@@ -75,6 +87,11 @@ final class Commands {
     CommandLine parser = new CommandLine(new BerthCommand());
     for (String name : needsOne ? List.of(first) : NAMES) {
       parser.addSubcommand(name, named(name));
+    }
+    // What follows the program's name in `berth run ls -l` is the program's own.
+    CommandLine run = parser.getSubcommands().get("run");
+    if (run != null) {
+      run.setStopAtPositional(true);
     }
     Errors errors = new Errors();
     return parser

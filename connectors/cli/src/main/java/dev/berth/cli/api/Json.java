@@ -22,6 +22,11 @@ public final class Json {
     return MAPPER.readTree(text);
   }
 
+  /** From maps, lists and scalars. */
+  public static JsonNode of(Object tree) {
+    return MAPPER.valueToTree(tree);
+  }
+
   public static ObjectNode object() {
     return JsonNodeFactory.instance.objectNode();
   }

@@ -29,6 +29,11 @@ public final class Problem extends RuntimeException {
     return status == 502 || status == 503 || status == 504;
   }
 
+  /** Whether other requests may still be worth sending. */
+  public boolean concernsOneRequest() {
+    return !isPassing() && status != 401 && !code().startsWith("http-");
+  }
+
   public Failure asFailure() {
     return isPassing() ? Failure.unreachable(getMessage()) : Failure.failed(getMessage());
   }

@@ -53,7 +53,9 @@ abstract class JobAction implements Runnable {
     @Override
     void afterwards(Job job, JsonNode reply) {
       if (settling.isWanted()) {
-        settling.await(new Progress(job), job, reply, rollbackWanted, client.json());
+        settling.timeout.await(
+            job.suggest("status"),
+            () -> new Progress(job).settle(reply, rollbackWanted, client.json()));
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import java.util.HashMap;
@@ -20,8 +21,15 @@ final class Progress {
     this.job = job;
   }
 
+  void warnIfItFitsNowhere() {
+    Snapshot status = job.status();
+    if (status.fitsNowhere()) {
+      noteWaiting(status);
+    }
+  }
+
   /** Says why instances wait, once for each reason. A job's own cap is no news to its owner. */
-  void noteWaiting(Snapshot status) {
+  private void noteWaiting(Snapshot status) {
     boolean capped = status.reason().equals("job-limit") && status.count("running") > 0;
     if (!status.reason().isEmpty() && !capped && isNews("reason", status.reason())) {
       Say.note(job.name() + ": " + status.waiting());
@@ -52,25 +60,36 @@ final class Progress {
   /** Throws the cause unless the job succeeded. */
   void requireSuccess(Snapshot ended) {
     if (!ended.hasSucceeded()) {
-      throw Failure.failed(ended.outcome() + advice(ended));
+      throw Failure.failed(failure(ended));
     }
   }
 
-  private String advice(Snapshot ended) {
+  /** Why a job did not succeed, and what to do about it. */
+  String failure(Snapshot ended) {
     if (ended.failedIds().isEmpty()) {
-      return "";
+      return ended.outcome();
     }
     String first = ended.failedIds().replaceFirst("\\D.*", "");
-    return ". %s shows output, and %s runs again what failed (%s)."
+    return "%s. %s shows output, and %s runs again what failed (%s)."
         .formatted(
-            job.suggest("logs", "--instance", first), job.suggest("retry"), ended.failedIds());
+            ended.outcome(), job.suggest("logs", "--instance", first), job.suggest("retry"), ended.failedIds());
   }
 
   /**
    * Waits until a command has had its effect: a batch job has ended, or a service's update is over
-   * and whatever has room runs healthy. Returns the outcome in words, or throws it if it is bad.
+   * and whatever has room runs healthy. Prints the outcome, or throws it if it is bad.
    */
-  String untilSettled(JsonNode reply, boolean rollbackWanted) {
+  String settle(JsonNode reply, boolean rollbackWanted, boolean json) {
+    String outcome = untilSettled(reply, rollbackWanted);
+    if (json) {
+      Json.print(job.status().json());
+    } else {
+      Say.result(outcome);
+    }
+    return outcome;
+  }
+
+  private String untilSettled(JsonNode reply, boolean rollbackWanted) {
     Snapshot status = job.status();
     if (status.isCron()) {
       return job.name() + " is scheduled";

@@ -1,9 +1,6 @@
 package dev.berth.cli.jobs;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.cli.api.Json;
 import dev.berth.cli.api.Timeout;
-import dev.berth.cli.terminal.Say;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -20,15 +17,5 @@ final class Settling {
 
   boolean isWanted() {
     return wait || timeout.isSet();
-  }
-
-  void await(Progress progress, Job job, JsonNode reply, boolean rollbackWanted, boolean json) {
-    String outcome =
-        timeout.await(job.suggest("status"), () -> progress.untilSettled(reply, rollbackWanted));
-    if (json) {
-      Json.print(job.status().json());
-    } else {
-      Say.result(outcome);
-    }
   }
 }

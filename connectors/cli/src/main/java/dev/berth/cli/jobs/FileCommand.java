@@ -1,0 +1,72 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.api.Problem;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
+import dev.berth.schemas.spec.IdSet;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code apply} and {@code plan} share, so that a plan is of the very same command. */
+abstract class FileCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Job and pool files, in YAML or JSON; - is stdin.")
+  List<String> files = List.of();
+
+  @Option(
+      names = "--only",
+      paramLabel = "IDS",
+      converter = Converters.Ids.class,
+      description = "Update just these instances, like 0,3-5: a canary.")
+  @Nullable IdSet only;
+
+  @Option(names = "--force", description = "Update another user's job.")
+  boolean force;
+
+  @Mixin ClientOptions client = new ClientOptions();
+
+  List<Document> read() {
+    List<Document> documents = Document.readAll(files, client.poolFlag(), client.pool());
+    long jobs = documents.stream().filter(Document::isJob).count();
+    if (only != null && jobs != 1) {
+      throw Failure.usage("--only needs exactly one job, and the files hold " + jobs);
+    }
+    return documents;
+  }
+
+  /** Sends the documents in order. A refusal does not stop the rest; returns whether none came. */
+  boolean send(
+      Api api, List<Document> documents, boolean dryRun, BiConsumer<Document, JsonNode> accepted) {
+    boolean allAccepted = true;
+    for (Document document : documents) {
+      JsonNode reply;
+      try {
+        reply = document.apply(api, new Document.Mode(only, force, dryRun), Api.newRequestId());
+      } catch (Problem problem) {
+        if (!problem.concernsOneRequest()) {
+          throw problem;
+        }
+        if (client.json()) {
+          Json.print(problem.body());
+        }
+        Say.error(document.subject() + " was refused: " + problem.getMessage());
+        allAccepted = false;
+        continue;
+      }
+      accepted.accept(document, reply);
+    }
+    return allAccepted;
+  }
+}

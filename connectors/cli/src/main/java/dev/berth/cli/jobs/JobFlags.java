@@ -1,0 +1,145 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.schemas.files.JobFile;
+import dev.berth.schemas.files.Source;
+import dev.berth.schemas.spec.Refusal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The common keys of a job file as flags. They make a job file, which the usual reader checks. */
+final class JobFlags {
+  @Option(names = "--name", description = "The job's name. Default: a generated one.")
+  @Nullable String name;
+
+  @Option(names = "--queue", description = "Default: default.")
+  @Nullable String queue;
+
+  @Option(names = "--priority", paramLabel = "N", description = "Higher goes first in its queue.")
+  @Nullable String priority;
+
+  @Option(
+      names = {"-n", "--instances"},
+      paramLabel = "N",
+      description = "How many to run; each finds its number in BERTH_INSTANCE.")
+  @Nullable String instances;
+
+  @Option(names = "--max-running", paramLabel = "N", description = "At most this many at once.")
+  @Nullable String maxRunning;
+
+  @Option(names = "--cpu", paramLabel = "N", description = "Such as 4 or 500m. Default: 1.")
+  @Nullable String cpu;
+
+  @Option(names = "--memory", paramLabel = "SIZE", description = "Such as 2Gi; also a limit.")
+  @Nullable String memory;
+
+  @Option(names = "--gpu", paramLabel = "N", description = "Whole devices, or a part of one.")
+  @Nullable String gpu;
+
+  @Option(names = "--resource", paramLabel = "NAME=N", description = "A counted resource.")
+  Map<String, String> resources = new LinkedHashMap<>();
+
+  @Option(
+      names = "--constraint",
+      paramLabel = "SELECTOR",
+      description = "What a node's labels must match, such as 'zone in (a, b)'.")
+  List<String> constraints = new ArrayList<>();
+
+  @Option(
+      names = {"-e", "--env"},
+      paramLabel = "NAME[=VALUE]",
+      description = "Set a variable, or pass on your own.")
+  List<String> env = new ArrayList<>();
+
+  @Option(names = "--workdir", paramLabel = "DIR", description = "On the node. Default: this one.")
+  @Nullable String workdir;
+
+  @Option(names = "--retries", paramLabel = "N", description = "For each instance. Default: 0.")
+  @Nullable String retries;
+
+  @Option(names = "--time-limit", paramLabel = "DURATION", description = "Such as 90s or 2h.")
+  @Nullable String timeLimit;
+
+  @Option(
+      names = "--after",
+      paramLabel = "JOB[=HOW]",
+      mapFallbackValue = "success",
+      description = "Wait for a job's success (the default), failure or end.")
+  Map<String, String> after = new LinkedHashMap<>();
+
+  @Option(names = "--gang", description = "Start all instances together or not at all.")
+  boolean gang;
+
+  @Option(
+      names = "--on-unsatisfiable",
+      paramLabel = "WHAT",
+      description = "If it fits no node: reject (the default) or wait.")
+  @Nullable String onUnsatisfiable;
+
+  /** The checked job, as the gateway takes it. */
+  JsonNode toJob(List<String> command) {
+    Map<String, @Nullable String> amounts = new LinkedHashMap<>();
+    amounts.put("cpu", cpu);
+    amounts.put("memory", memory);
+    amounts.put("gpu", gpu);
+    amounts.putAll(resources);
+    amounts.values().removeIf(Objects::isNull);
+
+    Map<String, @Nullable Object> job = new LinkedHashMap<>();
+    job.put("name", name);
+    job.put("queue", queue);
+    job.put("priority", priority);
+    job.put("instances", instances);
+    job.put("maxRunning", maxRunning);
+    job.put("command", isShellLine(command) ? command.get(0) : command);
+    job.put("workdir", Path.of(workdir == null ? "" : workdir).toAbsolutePath().toString());
+    job.put("env", variables());
+    job.put("resources", amounts);
+    job.put("constraints", constraints);
+    job.put("retries", retries);
+    job.put("timeLimit", timeLimit);
+    job.put("after", after);
+    job.put("gang", gang ? "true" : null);
+    job.put("onUnsatisfiable", onUnsatisfiable);
+    job.values().removeIf(Objects::isNull);
+    try {
+      return Json.of(JobFile.from(new Source("run", Json.of(job).toString()).document()).toTree());
+    } catch (Refusal refusal) {
+      String reason = refusal.getMessage().replaceFirst("^run(:\\d+)?: ", "");
+      throw Failure.usage(reason + ". See `berth run --help`.");
+    }
+  }
+
+  /** One quoted argument like 'a | b' is meant for a shell, unless a file has that name. */
+  private static boolean isShellLine(List<String> command) {
+    String first = command.get(0);
+    return command.size() == 1
+        && first.matches("(?s).*[\\s|&;<>$].*")
+        && !Files.exists(Path.of(first));
+  }
+
+  private Map<String, String> variables() {
+    Map<String, String> variables = new LinkedHashMap<>();
+    if (System.getenv("PATH") != null) {
+      variables.put("PATH", System.getenv("PATH"));
+    }
+    for (String setting : env) {
+      String[] parts = setting.split("=", 2);
+      String value = parts.length == 2 ? parts[1] : System.getenv(parts[0]);
+      if (value == null) {
+        throw Failure.usage("%1$s is not set here; write --env %1$s=VALUE".formatted(parts[0]));
+      }
+      variables.put(parts[0], value);
+    }
+    return variables;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.berth.cli.jobs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.api.Problem;
+import dev.berth.cli.api.Replies;
+import dev.berth.cli.terminal.Background;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Signals;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = {
+      "Run a command as a job, and show its output.",
+      "It gets your directory and PATH, and berth exits with its code. Ctrl-C cancels it.",
+      "A single quoted argument such as 'a | b' runs under sh -c."
+    },
+    footer = {
+      "",
+      "Example:",
+      "  berth run --cpu 2 --memory 1Gi -- ./train.sh --epochs 3",
+      "  berth run --name sweep -n 500 --max-running 20 -- './try.sh $BERTH_INSTANCE'"
+    })
+public final class RunCommand implements Callable<Integer> {
+  /** The default stopGrace and a little more. */
+  private static final long LAST_OUTPUT_MS = 15_000;
+
+  /** As a shell's, for a command that was cut off by its reader. */
+  private static final int BROKEN_PIPE = 141;
+
+  @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "What to run, after --.")
+  List<String> command = List.of();
+
+  @Option(
+      names = {"-d", "--detach"},
+      description = "Submit it and return.")
+  boolean detach;
+
+  @Mixin JobFlags flags = new JobFlags();
+  @Mixin ClientOptions client = new ClientOptions();
+
+  @Override
+  public Integer call() {
+    JsonNode spec = flags.toJob(command);
+    Api api = client.connect();
+    // Before the submission, so that no Ctrl-C can leave the job running.
+    CompletableFuture<Void> stop = Signals.stopRequest();
+    JsonNode reply = api.write("POST", client.request("jobs"), spec, Api.newRequestId());
+    Job job = Job.in(api, reply);
+    Progress progress = new Progress(job);
+    if (detach && !stop.isDone()) {
+      Replies.print(reply, job.name(), client.json());
+      progress.warnIfItFitsNowhere();
+      return 0;
+    }
+    Logs logs = new Logs(job, sink(spec.path("instances").asInt(1) > 1));
+    CompletableFuture<Void> output =
+        Background.run(() -> logs.copy(job.request("logs").with("follow", true)));
+    CompletableFuture<Snapshot> end = Background.supply(progress::untilEnded);
+    CompletableFuture.anyOf(stop, output).join();
+    if (stop.isDone() || System.out.checkError()) {
+      cancel(job);
+      Background.endsWithin(LAST_OUTPUT_MS, output);
+      return stop.isDone() ? Signals.INTERRUPTED : BROKEN_PIPE;
+    }
+    return conclude(job, progress, end.join());
+  }
+
+  private LogSink sink(boolean numbered) {
+    if (client.json()) {
+      return LogSink.json();
+    }
+    return LogSink.split(
+        LogSink.to(System.out, numbered, /* plain= */ false),
+        LogSink.to(System.err, numbered, /* plain= */ false));
+  }
+
+  private static void cancel(Job job) {
+    try {
+      job.api().post(job.request("cancel"));
+      Say.error("cancelled " + job.name());
+    } catch (Problem problem) {
+      if (!problem.code().equals("job-ended")) {
+        throw problem;
+      }
+    }
+  }
+
+  private int conclude(Job job, Progress progress, Snapshot ended) {
+    if (client.json()) {
+      Json.print(ended.json());
+    }
+    List<JsonNode> failed = ended.state().equals("failed") ? job.tasks("failed", 1) : List.of();
+    if (failed.isEmpty()) {
+      progress.requireSuccess(ended);
+      return 0;
+    }
+    JsonNode task = failed.get(0);
+    if (ended.count("instances") > 1) {
+      Say.error(progress.failure(ended));
+    } else if (!task.path("outcome").asText().equals("exited")) {
+      Say.error(job.name() + " failed: " + JobPage.ending(task));
+    }
+    int code = task.path("exitCode").asInt();
+    return code > 0 && code < 256 ? code : Failure.FAILED;
+  }
+}
