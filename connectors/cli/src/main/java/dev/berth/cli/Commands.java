@@ -1,19 +1,25 @@
 package dev.berth.cli;
 
+import dev.berth.cli.daemons.AgentCommand;
+import dev.berth.cli.daemons.DevCommand;
+import dev.berth.cli.daemons.ServerCommand;
+import dev.berth.cli.history.ExportCommand;
+import dev.berth.cli.history.ReportCommand;
+import dev.berth.cli.jobs.ApplyCommand;
 import dev.berth.cli.jobs.JobActions;
 import dev.berth.cli.jobs.LogsCommand;
+import dev.berth.cli.jobs.PlanCommand;
 import dev.berth.cli.jobs.RolloutCommand;
+import dev.berth.cli.jobs.RunCommand;
 import dev.berth.cli.jobs.StatusCommand;
 import dev.berth.cli.jobs.WaitCommand;
 import dev.berth.cli.jobs.WhyCommand;
+import dev.berth.cli.pool.EventsCommand;
+import dev.berth.cli.pool.ImportCommand;
 import dev.berth.cli.pool.NodeActions;
 import dev.berth.cli.pool.NodesCommand;
 import dev.berth.cli.pool.PoolsCommand;
 import dev.berth.cli.pool.QueuesCommand;
-import dev.berth.cli.jobs.RunCommand;
-import dev.berth.cli.jobs.ApplyCommand;
-import dev.berth.cli.jobs.PlanCommand;
-import dev.berth.cli.pool.EventsCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -24,8 +30,9 @@ import picocli.CommandLine;
  */
 final class Commands {
   /** In the order that help lists them. */
-  static final List<String> NAMES = 
+  static final List<String> NAMES =
       List.of(
+          "dev",
           "run",
           "apply",
           "plan",
@@ -48,12 +55,20 @@ final class Commands {
           "drain",
           "undrain",
           "forget",
+          "server",
+          "agent",
+          "export",
+          "report",
+          "import",
           "completion");
 
   private Commands() {}
 
   private static @Nullable Class<?> named(String name) {
     return switch (name) {
+      case "dev" -> DevCommand.class;
+      case "server" -> ServerCommand.class;
+      case "agent" -> AgentCommand.class;
       case "run" -> RunCommand.class;
       case "apply" -> ApplyCommand.class;
       case "plan" -> PlanCommand.class;
@@ -76,6 +91,9 @@ final class Commands {
       case "drain" -> NodeActions.Drain.class;
       case "undrain" -> NodeActions.Undrain.class;
       case "forget" -> NodeActions.Forget.class;
+      case "export" -> ExportCommand.class;
+      case "report" -> ReportCommand.class;
+      case "import" -> ImportCommand.class;
       case "completion" -> CompletionCommand.class;
       default -> null;
     };

@@ -1,7 +1,7 @@
 package dev.berth.cli;
 
-import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.api.Problem;
+import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;

@@ -14,12 +14,18 @@ final class Logging {
     boolean daemon = command.equals("server") || command.equals("agent");
     String asked = System.getenv("BERTH_LOG");
     Map.of(
-            "defaultLogLevel", asked != null ? asked : daemon ? "error" : "off",
-            "log.dev.berth", asked != null ? asked : daemon ? "info" : "warn",
-            "showDateTime", "true",
-            "dateTimeFormat", daemon ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX" : "HH:mm:ss",
-            "showThreadName", String.valueOf(asked != null),
-            "showShortLogName", "true")
+            "defaultLogLevel",
+            asked != null ? asked : daemon ? "error" : "off",
+            "log.dev.berth",
+            asked != null ? asked : daemon ? "info" : "warn",
+            "showDateTime",
+            "true",
+            "dateTimeFormat",
+            daemon ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX" : "HH:mm:ss",
+            "showThreadName",
+            String.valueOf(asked != null),
+            "showShortLogName",
+            "true")
         .forEach(
             (key, value) ->
                 System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));

@@ -24,7 +24,7 @@ public final class Api {
   private static final long CALL_PATIENCE_MS = 30_000;
   private static final long STREAM_PATIENCE_MS = 120_000;
   private static final long RETRY_PAUSE_MS = 250;
-  
+
   public static final int LARGEST_PAGE = 1000;
 
   private final Transport transport;

@@ -42,7 +42,6 @@ public final class Problem extends RuntimeException {
   public String getMessage() {
     String advice =
         switch (code()) {
-          case "unauthorized" -> ". Set BERTH_TOKEN, or pass --token-file.";
           case "unknown-job" -> ". `berth status` lists the jobs.";
           case "unknown-queue", "queue-closed" -> ". `berth queues` lists the queues.";
           case "unknown-pool" -> ". `berth pools` lists the pools.";

@@ -27,7 +27,7 @@ public record Document(String pool, SpecFile file) {
       List<String> paths, @Nullable String poolFlag, String defaultPool) {
     List<Document> documents = new ArrayList<>();
     for (String path : paths) {
-      Source source = path.equals("-") ? Source.read("stdin", System.in) : Source.read(Path.of(path));
+      Source source = source(path);
       for (SpecFile file : SpecFile.readAll(source)) {
         String pool = Objects.requireNonNullElse(file.pool(), defaultPool);
         if (poolFlag != null && !poolFlag.equals(pool)) {
@@ -39,6 +39,11 @@ public record Document(String pool, SpecFile file) {
       }
     }
     return documents;
+  }
+
+  /** A file named on the command line, where "-" is stdin. */
+  public static Source source(String path) {
+    return path.equals("-") ? Source.read("stdin", System.in) : Source.read(Path.of(path));
   }
 
   public boolean isJob() {

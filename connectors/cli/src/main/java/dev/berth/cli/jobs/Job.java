@@ -48,6 +48,7 @@ public record Job(Api api, String pool, String name, long id) {
   /** A command line about this job, to suggest to the user. */
   String suggest(String command, String... flags) {
     String inPool = pool.equals("default") ? "" : " --pool " + pool;
-    return ("`berth " + command + " " + name + inPool + " " + String.join(" ", flags)).strip() + "`";
+    return ("`berth " + command + " " + name + inPool + " " + String.join(" ", flags)).strip()
+        + "`";
   }
 }

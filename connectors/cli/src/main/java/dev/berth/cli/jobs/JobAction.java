@@ -34,7 +34,8 @@ abstract class JobAction implements Runnable {
   @Override
   public final void run() {
     Api api = client.connect();
-    JsonNode reply = api.post(withArguments(client.request("jobs", name, action)).with("force", force));
+    JsonNode reply =
+        api.post(withArguments(client.request("jobs", name, action)).with("force", force));
     Replies.print(reply, name, client.json());
     afterwards(Job.in(api, reply), reply);
   }

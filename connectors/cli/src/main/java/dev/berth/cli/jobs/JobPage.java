@@ -71,7 +71,15 @@ final class JobPage {
   private static Table instances(List<JsonNode> tasks) {
     Table table =
         new Table(
-            "INSTANCE", "STATE", "NODE", "HOST", "PORTS", "GPUS", "VERSION", "HEALTH", "TIME",
+            "INSTANCE",
+            "STATE",
+            "NODE",
+            "HOST",
+            "PORTS",
+            "GPUS",
+            "VERSION",
+            "HEALTH",
+            "TIME",
             "NOTE");
     for (JsonNode task : tasks) {
       boolean running = task.path("state").asText().equals("running");

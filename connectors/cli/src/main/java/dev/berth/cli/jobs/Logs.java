@@ -23,7 +23,7 @@ final class Logs {
     JsonNode last = job.api().follow(() -> request.with("jobId", job.id()), this::take);
     sink.finish();
     if (!last.path("complete").asBoolean(true)) {
-      Say.note("berth: the end of some output never came; the full text is on the task's node");
+      Say.warning("the end of some output never came; the full text is on the task's node");
     }
   }
 
@@ -39,8 +39,8 @@ final class Logs {
     }
     copiedUpTo.put(LogSink.sourceOf(piece), offset + data.length);
     if (offset > seen && piece.path("skipped").asLong() > 0) {
-      Say.note(
-          "berth: %d bytes of instance %d are left out here; the full text is on node %s"
+      Say.warning(
+          "%d bytes of instance %d are left out here; the full text is on node %s"
               .formatted(
                   piece.path("skipped").asLong(),
                   piece.path("instance").asInt(),

@@ -55,7 +55,9 @@ public final class LogsCommand implements Runnable {
     Job job = Job.named(client.connect(), client.pool(), name);
     Snapshot status = job.status();
     if (status.isCron()) {
-      Say.note("Each run of %1$s has its own output; `berth status --search %1$s` lists them.".formatted(name));
+      Say.note(
+          "Each run of %1$s has its own output; `berth status --search %1$s` lists them."
+              .formatted(name));
     } else if (status.count("starts") == 0 && !status.reason().isEmpty()) {
       Say.note(name + " has no output yet, and is " + status.waiting());
     }

@@ -51,7 +51,8 @@ public final class PlanCommand extends FileCommand {
     for (JsonNode field : plan.path("fields")) {
       Say.result(
           "  %s: %s -> %s"
-              .formatted(field.path("field").asText(), side(field, "before"), side(field, "after")));
+              .formatted(
+                  field.path("field").asText(), side(field, "before"), side(field, "after")));
     }
     printAttempts("stop", plan.path("stops"), plan.path("stopCount").asInt());
     printAttempts("evict", plan.path("evictions"), plan.path("evictionCount").asInt());
@@ -72,7 +73,10 @@ public final class PlanCommand extends FileCommand {
       Say.result(
           "  %s %s[%s] on %s"
               .formatted(
-                  verb, group.path("job").asText(), Text.clip(ids, 100), group.path("node").asText()));
+                  verb,
+                  group.path("job").asText(),
+                  Text.clip(ids, 100),
+                  group.path("node").asText()));
       left -= IdSet.parse(ids).size();
     }
     if (left > 0) {

@@ -72,7 +72,10 @@ final class Progress {
     String first = ended.failedIds().replaceFirst("\\D.*", "");
     return "%s. %s shows output, and %s runs again what failed (%s)."
         .formatted(
-            ended.outcome(), job.suggest("logs", "--instance", first), job.suggest("retry"), ended.failedIds());
+            ended.outcome(),
+            job.suggest("logs", "--instance", first),
+            job.suggest("retry"),
+            ended.failedIds());
   }
 
   /**

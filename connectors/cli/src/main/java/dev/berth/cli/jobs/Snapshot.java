@@ -84,7 +84,9 @@ record Snapshot(JsonNode json) {
     if (policy.equals("wait") || !returnAt.isNumber()) {
       return line + "; it will start when it fits";
     }
-    return line + "; unless that changes it will be returned at " + Times.upcoming(returnAt.asLong());
+    return line
+        + "; unless that changes it will be returned at "
+        + Times.upcoming(returnAt.asLong());
   }
 
   String updateProgress() {

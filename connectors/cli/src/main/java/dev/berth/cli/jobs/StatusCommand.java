@@ -107,7 +107,7 @@ public final class StatusCommand implements Runnable {
   }
 
   private static void addRow(Table table, JsonNode job) {
-    boolean ends = job.path("type").asText().equals("batch") && !job.has("nextRunMs");
+    boolean ends = job.path("type").asText().equals("batch") && !job.hasNonNull("nextRunMs");
     table.row(
         job.path("name").asText(),
         job.path("state").asText(),
@@ -122,10 +122,10 @@ public final class StatusCommand implements Runnable {
 
   private static String note(JsonNode job) {
     String message = job.path("message").asText();
-    if (job.has("reason")) {
-      return job.path("reason").asText() + ": " + message;
+    if (job.hasNonNull("reason")) {
+      return job.path("reason").asText() + ": " + job.path("reasonMessage").asText();
     }
-    if (job.has("nextRunMs")) {
+    if (job.hasNonNull("nextRunMs")) {
       return "next run " + Times.upcoming(job.path("nextRunMs").asLong());
     }
     String update = job.path("update").asText("done");

@@ -84,7 +84,8 @@ public final class NodeActions {
           return node;
         }
         if (!state.equals("draining")) {
-          throw Failure.failed(name + " is " + state + ", and no longer draining; see `berth nodes`");
+          throw Failure.failed(
+              name + " is " + state + ", and no longer draining; see `berth nodes`");
         }
         List<String> blockers = Json.strings(node.path("blockedBy"));
         for (String blocker : blockers) {

@@ -25,7 +25,14 @@ public final class QueuesCommand implements Runnable {
     }
     Table table =
         new Table(
-            "QUEUE", "JOBS", "RUNNING", "USED", "GUARANTEE", "MAX", "WEIGHT", "ORDER",
+            "QUEUE",
+            "JOBS",
+            "RUNNING",
+            "USED",
+            "GUARANTEE",
+            "MAX",
+            "WEIGHT",
+            "ORDER",
             "ACTIVE USERS");
     for (JsonNode queue : queues) {
       table.row(

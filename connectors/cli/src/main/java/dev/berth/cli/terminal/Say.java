@@ -17,6 +17,10 @@ public final class Say {
     System.err.println(Text.printable(line));
   }
 
+  public static void warning(String line) {
+    note("berth: warning: " + line);
+  }
+
   public static void error(String line) {
     note("berth: " + line);
   }

@@ -1,0 +1,51 @@
+package dev.berth.cli.daemons;
+
+import dev.berth.agent.Agent;
+import dev.berth.agent.AgentSettings;
+import dev.berth.cli.terminal.Say;
+import dev.berth.kafka.Connection;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "agent",
+    description = {
+      "Make this machine a node, and run the tasks placed on it.",
+      "Tasks outlive the agent, which adopts them when it starts again."
+    },
+    footer = {
+      "",
+      "Example:",
+      "  berth agent --node second --cpu 4       join the `berth dev` started in this directory",
+      "  berth agent --kafka k1:9092 --registry http://r1:8081 --data /var/lib/berth --label zone=a"
+    })
+public final class AgentCommand implements Runnable {
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "For the node's identity and its tasks' files. Default: under ./.berth.")
+  @Nullable Path data;
+
+  @Mixin NodeOptions node = new NodeOptions();
+  @Mixin KafkaOptions kafka = new KafkaOptions();
+
+  @Override
+  public void run() {
+    DevDirectory dev = kafka.devDirectory();
+    Path home = dev != null ? dev.path() : Path.of(DevDirectory.DEFAULT);
+    AgentSettings settings =
+        node.applyTo(
+            AgentSettings.in(data != null ? data : node.dataUnder(home))
+                .address(dev != null ? DevCluster.LOOPBACK : null));
+    Connection connection = kafka.connection();
+    try (Parts parts = new Parts()) {
+      Agent agent = parts.add(Agent.start(connection, settings));
+      parts.watch(agent);
+      Say.result("Agent started: node " + agent.node() + " in pool " + settings.pool());
+      parts.awaitEnd();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.berth.cli.daemons;
+
+import dev.berth.agent.AgentSettings;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.jobs.Document;
+import dev.berth.cli.terminal.Background;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Say;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "dev",
+    description = {
+      "Run a whole cluster in one process, Kafka included.",
+      "It listens on loopback only, applies the files, and prints decisions as they happen. Ctrl-C"
+          + " stops it and its tasks; the next start has the same jobs."
+    },
+    footer = {
+      "",
+      "Example:",
+      "  berth dev examples/tour.yaml",
+      "  berth dev examples/pipeline.yaml --until-done --port 0 --cpu 8"
+    })
+public final class DevCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "FILE", description = "Job and pool files to apply.")
+  List<String> files = new ArrayList<>();
+
+  @Option(names = "--data", paramLabel = "DIR", description = "For all its data. Default: .berth.")
+  Path data = Path.of(DevDirectory.DEFAULT);
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      converter = Converters.Port.class,
+      description =
+          "The gateway's port. Kafka and the registry take the next two if they are free. 0 picks"
+              + " free ports for all. Default: 8470.")
+  int port = ClientOptions.DEFAULT_PORT;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      converter = Converters.Positive.class,
+      description = "Of each topic, in a new data directory. Default: 1.")
+  @Nullable Integer partitions;
+
+  @Option(
+      names = "--until-done",
+      description = "Exit 0 once the files' batch jobs have ended, however they ended.")
+  boolean untilDone;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      description = "Do not print decisions.")
+  boolean quiet;
+
+  @Mixin NodeOptions node = new NodeOptions();
+
+  @Override
+  public Integer call() throws IOException {
+    List<Document> documents = Document.readAll(files, null, node.pool);
+    DevDirectory directory = new DevDirectory(data);
+    AgentSettings agent =
+        node.applyTo(
+            AgentSettings.in(directory.part("agent"))
+                .node("local")
+                .address(DevCluster.LOOPBACK)
+                .runAsCaller(true));
+    try (Parts parts = new Parts()) {
+      parts.add(directory.claim());
+      DevCluster cluster = DevCluster.start(parts, directory, port, partitions, agent);
+      Api api = Api.at(cluster.endpoints().http());
+      if (parts.await(() -> cluster.awaitReady(api))) {
+        Narrator narrator = parts.add(new Narrator(api, quiet));
+        narrator.follow(node.pool);
+        directory.publish(cluster.endpoints());
+        greet(cluster.endpoints());
+        Round round = new Round(api, directory.round(), narrator);
+        CompletableFuture<Void> done =
+            Background.run(
+                () -> {
+                  round.run(documents);
+                  if (!documents.isEmpty()) {
+                    directory.endRound();
+                    sayDone();
+                  }
+                });
+        if (untilDone) {
+          parts.endWith(done);
+        } else {
+          parts.failWith(done);
+        }
+      }
+      parts.awaitEnd();
+    }
+    Say.result("Stopped. The jobs are kept in " + data + "; delete it to start afresh.");
+    return 0;
+  }
+
+  private void greet(DevDirectory.Endpoints endpoints) {
+    Say.result("Berth is ready at " + endpoints.http() + " (console and API). Ctrl-C stops it.");
+    Say.result(
+        "  Kafka %s, registry %s, data in %s"
+            .formatted(endpoints.kafka(), endpoints.registry(), data));
+    if (!endpoints.http().equals(ClientOptions.DEFAULT_URL)) {
+      Say.result("  For other commands: export BERTH_URL=" + endpoints.http());
+    }
+  }
+
+  private void sayDone() {
+    if (!untilDone) {
+      Say.result(
+          "All applied, and no batch job is left. In another terminal, try `berth status` or"
+              + " `berth run -- echo hello`.");
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.berth.cli.daemons;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.Problem;
+import dev.berth.cli.api.Request;
+import dev.berth.cli.pool.EventFeed;
+import dev.berth.cli.terminal.Background;
+import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Times;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Prints what happens in the pools that {@code berth dev} was told about. */
+final class Narrator implements AutoCloseable {
+  private static final long POLL_MS = 10;
+
+  private record Feed(AtomicLong printedUpTo, CompletableFuture<Void> reader) {}
+
+  private final Api api;
+  private final boolean quiet;
+  private final Map<String, Feed> feeds = new ConcurrentHashMap<>();
+  private final Set<String> rejectedRequests = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  Narrator(Api api, boolean quiet) {
+    this.api = api;
+    this.quiet = quiet;
+  }
+
+  /** Begins with what happens next. The pool need not exist yet. */
+  void follow(String pool) {
+    if (!quiet && !feeds.containsKey(pool)) {
+      AtomicLong printedUpTo = new AtomicLong(sequenceOf(pool));
+      feeds.put(pool, new Feed(printedUpTo, Background.run(() -> read(pool, printedUpTo))));
+    }
+  }
+
+  private void read(String pool, AtomicLong printedUpTo) {
+    while (sequenceOf(pool) == 0) {
+      Background.pause(10 * POLL_MS);
+    }
+    EventFeed.follow(
+        api,
+        Request.inPool(pool, "events", "stream"),
+        printedUpTo.get(),
+        event -> {
+          if (!closed) {
+            print(event, pool);
+          }
+          printedUpTo.set(event.path("sequence").asLong());
+          return closed;
+        });
+  }
+
+  private void print(JsonNode event, String pool) {
+    // Each placement is followed by one of these, which is news only if a health check fails.
+    if (!event.at("/running/healthy").asBoolean()) {
+      Say.result(EventFeed.line(event) + (pool.equals("default") ? "" : " (pool " + pool + ")"));
+    }
+    if (event.has("rejected")) {
+      rejectedRequests.add(event.at("/rejected/requestId").asText());
+    }
+  }
+
+  /** Prints a refusal unless it came as an event, which a repeated one does not. */
+  void refused(String subject, String requestId, Problem problem) {
+    catchUp();
+    if (!rejectedRequests.remove(requestId)) {
+      Say.result(
+          "%s  %s rejected (%s): %s"
+              .formatted(
+                  Times.clock(System.currentTimeMillis()),
+                  subject,
+                  problem.code(),
+                  problem.body().path("detail").asText()));
+    }
+  }
+
+  /** Returns once everything that has happened so far has been printed. */
+  void catchUp() {
+    feeds.forEach(
+        (pool, feed) -> {
+          long latest = sequenceOf(pool);
+          while (feed.printedUpTo().get() < latest && !feed.reader().isDone()) {
+            Background.pause(POLL_MS);
+          }
+          feed.reader().getNow(null);
+        });
+  }
+
+  private long sequenceOf(String pool) {
+    try {
+      return api.get(Request.inPool(pool)).path("sequence").asLong();
+    } catch (Problem problem) {
+      if (problem.code().equals("unknown-pool")) {
+        return 0;
+      }
+      throw problem;
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

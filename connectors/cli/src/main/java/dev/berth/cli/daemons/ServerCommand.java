@@ -1,0 +1,147 @@
+package dev.berth.cli.daemons;
+
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.terminal.Background;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
+import dev.berth.gateway.Gateway;
+import dev.berth.gateway.GatewaySettings;
+import dev.berth.kafka.Connection;
+import dev.berth.streams.Health;
+import dev.berth.streams.Scheduler;
+import dev.berth.streams.SchedulerSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "server",
+    description = {
+      "Run a scheduler and a gateway against your Kafka and schema registry.",
+      "It creates missing topics. Start several, and they share the pools and stand by for each"
+          + " other."
+    },
+    footer = {
+      "",
+      "Example:",
+      "  berth server --kafka k1:9092 --registry http://r1:8081 --data /var/lib/berth",
+      "  berth server --config kafka.properties --host 0.0.0.0 --tokens /etc/berth/tokens"
+    })
+public final class ServerCommand implements Runnable {
+  private static final long POLL_MS = 50;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "For a copy of the state, which Kafka can restore. Default: .berth/server.")
+  Path data = Path.of(DevDirectory.DEFAULT, "server");
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      converter = Converters.Positive.class,
+      description = "Of topics that have to be created; it cannot change later. Default: 4.")
+  int partitions = 4;
+
+  @Option(
+      names = "--replication",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "Of topics that have to be created. Default: the broker's.")
+  int replication;
+
+  @Option(
+      names = "--standbys",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "Other schedulers that keep a copy of each pool. Default: 1.")
+  int standbys = 1;
+
+  @Option(
+      names = "--host",
+      description = "Where the gateway listens. Beyond the default, 127.0.0.1, it needs --tokens.")
+  String host = DevCluster.LOOPBACK;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      converter = Converters.Port.class,
+      description = "The gateway's port; 0 picks a free one. Default: 8470.")
+  int port = ClientOptions.DEFAULT_PORT;
+
+  @Option(names = "--tokens", paramLabel = "FILE", description = "Lines of USER ROLE TOKEN.")
+  @Nullable Path tokens;
+
+  @Option(names = "--tls-cert", paramLabel = "FILE", description = "A certificate chain, in PEM.")
+  @Nullable Path certificate;
+
+  @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, in PEM.")
+  @Nullable Path key;
+
+  @Option(names = "--allow-host", paramLabel = "NAME", description = "A further Host to answer to.")
+  List<String> allowedHosts = new ArrayList<>();
+
+  @Option(names = "--no-gateway", description = "Run only the scheduler.")
+  boolean noGateway;
+
+  @Option(names = "--no-scheduler", description = "Run only the gateway.")
+  boolean noScheduler;
+
+  @Mixin KafkaOptions kafka = new KafkaOptions();
+
+  @Override
+  public void run() {
+    if (noGateway && noScheduler) {
+      throw Failure.usage("--no-gateway and --no-scheduler leave nothing to run; drop one");
+    }
+    Connection connection = kafka.connection();
+    GatewaySettings gateway = gatewaySettings(connection);
+    try (Parts parts = new Parts()) {
+      Scheduler scheduler = noScheduler ? null : startScheduler(parts, connection);
+      String where = "";
+      if (!noGateway) {
+        GatewaySettings settings = scheduler == null ? gateway : Parts.beside(scheduler, gateway);
+        where = " at " + parts.add(Gateway.start(settings)).url();
+        Say.result("Listening" + where);
+      }
+      if (parts.await(() -> awaitRestored(scheduler))) {
+        Say.result("Berth is ready" + where);
+      }
+      parts.awaitEnd();
+    }
+  }
+
+  private Scheduler startScheduler(Parts parts, Connection connection) {
+    SchedulerSettings settings = new SchedulerSettings(data, partitions, replication, standbys);
+    Scheduler scheduler = parts.add(Scheduler.start(connection, settings));
+    parts.watch(scheduler);
+    return scheduler;
+  }
+
+  /** With no limit, since a large state takes as long as it takes. */
+  private static void awaitRestored(@Nullable Scheduler scheduler) {
+    while (scheduler != null && scheduler.health() != Health.READY) {
+      Background.pause(POLL_MS);
+    }
+  }
+
+  private GatewaySettings gatewaySettings(Connection connection) {
+    GatewaySettings settings =
+        GatewaySettings.loopback(connection, port).withHost(host).withAllowedHosts(allowedHosts);
+    if (tokens != null) {
+      settings = settings.withTokens(tokens);
+    }
+    if (certificate != null && key != null) {
+      return settings.withTls(certificate, key);
+    }
+    if (certificate != null || key != null) {
+      throw Failure.usage("TLS needs both --tls-cert and --tls-key");
+    }
+    return settings;
+  }
+}
