@@ -28,6 +28,10 @@ public record Berth(List<String> launcher, Path directory, Map<String, String> e
     return new Berth(List.of(launcher), ROOT, Map.of("BERTH_URL", "none:"), "");
   }
 
+  public static boolean isInstalled(String program) {
+    return launchedBy("sh").run("-c", "command -v " + program).exitCode() == 0;
+  }
+
   public Berth in(Path other) {
     return new Berth(launcher, other, env, input);
   }

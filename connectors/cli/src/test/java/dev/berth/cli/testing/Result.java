@@ -10,7 +10,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 public record Result(int exitCode, String out, String err) {
   /** Asserts the exit code, showing the output if it differs. */
   public Result exits(int expected) {
-    assertThat(exitCode).as("exit code, with stdout:%n%s%nstderr:%n%s", out, err).isEqualTo(expected);
+    assertThat(exitCode)
+        .as("exit code, with stdout:%n%s%nstderr:%n%s", out, err)
+        .isEqualTo(expected);
     return this;
   }
 

@@ -1,0 +1,58 @@
+package dev.berth.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.cli.testing.Berth;
+import dev.berth.cli.testing.Dev;
+import dev.berth.cli.testing.Result;
+import dev.berth.cli.testing.Running;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunTest {
+  private final Berth berth = Dev.shared().berth();
+
+  @Test
+  void printsTheOutputAndNothingElse() {
+    assertThat(berth.run("run", "--", "echo", "hello")).isEqualTo(new Result(0, "hello\n", ""));
+  }
+
+  @Test
+  void runsInTheCallersDirectoryWithTheirPathAndExitsAsTheTaskDid(@TempDir Path project)
+      throws IOException {
+    Path script = Files.createDirectory(project.resolve("bin")).resolve("own-script");
+    Files.writeString(script, "#!/bin/sh\ncat input; echo \"$1 $MODE\" >&2; exit 7\n");
+    assertThat(script.toFile().setExecutable(true)).isTrue();
+    Files.writeString(project.resolve("input"), "no newline");
+
+    Result result =
+        berth
+            .in(project)
+            .with("PATH", script.getParent() + ":" + System.getenv("PATH"))
+            .with("MODE", "fast")
+            .run("run", "--env", "MODE", "own-script", "--cpu $HOME");
+
+    assertThat(result).isEqualTo(new Result(7, "no newline", "--cpu $HOME fast\n"));
+  }
+
+  @Test
+  void aMissingProgramIsNamed() {
+    Result result = berth.run("run", "--", "no-such-program");
+
+    assertThat(result.exitCode()).isNotZero();
+    assertThat(result.err()).contains("no-such-program");
+  }
+
+  @Test
+  void saysAtOnceThatAJobFitsNoNodeAndCancelsItWhenStopped() {
+    try (Running run = berth.start("run", "--name=too-big", "--cpu=1000", "--", "date")) {
+      run.awaitOutput("will be returned at");
+
+      assertThat(run.stop().exits(130).err()).contains("unsatisfiable", "cpu", "cancelled too-big");
+    }
+    Dev.shared().awaitState("too-big", "cancelled");
+  }
+}
