@@ -6,6 +6,7 @@ import dev.berth.cli.api.Json;
 import dev.berth.schemas.files.Source;
 import dev.berth.schemas.files.SpecFile;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ public final class WarmUp {
     Commands.parserFor("").execute("--help");
     Source job = new Source("job", "{command: date, resources: {memory: 1Gi}, timeLimit: 1h}");
     Json.print(Json.of(SpecFile.readAll(job).get(0).toTree()));
-    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", WarmUp::answer);
     server.start();
     String url = "--url=http://127.0.0.1:" + server.getAddress().getPort();

@@ -7,6 +7,7 @@ import dev.berth.cli.testing.Berth;
 import dev.berth.cli.testing.Dev;
 import dev.berth.cli.testing.Result;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -21,7 +22,7 @@ class BadInputTest {
   /** Holds a port without listening on it, so that nothing else can. */
   private static Socket deadPort() throws IOException {
     Socket socket = new Socket();
-    socket.bind(new InetSocketAddress("127.0.0.1", 0));
+    socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     return socket;
   }
 

@@ -18,6 +18,7 @@ import dev.berth.schemas.wire.Topics;
 import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
@@ -85,7 +86,7 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
 
   private static boolean isFree(int port) {
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(LOOPBACK, port));
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
       return true;
     } catch (IOException e) {
       return false;

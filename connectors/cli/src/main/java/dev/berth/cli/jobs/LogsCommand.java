@@ -62,7 +62,7 @@ public final class LogsCommand implements Runnable {
       Say.note(name + " has no output yet, and is " + status.waiting());
     }
     boolean numbered = status.count("instances") > 1 && instance == null && attempt == null;
-    boolean plain = !raw && System.console() != null;
+    boolean plain = !raw && Say.toTerminal();
     new Logs(job, client.json() ? LogSink.json() : LogSink.to(System.out, numbered, plain))
         .copy(
             job.request("logs")

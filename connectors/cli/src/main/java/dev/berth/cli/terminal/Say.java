@@ -6,6 +6,11 @@ import dev.berth.schemas.spec.Text;
 public final class Say {
   private Say() {}
 
+  /** Whether stdout is a terminal. The launcher says so, since Java cannot tell. */
+  public static boolean toTerminal() {
+    return Boolean.getBoolean("berth.terminal");
+  }
+
   /** What was asked for, on stdout. */
   public static void result(String line) {
     System.out.println(Text.printable(line));
