@@ -4,7 +4,7 @@ import dev.berth.avro.Command;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Topic;
-import dev.berth.schemas.wire.Topics;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.wire.ValueWriter;
 import java.time.Duration;
 import java.util.Map;
@@ -74,7 +74,7 @@ public final class CommandSender implements AutoCloseable {
         writers
             .computeIfAbsent(topic, unused -> ValueWriter.register(connection.registry(), topic))
             .write(command);
-    if (value.length > Topics.MAX_COMMAND_BYTES) {
+    if (value.length > Limits.COMMAND_BYTES) {
       throw Refusal.limit(
           "a command may take 256 KiB, and this one takes %d bytes; move large values to a file"
               .formatted(value.length));

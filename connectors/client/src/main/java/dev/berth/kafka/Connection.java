@@ -119,7 +119,7 @@ public final class Connection {
   /** The user's Kafka settings with the broker's address, as Kafka Streams takes them. */
   public Map<String, Object> kafkaSettings() {
     Map<String, Object> kafka = new HashMap<>(settings);
-    kafka.keySet().removeIf(key -> RegistryClient.isSetting(key) || key.equals(PREFIX));
+    kafka.keySet().removeIf(key -> RegistryClient.isSetting(key) || key.startsWith("berth."));
     kafka.put(BOOTSTRAP, bootstrap());
     return kafka;
   }

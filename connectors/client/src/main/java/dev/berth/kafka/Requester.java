@@ -69,6 +69,9 @@ public final class Requester implements AutoCloseable {
    * @throws Refusal if the command cannot be sent at all
    */
   public CompletableFuture<Reply> ask(Command command, Duration timeout) {
+    if (resends.isShutdown()) {
+      throw new SetupException("cannot send a command after closing");
+    }
     Request request = new Request(withRequestId(command));
     // This timer has its own thread, which a resend stuck on a dead broker cannot hold up.
     CompletableFuture<Boolean> expired =

@@ -4,7 +4,7 @@ import dev.berth.avro.Command;
 import org.apache.avro.specific.SpecificData;
 
 /** Avro set up to use the records' generated coders, without changing its shared default. */
-public final class AvroModel {
+final class AvroModel {
   private static final SpecificData MODEL = new SpecificData(Command.class.getClassLoader());
 
   static {
@@ -13,9 +13,7 @@ public final class AvroModel {
 
   private AvroModel() {}
 
-  public static void trustRecords() {
-    var unused = Command.getClassSchema();
-  }
+  
 
   static SpecificData get() {
     return MODEL;

@@ -8,6 +8,7 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.spec.Limits;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -19,7 +20,7 @@ public record Topics(String prefix) {
   public static final String DEFAULT_PREFIX = "berth";
 
   /** The limit on an encoded command. */
-  public static final int MAX_COMMAND_BYTES = 256 * 1024;
+  public static final int MAX_COMMAND_BYTES = Limits.COMMAND_BYTES;
 
   private static final Pattern PREFIX = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
 
