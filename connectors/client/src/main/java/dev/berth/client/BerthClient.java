@@ -78,7 +78,9 @@ public final class BerthClient implements AutoCloseable {
     }
   }
 
-  /** Submits a job, and returns once it is accepted. The reply names it even if the spec does not. */
+  /**
+   * Submits a job, and returns once it is accepted. The reply names it even if the spec does not.
+   */
   public Reply submit(JobSpec job) {
     return send(command().setSubmit(Submit.newBuilder().setJob(job).build()).build());
   }

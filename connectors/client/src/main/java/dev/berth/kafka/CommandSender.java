@@ -2,9 +2,9 @@ package dev.berth.kafka;
 
 import dev.berth.avro.Command;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Topic;
-import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.wire.ValueWriter;
 import java.time.Duration;
 import java.util.Map;
@@ -37,8 +37,8 @@ public final class CommandSender implements AutoCloseable {
   }
 
   /**
-   * Sends without waiting for the scheduler. The first command for a topic blocks while the registry
-   * and the broker are asked about it.
+   * Sends without waiting for the scheduler. The first command for a topic blocks while the
+   * registry and the broker are asked about it.
    *
    * @return completes once the broker has the command, or fails with a {@link SetupException}
    * @throws Refusal if the command is too large or not of exactly one kind

@@ -129,8 +129,10 @@ public final class Connection {
         clientSettings(
             "admin.",
             Map.of(
-                "request.timeout.ms", ANSWER_TIMEOUT_MS,
-                "default.api.timeout.ms", 2 * ANSWER_TIMEOUT_MS));
+                "request.timeout.ms",
+                ANSWER_TIMEOUT_MS,
+                "default.api.timeout.ms",
+                2 * ANSWER_TIMEOUT_MS));
     return create(() -> Admin.create(config));
   }
 

@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a {@link TopicReader} on a thread of its own until closed. It outlasts any outage of Kafka or
- * the registry, also one at its start, and a listener that throws loses only that one record.
+ * Runs a {@link TopicReader} on a thread of its own until closed. It outlasts any outage of Kafka
+ * or the registry, also one at its start, and a listener that throws loses only that one record.
  */
 public final class Follower implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);

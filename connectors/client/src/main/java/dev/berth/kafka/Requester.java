@@ -159,8 +159,8 @@ public final class Requester implements AutoCloseable {
               .whenComplete(
                   (metadata, failure) -> {
                     if (failure == null) {
- delivered = true;
-}
+                      delivered = true;
+                    }
                     sendFailure = failure;
                     if (failure == null || failure instanceof UnreachableException) {
                       later(() -> send(2 * resendAfterMs), resendAfterMs);

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Reads a topic's committed records on the caller's thread. {@link Follower} does so on its own.
  *
  * <p>Progress is judged by positions and not by records, since a partition usually ends in a
- * transaction marker. Now and then the reader asks where the topic ends: that shows an outage, about
- * which a consumer says nothing, and tells how recent its knowledge is. If that is older than
+ * transaction marker. Now and then the reader asks where the topic ends: that shows an outage,
+ * about which a consumer says nothing, and tells how recent its knowledge is. If that is older than
  * tombstones are sure to last, a compacted topic is read again from the start.
  */
 public final class TopicReader<T extends SpecificRecord> implements AutoCloseable {
@@ -110,7 +110,9 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
   private void probeIfDue() {
     long nowMs = System.currentTimeMillis();
     long lifeMs = reading.tombstoneLife().toMillis();
-    if (started && !failing && Math.abs(nowMs - probedAtMs) < Math.min(PROBE_EVERY_MS, lifeMs / 4)) {
+    if (started
+        && !failing
+        && Math.abs(nowMs - probedAtMs) < Math.min(PROBE_EVERY_MS, lifeMs / 4)) {
       return;
     }
     if (!started) {

@@ -18,7 +18,9 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Creates Berth's topics, and refuses existing ones whose partitions or policies would break it. */
+/**
+ * Creates Berth's topics, and refuses existing ones whose partitions or policies would break it.
+ */
 public final class TopicSetup {
   private static final Duration SPREAD_TIMEOUT = Duration.ofSeconds(30);
 

@@ -44,7 +44,8 @@ class RequesterTest {
         entry -> {
           received.add(entry);
           Command command = entry.value();
-          if (entry.key().equals("deaf") || (entry.key().equals("lossy") && to("lossy").size() < 2)) {
+          if (entry.key().equals("deaf")
+              || (entry.key().equals("lossy") && to("lossy").size() < 2)) {
             return;
           }
           Reply reply =
@@ -55,7 +56,8 @@ class RequesterTest {
                   .setJob(command.getSubmit().getJob().getName())
                   .build();
           String key = Keys.reply(reply.getPool(), reply.getRequestId());
-          var unused = producer.send(new ProducerRecord<>(replies.name(), key, writer.write(reply)));
+          var unused =
+              producer.send(new ProducerRecord<>(replies.name(), key, writer.write(reply)));
         };
     echo = Follower.start(connection, Reading.of(connection.topics().submissions()), answer);
     requester = Requester.open(connection, Duration.ofSeconds(1));

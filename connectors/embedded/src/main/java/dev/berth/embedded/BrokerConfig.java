@@ -61,6 +61,7 @@ final class BrokerConfig {
   }
 
   private static boolean wasKilled(Path logs) {
-    return Files.exists(logs.resolve(".lock")) && !Files.exists(logs.resolve(".kafka_cleanshutdown"));
+    return Files.exists(logs.resolve(".lock"))
+        && !Files.exists(logs.resolve(".kafka_cleanshutdown"));
   }
 }

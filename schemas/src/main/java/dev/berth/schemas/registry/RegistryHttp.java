@@ -35,7 +35,9 @@ final class RegistryHttp {
   RegistryHttp(RegistrySettings settings) {
     this.settings = settings;
     HttpClient.Builder builder =
-        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT);
     settings.tls().ifPresent(builder::sslContext);
     this.client = builder.build();
   }

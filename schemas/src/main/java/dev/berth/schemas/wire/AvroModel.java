@@ -13,8 +13,6 @@ final class AvroModel {
 
   private AvroModel() {}
 
-  
-
   static SpecificData get() {
     return MODEL;
   }

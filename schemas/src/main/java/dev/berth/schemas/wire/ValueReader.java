@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class ValueReader<T extends SpecificRecord> {
   /**
    * A header in which Confluent's serializers can put the schema's id, leaving the value bare.
-   * Their readers prefer it to the prefix, so it must never be copied to a record with another value.
+   * Their readers prefer it to the prefix, so it must never be copied to a record with another
+   * value.
    */
   public static final String SCHEMA_ID_HEADER = "__value_schema_id";
 

@@ -25,7 +25,8 @@ interface WriterSchema<T> {
         throw new IOException("it describes " + theirs.getName());
       }
       countTypes(theirs, 0, 0);
-      DatumReader<T> reader = new FastReaderBuilder(AvroModel.get()).createDatumReader(theirs, ours);
+      DatumReader<T> reader =
+          new FastReaderBuilder(AvroModel.get()).createDatumReader(theirs, ours);
       return decoder -> {
         T value = reader.read(null, decoder);
         decoder.expectEnd();

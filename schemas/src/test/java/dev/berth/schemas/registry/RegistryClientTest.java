@@ -110,12 +110,16 @@ class RegistryClientTest {
     assertThat(generate.start().waitFor()).isZero();
     Map<String, String> trust =
         Map.of(
-            "schema.registry.ssl.truststore.location", store,
-            "schema.registry.ssl.truststore.password", "changeit");
+            "schema.registry.ssl.truststore.location",
+            store,
+            "schema.registry.ssl.truststore.password",
+            "changeit");
     Map<String, String> identity =
         Map.of(
-            "schema.registry.ssl.keystore.location", store,
-            "schema.registry.ssl.keystore.password", "changeit");
+            "schema.registry.ssl.keystore.location",
+            store,
+            "schema.registry.ssl.keystore.password",
+            "changeit");
     HttpsServer secure = HttpsServer.create(ANY_PORT, 0);
     secure.setHttpsConfigurator(
         new HttpsConfigurator(
