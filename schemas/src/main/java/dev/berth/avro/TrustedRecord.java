@@ -15,8 +15,8 @@ public abstract class TrustedRecord extends SpecificRecordBase {
     ClassSecurityValidator.setGlobal(
         ClassSecurityValidator.composite(
             ClassSecurityValidator.getGlobal(),
-            type -> type.getPackageName().equals(TrustedRecord.class.getPackageName())));
+            type -> type.getPackageName().startsWith(TrustedRecord.class.getPackageName())));
   }
 
-  TrustedRecord() {}
+  protected TrustedRecord() {}
 }

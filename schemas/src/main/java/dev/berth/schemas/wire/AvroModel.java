@@ -4,7 +4,7 @@ import dev.berth.avro.Command;
 import org.apache.avro.specific.SpecificData;
 
 /** Avro set up to use the records' generated coders, without changing its shared default. */
-final class AvroModel {
+public final class AvroModel {
   private static final SpecificData MODEL = new SpecificData(Command.class.getClassLoader());
 
   static {
@@ -13,7 +13,7 @@ final class AvroModel {
 
   private AvroModel() {}
 
-  static SpecificData get() {
+  public static SpecificData get() {
     return MODEL;
   }
 }
