@@ -1,0 +1,167 @@
+package dev.berth.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Command;
+import dev.berth.avro.Event;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.Placement;
+import dev.berth.avro.Plan;
+import dev.berth.avro.PlannedAttempts;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.Reply;
+import dev.berth.avro.Status;
+import dev.berth.avro.StopCause;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.io.Store;
+import dev.berth.engine.journal.Accepted;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.model.Pool;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code plan} by running the command on a copy of the engine, which is then dropped. */
+final class DryRun implements Outputs {
+  /** The copy takes time by the pool's size, during which the pool decides nothing. */
+  private static final int MAX_COPIED = 500_000;
+
+  private static final int MAX_PASSES = 50;
+  private static final int MAX_LISTED = 1_000;
+
+  private record Where(String job, String node) {}
+
+  /** Attempts of one kind, by job and node. */
+  private static final class Tallied {
+    final Map<Where, IdSet> listed = new LinkedHashMap<>();
+    int count;
+
+    void add(String job, String node, int instance) {
+      Where where = new Where(job, node);
+      count++;
+      if (listed.size() < MAX_LISTED || listed.containsKey(where)) {
+        listed.computeIfAbsent(where, w -> new IdSet()).add(instance);
+      }
+    }
+
+    List<PlannedAttempts> list() {
+      return listed.entrySet().stream()
+          .map(
+              entry ->
+                  new PlannedAttempts(
+                      entry.getKey().job(), entry.getValue().format(20), entry.getKey().node()))
+          .toList();
+    }
+  }
+
+  private final Tallied starts = new Tallied();
+  private final Tallied stops = new Tallied();
+  private final Tallied evictions = new Tallied();
+  private boolean counting;
+
+  /** The store must be up to date. It is only read. */
+  static Plan plan(Pool real, Store state, Command command) {
+    long size = real.jobs.values().stream().mapToLong(job -> 2 + job.instances.extent() / 4).sum();
+    if (size > MAX_COPIED) {
+      throw Refusal.limit(
+          "pool "
+              + real.name
+              + " is too large to copy for a plan; try the change in `berth simulate`");
+    }
+    DryRun run = new DryRun();
+    Parts copy = new Parts(real.name, run);
+    copy.load(state);
+    copy.pool.nowMs = real.nowMs;
+    return run.plan(copy, command);
+  }
+
+  private Plan plan(Parts copy, Command command) {
+    Pool pool = copy.pool;
+    Passes passes = new Passes(copy);
+    finish(passes);
+    counting = true;
+    Job present = pool.jobs.get(Handlers.jobOf(command));
+    JobSpec before = present == null || present.ended() ? null : JobSpecs.whole(present);
+    pool.budget = Pool.BUDGET;
+    Accepted accepted = new Handlers(copy).handle(command);
+    passes.settle();
+    finish(passes);
+    Job job = accepted.job();
+    Plan plan = accepted.work();
+    if (plan == null) {
+      IdSet added = job != null && command.getSubmit() != null ? job.instances.ids : new IdSet();
+      plan = Accepted.workList(added, new IdSet(), new IdSet());
+    }
+    if (job != null) {
+      preemptNow(pool, passes, job);
+      if (copy.reasons.of(job) != null
+          && (job.instances.waiting() > job.instances.expected || job.blockedChange() != null)) {
+        plan.setWaiting(copy.explainer.explain(job, null));
+      }
+      job.instances.forEachObject(
+          job.instances.claimed,
+          i -> starts.add(job.name, requireNonNull(i.claim).node().name, i.id));
+    }
+    JobSpec wanted = Handlers.specOf(command);
+    if (before != null && wanted != null) {
+      JobSpec after = JobSpecs.normalise(wanted);
+      after.setUser(before.getUser());
+      plan.setFields(Specs.changes(before, after).stream().limit(MAX_LISTED).toList());
+    }
+    plan.setStarts(starts.list());
+    plan.setStops(stops.list());
+    plan.setEvictions(evictions.list());
+    plan.setStartCount(starts.count);
+    plan.setStopCount(stops.count);
+    plan.setEvictionCount(evictions.count);
+    return plan;
+  }
+
+  /** Lets the job act as if it had waited {@code preemptAfter} already. */
+  private static void preemptNow(Pool pool, Passes passes, Job job) {
+    Long afterMs = pool.spec.getPreemptAfterMs();
+    if (afterMs != null && job.inLine) {
+      job.waitingSinceMs = Math.min(job.waitingSinceMs, pool.nowMs - afterMs);
+      pool.preemptNotBeforeMs = pool.nowMs;
+      pool.reconsider();
+      pool.changes.touch(job);
+      finish(passes);
+    }
+  }
+
+  private static void finish(Passes passes) {
+    int left = MAX_PASSES;
+    while (left > 0 && passes.run()) {
+      left--;
+    }
+  }
+
+  @Override
+  public void event(Event event) {
+    AttemptStopping stopping = event.getStopping();
+    if (counting && event.getPlaced() != null) {
+      starts.add(event.getJob(), event.getNode(), event.getPlaced().getInstance());
+    } else if (counting && stopping != null) {
+      (stopping.getCause() == StopCause.PREEMPTED ? evictions : stops)
+          .add(event.getJob(), event.getNode(), stopping.getInstance());
+    }
+  }
+
+  @Override
+  public void placement(String node, long attemptId, @Nullable Placement placement) {}
+
+  @Override
+  public void reply(Reply reply) {}
+
+  @Override
+  public void rejection(Rejection rejection) {}
+
+  @Override
+  public void status(String key, @Nullable Status status) {}
+}

@@ -1,0 +1,142 @@
+package dev.berth.engine;
+
+import dev.berth.avro.ChangeJob;
+import dev.berth.avro.Command;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.RejectionCode;
+import dev.berth.avro.Submit;
+import dev.berth.engine.jobs.JobActions;
+import dev.berth.engine.journal.Accepted;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.updates.Updates;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.JobCheck;
+import dev.berth.schemas.spec.Names;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the handler of a command that users send, and checks that the caller may use it. */
+final class Handlers {
+  private static final String ANONYMOUS = "anonymous";
+
+  private final Parts parts;
+  private final Pool pool;
+  private final JobActions actions;
+  private final Updates updates;
+
+  Handlers(Parts parts) {
+    this.parts = parts;
+    this.pool = parts.pool;
+    this.actions = new JobActions(pool, parts.journal, parts.tasks, parts.lifecycle, parts.queues);
+    this.updates = new Updates(pool, parts.journal, parts.satisfiability, parts.updater);
+  }
+
+  /** The spec that a command carries, if any. */
+  static @Nullable JobSpec specOf(Command command) {
+    if (command.getSubmit() != null) {
+      return command.getSubmit().getJob();
+    }
+    return command.getUpdate() == null ? null : command.getUpdate().getJob();
+  }
+
+  /** The job that a command names, if any. */
+  static @Nullable String jobOf(Command command) {
+    JobSpec spec = specOf(command);
+    if (spec != null) {
+      return spec.getName().isEmpty() ? null : spec.getName();
+    }
+    if (command.getChange() != null) {
+      return command.getChange().getJob();
+    }
+    return command.getWhy() == null ? null : command.getWhy().getJob();
+  }
+
+  /** Carries out any command but a heartbeat, a tick or {@code why}, or throws a refusal. */
+  Accepted handle(Command command) {
+    String caller = command.getCaller().isEmpty() ? ANONYMOUS : command.getCaller();
+    Names.checkUser("caller", caller);
+    if (command.getConfigure() != null) {
+      return parts.queues.configure(command.getConfigure().getSpec(), caller);
+    }
+    if (command.getChangeNode() != null) {
+      return parts.nodes.change(command.getChangeNode());
+    }
+    JobSpec spec = specOf(command);
+    if (spec == null) {
+      return change(command, command.getChange(), caller);
+    }
+    JobCheck.check(spec);
+    String user = spec.getUser().isEmpty() ? caller : spec.getUser();
+    Submit submit = command.getSubmit();
+    Job present = pool.jobs.get(spec.getName());
+    if (submit != null && !(submit.getOrUpdate() && present != null && !present.ended())) {
+      if (submit.getOnly() != null && (present == null || present.ended())) {
+        throw Refusal.invalid(
+            "only: there is no live job " + spec.getName() + " to update; apply it whole first");
+      }
+      Job job = parts.submissions.submit(spec, user, command.getRequestId(), null);
+      return new Accepted("submitted", job);
+    }
+    Job job = live(owned(command, spec.getName(), user));
+    return updates.update(
+        job, spec, submit != null ? submit.getOnly() : command.getUpdate().getOnly(), caller);
+  }
+
+  private Accepted change(Command command, ChangeJob change, String caller) {
+    Job job = owned(command, change.getJob(), caller);
+    return switch (change.getAction()) {
+      case CANCEL -> actions.cancel(job.ended() ? live(job) : job, caller);
+      case KILL ->
+          actions.kill(
+              job.verdict == JobState.REJECTED && !job.ended() ? job : live(job),
+              change.getOnly(),
+              caller);
+      case RETRY -> actions.retry(job, caller);
+      case HOLD -> actions.hold(live(job), true, caller);
+      case RELEASE -> actions.hold(live(job), false, caller);
+      case SCALE -> updates.scale(live(job), change.getInstances(), caller);
+      case RESTART -> updates.restart(live(job), change.getOnly(), caller);
+      case PAUSE -> updates.pause(live(job), caller);
+      case RESUME -> updates.resume(live(job));
+      case ROLLBACK -> updates.rollBack(live(job), caller);
+      case ABORT -> updates.abort(live(job), caller);
+      case UNKNOWN ->
+          throw Refusal.invalid("expected an action that this scheduler knows, found another");
+    };
+  }
+
+  Job known(String name) {
+    Job job = pool.jobs.get(name);
+    if (job == null) {
+      throw new Refusal(
+          RejectionCode.UNKNOWN_JOB,
+          "pool %s has no job %s; `berth status` lists them"
+              .formatted(pool.name, Text.quote(name)));
+    }
+    return job;
+  }
+
+  private Job owned(Command command, String name, String user) {
+    Job job = known(name);
+    if (!job.spec.getUser().equals(user) && !command.getForce()) {
+      throw Refusal.conflict(
+          "job %s belongs to %s, not %s; use --force to change it anyway"
+              .formatted(name, job.spec.getUser(), user));
+    }
+    return job;
+  }
+
+  private static Job live(Job job) {
+    if (job.verdict != null) {
+      throw new Refusal(
+          RejectionCode.JOB_ENDED,
+          "job %s %s %s; submit it again, or retry it"
+              .formatted(
+                  job.name, job.ended() ? "has ended as" : "is ending as", Codes.of(job.verdict)));
+    }
+    return job;
+  }
+}

@@ -1,0 +1,219 @@
+package dev.berth.engine;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Plan;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
+import dev.berth.avro.Reply;
+import dev.berth.avro.Why;
+import dev.berth.avro.state.EarlyCommand;
+import dev.berth.avro.state.StoredEntry;
+import dev.berth.avro.state.StoredRequest;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.journal.Accepted;
+import dev.berth.engine.model.EntryKeys;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Time;
+import dev.berth.engine.storage.Fingerprint;
+import dev.berth.engine.storage.RequestLog;
+import dev.berth.schemas.spec.Limits;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Gives each command its one answer. A repeat gets the first answer again. Since topics have no
+ * common order, a change to an unknown job is held for a moment in case the job is on its way.
+ */
+final class Requests {
+  private static final long HOLD_MS = 1_000;
+  private static final int MAX_HELD = 10_000;
+  private static final int MAX_REQUEST_ID = 200;
+
+  private final Parts parts;
+  private final Pool pool;
+  private final Outputs outputs;
+  private final Handlers handlers;
+  private final Passes passes;
+  private final RequestLog log;
+  private final Function<Command, Plan> dryRun;
+  private final Deque<EarlyCommand> held;
+
+  Requests(
+      Parts parts,
+      Passes passes,
+      Outputs outputs,
+      RequestLog log,
+      List<EarlyCommand> held,
+      Function<Command, Plan> dryRun) {
+    this.parts = parts;
+    this.pool = parts.pool;
+    this.outputs = outputs;
+    this.handlers = new Handlers(parts);
+    this.passes = passes;
+    this.log = log;
+    this.held = new ArrayDeque<>(held);
+    this.dryRun = dryRun;
+  }
+
+  void receive(Command command) {
+    if (command.getRequestId().length() > MAX_REQUEST_ID) {
+      refuse(command, Refusal.limit("a request id has at most " + MAX_REQUEST_ID + " characters"));
+    } else if (command.getWhy() != null || command.getDryRun()) {
+      ask(command);
+    } else if (!pool.configured && command.getConfigure() == null) {
+      refuse(command, unknownPool());
+    } else {
+      answerOnce(command, held.size() < MAX_HELD);
+    }
+  }
+
+  Refusal unknownPool() {
+    return new Refusal(
+        RejectionCode.UNKNOWN_POOL,
+        "there is no pool %s; apply a pool file with that name first"
+            .formatted(Text.quote(pool.name)));
+  }
+
+  /** A question leaves no trace but its reply, even if it is refused. */
+  private void ask(Command command) {
+    Reply reply = reply(command);
+    try {
+      if (!pool.configured && command.getConfigure() == null) {
+        throw unknownPool();
+      }
+      Why why = command.getWhy();
+      if (why == null) {
+        reply.setPlan(dryRun.apply(command));
+      } else {
+        parts.line.rejudge();
+        reply.setExplanation(parts.explainer.explain(handlers.known(why.getJob()), why.getNode()));
+      }
+    } catch (Refusal refusal) {
+      reply.setRejection(rejection(command, refusal));
+    }
+    send(reply);
+  }
+
+  private void answerOnce(Command command, boolean mayHold) {
+    String requestId = command.getRequestId();
+    long fingerprint = requestId.isEmpty() ? 0 : Fingerprint.of(command);
+    StoredRequest first = requestId.isEmpty() ? null : log.find(requestId, pool.nowMs);
+    if (first != null) {
+      if (first.getFingerprint() == fingerprint) {
+        send(first.getReply());
+      } else {
+        refuse(
+            command,
+            Refusal.conflict(
+                "this request id was used for another command; use a new one for each"));
+      }
+      return;
+    }
+    Reply reply;
+    try {
+      reply = accept(command, handlers.handle(command));
+    } catch (Refusal refusal) {
+      if (mayHold && refusal.code() == RejectionCode.UNKNOWN_JOB && isEarly(command)) {
+        hold(command);
+        return;
+      }
+      reply = refuse(command, refusal);
+    }
+    if (!requestId.isEmpty() && pool.configured) {
+      log.add(fingerprint, reply, pool.nowMs);
+    }
+    if (command.getSubmit() != null && reply.getRejection() == null && !held.isEmpty()) {
+      String name = reply.getJob();
+      release(
+          held.stream().filter(early -> name.equals(Handlers.jobOf(early.getCommand()))).toList());
+    }
+  }
+
+  private boolean isEarly(Command command) {
+    return command.getSubmit() == null && !pool.jobs.containsKey(Handlers.jobOf(command));
+  }
+
+  private Reply accept(Command command, Accepted accepted) {
+    passes.settle();
+    Reply reply = reply(command);
+    reply.setMessage(accepted.message());
+    Job job = accepted.job();
+    if (job != null) {
+      reply.setJob(job.name);
+      reply.setJobId(job.id);
+      reply.setUpdate(job.rollout == null ? null : job.rollout.status.getNumber());
+    }
+    send(reply);
+    return reply;
+  }
+
+  Reply refuse(Command command, Refusal refusal) {
+    Rejection rejection = rejection(command, refusal);
+    parts.journal.reject(null, rejection);
+    Reply reply = reply(command);
+    reply.setRejection(rejection);
+    send(reply);
+    return reply;
+  }
+
+  private Rejection rejection(Command command, Refusal refusal) {
+    String node = command.getChangeNode() == null ? null : command.getChangeNode().getNode();
+    node = command.getHeartbeat() == null ? node : command.getHeartbeat().getNode();
+    return parts.journal.rejection(command.getRequestId(), Handlers.jobOf(command), node, refusal);
+  }
+
+  private Reply reply(Command command) {
+    String job = Handlers.jobOf(command);
+    return new Reply(
+        pool.name,
+        Text.clip(command.getRequestId(), 2 * MAX_REQUEST_ID),
+        pool.sequence,
+        null,
+        "",
+        job == null ? null : Text.clip(job, 2 * Limits.NAME_CHARS),
+        null,
+        null,
+        null,
+        null);
+  }
+
+  private void send(Reply reply) {
+    if (!reply.getRequestId().isEmpty()) {
+      outputs.reply(reply);
+    }
+  }
+
+  private void hold(Command command) {
+    EarlyCommand early =
+        new EarlyCommand(
+            held.isEmpty() ? 0 : held.getLast().getNumber() + 1, pool.nowMs + HOLD_MS, command);
+    held.add(early);
+    StoredEntry entry = new StoredEntry();
+    entry.setEarly(early);
+    pool.changes.unsavedEntries.put(EntryKeys.early(early.getNumber()), entry);
+    pool.changes.poolUnsaved = true;
+  }
+
+  private void release(List<EarlyCommand> commands) {
+    for (EarlyCommand early : commands) {
+      held.remove(early);
+      pool.changes.unsavedEntries.put(EntryKeys.early(early.getNumber()), null);
+      answerOnce(early.getCommand(), false);
+    }
+  }
+
+  long nextReleaseMs() {
+    return held.isEmpty() ? Time.NEVER : held.getFirst().getUntilMs();
+  }
+
+  void releaseDue() {
+    while (nextReleaseMs() <= pool.nowMs) {
+      release(List.of(held.getFirst()));
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.berth.engine.jobs;
+
+import dev.berth.avro.CronSpec;
+import dev.berth.avro.JobChange;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.Overlap;
+import dev.berth.engine.journal.Journal;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Time;
+import dev.berth.schemas.spec.CronSchedule;
+import dev.berth.schemas.spec.Refusal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Starts a cron job's runs. Each is a batch job of its own, named after the local time it was due.
+ */
+public final class Cron {
+  private static final DateTimeFormatter SUFFIX =
+      DateTimeFormatter.ofPattern("-yyyyMMdd-HHmm", Locale.ROOT);
+
+  private final Pool pool;
+  private final Journal journal;
+  private final Submissions submissions;
+  private final Lifecycle lifecycle;
+
+  public Cron(Pool pool, Journal journal, Submissions submissions, Lifecycle lifecycle) {
+    this.pool = pool;
+    this.journal = journal;
+    this.submissions = submissions;
+    this.lifecycle = lifecycle;
+  }
+
+  /** Returns when the next run is due. After downtime or a hold, one run catches up. */
+  public long advance(Job job) {
+    CronSpec cron = job.spec.getCron();
+    if (cron == null || job.verdict != null || job.paused()) {
+      return Time.NEVER;
+    }
+    if (job.nextRunMs <= pool.nowMs) {
+      String name =
+          job.name
+              + SUFFIX.format(
+                  Instant.ofEpochMilli(job.nextRunMs).atZone(ZoneId.of(cron.getZone())));
+      job.nextRunMs = CronSchedule.of(cron).nextAfterMs(pool.nowMs);
+      pool.changes.touch(job);
+      if (cron.getOverlap() == Overlap.SKIP && !job.liveRuns.isEmpty()) {
+        String message =
+            "skipped %s, since %s has not ended".formatted(name, job.liveRuns.get(0).name);
+        journal.changed(job, JobChange.RUN_SKIPPED, "", message);
+      } else {
+        start(job, name, cron.getOverlap() == Overlap.REPLACE ? job.liveRuns : List.of());
+      }
+    }
+    return job.nextRunMs;
+  }
+
+  private void start(Job job, String name, List<Job> replaced) {
+    JobSpec spec = JobSpecs.whole(job);
+    spec.setName(name);
+    spec.setCron(null);
+    spec.setAfter(Map.of());
+    try {
+      submissions.submit(spec, spec.getUser(), job.requestId, job);
+    } catch (Refusal refusal) {
+      journal.reject(null, journal.rejection(job.requestId, name, null, refusal));
+      return;
+    }
+    job.runs++;
+    replaced.stream()
+        .filter(run -> run.verdict != JobState.CANCELLED)
+        .forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
+  }
+}

@@ -1,0 +1,137 @@
+package dev.berth.engine.jobs;
+
+import dev.berth.avro.JobChange;
+import dev.berth.avro.JobState;
+import dev.berth.avro.RejectionCode;
+import dev.berth.engine.journal.Accepted;
+import dev.berth.engine.journal.Journal;
+import dev.berth.engine.journal.Words;
+import dev.berth.engine.model.Instances;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
+import dev.berth.engine.queues.QueueTree;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
+import org.jspecify.annotations.Nullable;
+
+/** Cancel, kill, retry, hold and release. */
+public final class JobActions {
+  private final Pool pool;
+  private final Journal journal;
+  private final Tasks tasks;
+  private final Lifecycle lifecycle;
+  private final QueueTree queues;
+
+  public JobActions(
+      Pool pool, Journal journal, Tasks tasks, Lifecycle lifecycle, QueueTree queues) {
+    this.pool = pool;
+    this.journal = journal;
+    this.tasks = tasks;
+    this.lifecycle = lifecycle;
+    this.queues = queues;
+  }
+
+  public Accepted cancel(Job job, String caller) {
+    if (job.verdict != JobState.CANCELLED) {
+      lifecycle.cancel(job, caller, "cancelled by " + caller);
+    }
+    return new Accepted("cancelled", job);
+  }
+
+  public Accepted kill(Job job, @Nullable String only, String caller) {
+    IdSet ids = known(job, only);
+    IdSet left = job.instances.ids.copy().removeAll(ids);
+    if (job.gang.binding() && !left.isEmpty() && left.size() < job.gang.min()) {
+      throw Refusal.invalid(
+          "the gang needs %d instances, and this would leave %d; cancel the job instead"
+              .formatted(job.gang.min(), left.size()));
+    }
+    checkScatter(left);
+    job.instances.forEachObject(
+        ids,
+        instance -> {
+          if (job.inUpdate(instance)) {
+            pool.change(instance, instance::leaveUpdate);
+          }
+        });
+    lifecycle.remove(job, ids);
+    String message = "killed " + Words.instances(ids);
+    journal.changed(job, JobChange.KILLED, caller, message);
+    return new Accepted(message, job, Accepted.workList(new IdSet(), ids, new IdSet()));
+  }
+
+  /** The instances that a command names, all of which must be the job's. Null names them all. */
+  public static IdSet known(Job job, @Nullable String only) {
+    IdSet ids = only == null ? job.instances.ids.copy() : IdSet.parse(only);
+    IdSet unknown = ids.copy().removeAll(job.instances.ids);
+    if (ids.isEmpty() || !unknown.isEmpty()) {
+      throw Refusal.invalid(
+          "job %s has %s, found %s"
+              .formatted(
+                  job.name,
+                  job.instances.ids.isEmpty() ? "no instances" : Words.instances(job.instances.ids),
+                  ids.isEmpty() ? "none named" : Words.instances(unknown)));
+    }
+    return ids;
+  }
+
+  /** A job's ids are stored as ranges in its header, which must stay small. */
+  public static void checkScatter(IdSet ids) {
+    if (ids.ranges() > Words.MAX_RANGES) {
+      throw Refusal.limit(
+          "a job's instances may form at most 10,000 ranges, and this would leave " + ids.ranges());
+    }
+  }
+
+  public Accepted hold(Job job, boolean held, String caller) {
+    if (job.held != held) {
+      job.held = held;
+      if (held) {
+        tasks.dropClaims(job, instance -> true);
+      }
+      journal.changed(job, held ? JobChange.HELD : JobChange.RELEASED, caller, "");
+    }
+    return new Accepted(held ? "held" : "released", job);
+  }
+
+  /** Reopens an ended batch job for the instances that did not succeed. */
+  public Accepted retry(Job job, String caller) {
+    if (job.service() || job.spec.getCron() != null) {
+      throw Refusal.invalid(
+          "only a batch job can be retried; apply " + job.name + " again instead");
+    }
+    if (!job.ended()) {
+      throw Refusal.conflict("job " + job.name + " has not ended; retry it when it has");
+    }
+    Instances instances = job.instances;
+    IdSet again = IdSet.range(0, Specs.instances(job.spec)).addAll(instances.ids);
+    IdSet done = new IdSet();
+    instances.forEachObject(again, instance -> done.set(instance.id, instance.succeeded));
+    if (again.removeAll(done).isEmpty()) {
+      throw new Refusal(
+          RejectionCode.JOB_ENDED,
+          "every instance of " + job.name + " has succeeded; submit it again to rerun it");
+    }
+    Queue queue = queues.admit(job.spec.getQueue(), job.spec.getUser());
+    lifecycle.checkKnown(job.awaited.keySet());
+
+    pool.ended.remove(job);
+    job.reopen(queues.enter(queue, job.spec.getUser()));
+    // The new round forgives the stored instances, so that none has to be written again.
+    instances.forEachObject(
+        again,
+        instance -> {
+          instances.file(instance, false);
+          instance.forgive();
+          instances.file(instance, true);
+        });
+    lifecycle.include(job, again.copy().addAll(done).removeAll(instances.ids));
+    pool.changes.publishTasks(job);
+    String message = "retrying " + Words.instances(again);
+    journal.changed(job, JobChange.RETRIED, caller, message);
+    lifecycle.await(job);
+    return new Accepted(message, job, Accepted.workList(again, new IdSet(), new IdSet()));
+  }
+}

@@ -1,0 +1,146 @@
+package dev.berth.engine.journal;
+
+import dev.berth.avro.Event;
+import dev.berth.avro.GangPeers;
+import dev.berth.avro.JobChange;
+import dev.berth.avro.JobChanged;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.NodeChanged;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.Placement;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
+import dev.berth.avro.TaskSpec;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.model.Node;
+import dev.berth.engine.model.Pool;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.spec.Text;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what happens into numbered events, placements and rejections. */
+public final class Journal {
+  /** Input that is echoed is cut to this, so that no record grows too large. */
+  private static final int MAX_TEXT = 4_000;
+
+  private static final int MAX_NAME = 256;
+
+  private final Pool pool;
+  private final Outputs outputs;
+
+  public Journal(Pool pool, Outputs outputs) {
+    this.pool = pool;
+    this.outputs = outputs;
+  }
+
+  /** Emits an event about a job, a node, both or neither. */
+  public void event(@Nullable Job job, @Nullable Node node, Consumer<Event> kind) {
+    Event event = new Event();
+    event.setSequence(++pool.sequence);
+    event.setTimeMs(pool.nowMs);
+    if (job != null) {
+      event.setJob(job.name);
+      event.setJobId(job.id);
+    }
+    if (node != null) {
+      event.setNode(node.name);
+    }
+    kind.accept(event);
+    pool.changes.poolUnsaved = true;
+    outputs.event(event);
+  }
+
+  public void changed(Job job, JobChange change, String caller, String message) {
+    JobSpec spec = change == JobChange.UPDATED ? JobSpecs.shown(job) : null;
+    event(job, null, event -> event.setChanged(new JobChanged(change, caller, message, spec)));
+    pool.changes.touch(job);
+  }
+
+  public void node(Node node, String message) {
+    NodeState state = pool.cluster.nodes.containsKey(node.name) ? node.state() : null;
+    NodeChanged changed = new NodeChanged(state, node.info.getCapacity(), message);
+    event(null, node, event -> event.setNodeChanged(changed));
+    pool.changes.unpublishedNodes.add(node);
+  }
+
+  /** Tells the attempt's agent to run it. */
+  public void run(Attempt attempt, @Nullable GangPeers peers) {
+    place(attempt, attempt.variant.task(), peers);
+  }
+
+  public void stop(Attempt attempt) {
+    place(attempt, null, null);
+  }
+
+  private void place(Attempt attempt, @Nullable TaskSpec task, @Nullable GangPeers peers) {
+    Job job = attempt.job();
+    Node node = attempt.node;
+    Placement placement =
+        new Placement(
+            pool.name,
+            node.name,
+            node.info.getIncarnation(),
+            attempt.id,
+            job.name,
+            job.id,
+            attempt.instance.id,
+            Specs.instances(job.spec),
+            job.spec.getUser(),
+            attempt.variant.role,
+            task,
+            attempt.devices,
+            attempt.disconnectAfterMs,
+            peers);
+    outputs.placement(node.name, attempt.id, placement);
+  }
+
+  /** Tells the agent that the attempt's end has been seen. */
+  public void acknowledge(Node node, long attemptId) {
+    outputs.placement(node.name, attemptId, null);
+  }
+
+  public Rejection rejection(
+      String requestId, @Nullable String job, @Nullable String node, Refusal refusal) {
+    return new Rejection(
+        pool.name,
+        pool.nowMs,
+        Text.clip(requestId, MAX_NAME),
+        job == null ? null : Text.clip(job, MAX_NAME),
+        node == null ? null : Text.clip(node, MAX_NAME),
+        refusal.code(),
+        Text.clip(refusal.getMessage(), MAX_TEXT),
+        true,
+        Map.of(),
+        Map.of());
+  }
+
+  /** A rejection of work that had been accepted. */
+  public Rejection rejection(Job job, RejectionCode code, String message) {
+    return rejection(job.requestId, job.name, null, new Refusal(code, message));
+  }
+
+  public void reject(@Nullable Job job, Rejection rejection) {
+    outputs.rejection(rejection);
+    if (pool.configured) {
+      event(
+          job,
+          null,
+          event -> {
+            event.setJob(rejection.getJob());
+            event.setNode(rejection.getNode());
+            event.setRejected(rejection);
+          });
+    }
+  }
+
+  /** Removes an entity from the status topic at once, since a later publication might be lost. */
+  public void unpublish(String key) {
+    outputs.status(key, null);
+  }
+}

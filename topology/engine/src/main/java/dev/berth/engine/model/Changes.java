@@ -1,0 +1,111 @@
+package dev.berth.engine.model;
+
+import dev.berth.avro.state.StoredEntry;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What has changed, and is yet to be settled, saved or published. */
+public final class Changes {
+  private final Deque<Job> unsettled = new ArrayDeque<>();
+  private final Deque<Job> unsaved = new ArrayDeque<>();
+  private final Deque<Job> unpublished = new ArrayDeque<>();
+
+  /** Null values stand for deletions. */
+  public final Map<Long, @Nullable Template> unsavedTemplates = new LinkedHashMap<>();
+
+  /** Entries that are written whole, by key. */
+  public final Map<String, @Nullable StoredEntry> unsavedEntries = new LinkedHashMap<>();
+
+  public final Set<Node> unpublishedNodes = new LinkedHashSet<>();
+  public final Set<Queue> unpublishedQueues = new LinkedHashSet<>();
+  public boolean poolUnsaved;
+  public boolean mixUnsaved;
+  public boolean reservationUnsaved;
+
+  /** Some job's reason for waiting may have changed though the job itself has not. */
+  public boolean reasonsStale;
+
+  /** The job has changed. */
+  public void touch(Job job) {
+    visit(job);
+    save(job);
+    publish(job);
+  }
+
+  /** The job may be able to move on. */
+  public void visit(Job job) {
+    if (!job.unsettled) {
+      job.unsettled = true;
+      unsettled.add(job);
+    }
+  }
+
+  public void save(Job job) {
+    poolUnsaved = true;
+    if (!job.unsaved) {
+      job.unsaved = true;
+      unsaved.add(job);
+    }
+  }
+
+  public void publish(Job job) {
+    if (!job.unpublished) {
+      job.unpublished = true;
+      unpublished.add(job);
+    }
+  }
+
+  /** Marks the status of every instance that has one. */
+  public void publishTasks(Job job) {
+    job.unpublishedChunks.or(job.instances.chunks(Pool.STATUS_CHUNK));
+    publish(job);
+  }
+
+  public void publish(Queue leaf) {
+    Queue queue = leaf;
+    while (queue.parent != null && unpublishedQueues.add(queue)) {
+      queue = queue.parent;
+    }
+  }
+
+  /** After loading, the store has all that seemed to change. */
+  public void forgetUnsaved() {
+    unsaved.forEach(job -> job.unsaved = false);
+    unsaved.clear();
+    poolUnsaved = false;
+    reservationUnsaved = false;
+  }
+
+  public boolean anyUnpublished() {
+    return !unpublished.isEmpty() || !unpublishedNodes.isEmpty() || !unpublishedQueues.isEmpty();
+  }
+
+  public @Nullable Job nextUnsettled() {
+    Job job = unsettled.poll();
+    if (job != null) {
+      job.unsettled = false;
+    }
+    return job;
+  }
+
+  public @Nullable Job nextUnsaved() {
+    Job job = unsaved.poll();
+    if (job != null) {
+      job.unsaved = false;
+    }
+    return job;
+  }
+
+  public @Nullable Job nextUnpublished() {
+    Job job = unpublished.poll();
+    if (job != null) {
+      job.unpublished = false;
+    }
+    return job;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.berth.engine.model;
+
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.RoleSpec;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/**
+ * Takes the tasks out of a job's spec, since they are kept once for all jobs, and puts them back.
+ */
+public final class JobSpecs {
+  private static final TaskSpec NO_TASK = TaskSpec.newBuilder().build();
+  private static final long DEFAULT_CPU = 1000;
+
+  private JobSpecs() {}
+
+  /** A copy that shares its parts. A builder would copy deeply, at many times the cost. */
+  public static JobSpec copy(JobSpec spec) {
+    return new JobSpec(
+        spec.getName(),
+        spec.getQueue(),
+        spec.getUser(),
+        spec.getType(),
+        spec.getPriority(),
+        spec.getInstances(),
+        spec.getMaxRunning(),
+        spec.getTask(),
+        spec.getRoles(),
+        spec.getRetries(),
+        spec.getPreemptible(),
+        spec.getOnUnsatisfiable(),
+        spec.getAfter(),
+        spec.getCron(),
+        spec.getGang(),
+        spec.getMaxUnavailable(),
+        spec.getUpdate());
+  }
+
+  public static JobSpec bare(JobSpec whole, String name, String user) {
+    JobSpec bare = withTasks(whole, role -> NO_TASK);
+    bare.setTask(null);
+    bare.setName(name);
+    bare.setUser(user);
+    return bare;
+  }
+
+  public static JobSpec whole(Job job) {
+    return withTasks(job.spec, role -> job.base.get(role).task());
+  }
+
+  /** As events and status show it. */
+  public static JobSpec shown(Job job) {
+    return Specs.withoutEnvValues(whole(job));
+  }
+
+  public static JobSpec normalise(JobSpec whole) {
+    List<TaskSpec> tasks = tasks(whole);
+    return withTasks(whole, role -> normalise(tasks.get(role)));
+  }
+
+  /** The task with its default CPU written out, so that equal meanings are equal specs. */
+  public static TaskSpec normalise(TaskSpec task) {
+    if (task.getResources().containsKey("cpu")) {
+      return task;
+    }
+    Map<String, Long> resources = new HashMap<>(task.getResources());
+    resources.put("cpu", DEFAULT_CPU);
+    return new TaskSpec(
+        task.getCommand(),
+        task.getArgv(),
+        task.getWorkdir(),
+        task.getEnv(),
+        resources,
+        task.getConstraints(),
+        task.getMaxPer(),
+        task.getTimeLimitMs(),
+        task.getStopGraceMs(),
+        task.getOnDisconnect(),
+        task.getPorts(),
+        task.getHealth());
+  }
+
+  /** One task for each role, or just one. */
+  public static List<TaskSpec> tasks(JobSpec whole) {
+    return whole.getRoles().isEmpty()
+        ? List.of(whole.getTask())
+        : whole.getRoles().stream().map(RoleSpec::getTask).toList();
+  }
+
+  /** Which of {@link #tasks} an instance has. */
+  public static int roleOf(JobSpec spec, int instance) {
+    List<RoleSpec> roles = spec.getRoles();
+    int role = 0;
+    for (int end = 0; role < roles.size() - 1; role++) {
+      end += roles.get(role).getInstances();
+      if (instance < end) {
+        break;
+      }
+    }
+    return role;
+  }
+
+  private static JobSpec withTasks(JobSpec spec, IntFunction<TaskSpec> taskOfRole) {
+    JobSpec copy = copy(spec);
+    if (spec.getRoles().isEmpty()) {
+      copy.setTask(taskOfRole.apply(0));
+      return copy;
+    }
+    List<RoleSpec> roles = new ArrayList<>();
+    for (RoleSpec role : spec.getRoles()) {
+      roles.add(new RoleSpec(role.getName(), role.getInstances(), taskOfRole.apply(roles.size())));
+    }
+    copy.setTask(null);
+    copy.setRoles(roles);
+    return copy;
+  }
+}

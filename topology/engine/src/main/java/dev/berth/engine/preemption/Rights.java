@@ -1,0 +1,129 @@
+package dev.berth.engine.preemption;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
+import dev.berth.engine.model.Reservation;
+import dev.berth.engine.resources.Tally;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Whom one job may evict for its next request. */
+final class Rights {
+  private final Pool pool;
+  private final Job job;
+  private final Round round;
+
+  /** The queue whose guarantee the request stays within, or null. */
+  private final @Nullable Queue entitled;
+
+  /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
+  final Queue scope;
+
+  Rights(Pool pool, Job job, Tally request, Round round) {
+    this.pool = pool;
+    this.job = job;
+    this.round = round;
+    Queue guaranteed = guaranteed(job.queue());
+    Tally use = guaranteed.settled().add(request, 1);
+    this.entitled =
+        guaranteed.guarantee.concerns(request) && guaranteed.guarantee.holds(use)
+            ? guaranteed
+            : null;
+    Queue full = job.queue();
+    while (full.parent != null && full.max.admits(full.settled(), request)) {
+      full = full.parent;
+    }
+    this.scope = full;
+  }
+
+  /** A leaf with no guarantee of its own shares that of the nearest queue above it. */
+  private static Queue guaranteed(Queue leaf) {
+    Queue queue = leaf;
+    while (queue.parent != null && queue.guarantee.isNone()) {
+      queue = queue.parent;
+    }
+    return queue;
+  }
+
+  /** False if nothing of this priority or lower in the leaf can evict anything. */
+  static boolean anyIn(Pool pool, Queue leaf, int priority) {
+    Queue guaranteed = guaranteed(leaf);
+    return leaf.preemptiblePriorities.lowerKey(priority) != null
+        || (guaranteed.guarantee.ratio(guaranteed.settled()) <= 1
+            && guaranteed.runningJobs < pool.root.runningJobs);
+  }
+
+  boolean sameAs(Rights other) {
+    return entitled == other.entitled && scope == other.scope;
+  }
+
+  /** Whether the room reserved for another job is open to this one. */
+  boolean overReservation() {
+    Reservation reservation = pool.reservation;
+    if (reservation == null) {
+      return false;
+    }
+    Job holder = reservation.holder().job;
+    return holder.queue() == job.queue()
+        ? holder == job || holder.spec.getPriority() < job.spec.getPriority()
+        : entitled != null && !entitled.contains(holder.queue());
+  }
+
+  boolean covers(Attempt attempt) {
+    Job victim = attempt.job();
+    if (attempt.stopping() || !scope.contains(victim.queue())) {
+      return false;
+    }
+    boolean allowed =
+        victim.queue() == job.queue()
+            ? victim.preemptible() && victim.spec.getPriority() < job.spec.getPriority()
+            : borrowed(victim.queue());
+    return allowed && oldEnough(attempt);
+  }
+
+  private boolean borrowed(Queue leaf) {
+    if (entitled == null || entitled.contains(leaf)) {
+      return false;
+    }
+    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
+      if (!queue.spec.getPreemptible() || queue.guarantee.ratio(queue.used) <= 1) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean oldEnough(Attempt attempt) {
+    long ofAgeMs = attempt.placedMs;
+    for (Queue queue = attempt.job().queue(); queue != null; queue = queue.parent) {
+      ofAgeMs = Math.max(ofAgeMs, attempt.placedMs + queue.spec.getMinRunTimeMs());
+    }
+    if (ofAgeMs > pool.nowMs) {
+      round.nextOfAgeMs = Math.min(round.nextOfAgeMs, ofAgeMs);
+    }
+    return ofAgeMs <= pool.nowMs;
+  }
+
+  /** Whether evicting all these leaves every other queue at or above its guarantee. */
+  boolean sparesGuarantees(Collection<Attempt> victims) {
+    Map<Queue, Tally> left = new HashMap<>();
+    for (Attempt victim : victims) {
+      for (Queue queue = victim.job().queue();
+          !queue.contains(job.queue());
+          queue = requireNonNull(queue.parent)) {
+        if (!queue.guarantee.isNone()) {
+          left.computeIfAbsent(queue, q -> q.used.copy().add(q.leaving, -1))
+              .add(victim.request(), -1);
+        }
+      }
+    }
+    return left.entrySet().stream()
+        .allMatch(use -> use.getKey().guarantee.ratio(use.getValue()) >= 1);
+  }
+}

@@ -1,0 +1,310 @@
+package dev.berth.engine.queues;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.QueueOrder;
+import dev.berth.avro.Reason;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Member;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
+import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.Tally;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waiting work in the order in which it is offered room: by the queue tree, then within a leaf by
+ * priority and the leaf's order. Each user in a leaf has a lane. Finding the first, and reordering
+ * after a placement, cost a logarithm at each level of the tree.
+ *
+ * <p>A pass walks it with {@link #first} and {@link #skip}, and ends with {@link #rewind}.
+ */
+public final class Order {
+  private static final class Branch {
+    final Queue queue;
+    final @Nullable Branch parent;
+    final TreeSet<Branch> children = new TreeSet<>(Order::compareSiblings);
+    final TreeSet<Lane> lanes = new TreeSet<>(Order::compareLanes);
+
+    /** No larger than anything that waits under it. */
+    final Tally smallest;
+
+    int size;
+    boolean listed;
+    boolean skipped;
+    boolean under;
+    double key;
+
+    Branch(Queue queue, @Nullable Branch parent, Tally request) {
+      this.queue = queue;
+      this.parent = parent;
+      this.smallest = request.copy();
+    }
+  }
+
+  private static final class Lane {
+    final Member member;
+    final Branch branch;
+    final TreeSet<Variant> variants = new TreeSet<>(Order::compareVariants);
+    final Tally smallest;
+
+    /** The first variant that has not been skipped. The lane is listed while there is one. */
+    @Nullable Variant head;
+
+    boolean moved;
+    double share;
+
+    Lane(Member member, Branch branch, Tally request) {
+      this.member = member;
+      this.branch = branch;
+      this.smallest = request.copy();
+    }
+  }
+
+  private final Pool pool;
+  private final Map<Queue, Branch> branches = new HashMap<>();
+  private final Map<Member, Lane> lanes = new HashMap<>();
+  private final List<Lane> movedLanes = new ArrayList<>();
+  private final List<Branch> skippedBranches = new ArrayList<>();
+
+  public Order(Pool pool) {
+    this.pool = pool;
+  }
+
+  private static int compareSiblings(Branch a, Branch b) {
+    if (a.under != b.under) {
+      return a.under ? -1 : 1;
+    }
+    return a.key != b.key ? Double.compare(a.key, b.key) : a.queue.path.compareTo(b.queue.path);
+  }
+
+  private static int compareLanes(Lane a, Lane b) {
+    Variant first = requireNonNull(a.head);
+    Variant second = requireNonNull(b.head);
+    return first.priority == second.priority && a.share != b.share
+        ? Double.compare(a.share, b.share)
+        : compareVariants(first, second);
+  }
+
+  private static int compareVariants(Variant a, Variant b) {
+    if (a.priority != b.priority) {
+      return Integer.compare(b.priority, a.priority);
+    }
+    if (a.rank != b.rank) {
+      return Double.compare(a.rank, b.rank);
+    }
+    return a.job != b.job ? Long.compare(a.job.id, b.job.id) : Integer.compare(a.index, b.index);
+  }
+
+  public void add(Variant variant) {
+    Member member = variant.job.member;
+    Tally request = variant.request();
+    Lane lane = lanes.get(member);
+    if (lane == null) {
+      lane = new Lane(member, branchOf(member.queue, request), request);
+      lanes.put(member, lane);
+    }
+    lane.variants.add(variant);
+    lane.smallest.lowerTo(request);
+    for (Branch branch = lane.branch; branch != null; branch = branch.parent) {
+      branch.size++;
+      branch.smallest.lowerTo(request);
+    }
+    if (!lane.moved && (lane.head == null || compareVariants(variant, lane.head) < 0)) {
+      moveHead(lane, variant);
+    }
+  }
+
+  private Branch branchOf(Queue queue, Tally request) {
+    Branch branch = branches.get(queue);
+    if (branch == null) {
+      branch =
+          new Branch(queue, queue.parent == null ? null : branchOf(queue.parent, request), request);
+      branches.put(queue, branch);
+    }
+    return branch;
+  }
+
+  public void remove(Variant variant) {
+    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    if (lane.head == variant) {
+      moveHead(lane, lane.variants.higher(variant));
+    }
+    lane.variants.remove(variant);
+    if (lane.variants.isEmpty()) {
+      lanes.remove(lane.member);
+    }
+    for (Branch branch = lane.branch; branch != null; branch = branch.parent) {
+      if (--branch.size == 0) {
+        branches.remove(branch.queue);
+      }
+    }
+  }
+
+  /** Follows a change in a user's use, and so in their queues'. */
+  public void reorder(Member member) {
+    Lane lane = lanes.get(member);
+    if (lane != null && lane.head != null && shareOf(lane) != lane.share) {
+      moveHead(lane, lane.head);
+    }
+    Branch branch = lane == null ? null : lane.branch;
+    for (Queue queue = member.queue; branch == null && queue != null; queue = queue.parent) {
+      branch = branches.get(queue);
+    }
+    for (; branch != null; branch = branch.parent) {
+      relist(branch);
+    }
+  }
+
+  /** Follows a change in the pool's capacity or configuration. */
+  public void reorderAll() {
+    lanes.values().forEach(lane -> moveHead(lane, lane.head));
+    branches.values().forEach(this::relist);
+  }
+
+  private double shareOf(Lane lane) {
+    return lane.member.queue.spec.getOrder() == QueueOrder.FAIR
+        ? lane.member.used.dominantShare(pool.cluster.capacity)
+        : 0;
+  }
+
+  private void moveHead(Lane lane, @Nullable Variant head) {
+    if (lane.head != null) {
+      lane.branch.lanes.remove(lane);
+    }
+    lane.head = head;
+    if (head != null) {
+      lane.share = shareOf(lane);
+      lane.branch.lanes.add(lane);
+    }
+    listIfNeeded(lane.branch);
+  }
+
+  private static boolean belongsListed(Branch branch) {
+    return !branch.skipped && !(branch.lanes.isEmpty() && branch.children.isEmpty());
+  }
+
+  private void listIfNeeded(Branch from) {
+    Branch branch = from;
+    while (branch.parent != null && branch.listed != belongsListed(branch)) {
+      relist(branch);
+      branch = branch.parent;
+    }
+  }
+
+  private void relist(Branch branch) {
+    if (branch.parent == null) {
+      return;
+    }
+    if (branch.listed) {
+      branch.parent.children.remove(branch);
+    }
+    branch.listed = belongsListed(branch);
+    if (branch.listed) {
+      Queue queue = branch.queue;
+      double ratio = queue.guarantee.ratio(queue.used);
+      branch.under = ratio < 1;
+      branch.key =
+          branch.under
+              ? ratio
+              : queue.used.dominantShare(pool.cluster.capacity) / queue.spec.getWeight();
+      branch.parent.children.add(branch);
+    }
+  }
+
+  public @Nullable Variant first() {
+    Branch branch = branches.get(pool.root);
+    while (branch != null && !branch.children.isEmpty()) {
+      branch = branch.children.first();
+    }
+    return branch == null || branch.lanes.isEmpty() ? null : branch.lanes.first().head;
+  }
+
+  /** The first variant in a leaf of a user who is accepted. */
+  public @Nullable Variant firstIn(Queue leaf, Predicate<Variant> accept) {
+    Branch branch = branches.get(leaf);
+    if (branch != null) {
+      for (Lane lane : branch.lanes) {
+        if (accept.test(requireNonNull(lane.head))) {
+          return lane.head;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Passes over a variant that is the first of its user's. */
+  public void skip(Variant variant) {
+    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    skipTo(lane, lane.variants.higher(variant));
+  }
+
+  /** Passes over a variant that a maximum holds back, and all that it must hold back too. */
+  public void skip(Variant variant, Caps.Block block) {
+    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    Queue queue = block.queue();
+    if (block.reason() == Reason.QUEUE_MAX
+        && !queue.max.admits(queue.committed(), requireNonNull(branches.get(queue)).smallest)) {
+      skip(queue);
+    } else if (block.reason() == Reason.USER_LIMIT
+        && !queue.userMax.admits(block.account().committed(), lane.smallest)) {
+      skipTo(lane, null);
+    } else {
+      skip(variant);
+    }
+  }
+
+  public void skip(Queue queue) {
+    Branch branch = requireNonNull(branches.get(queue));
+    branch.skipped = true;
+    skippedBranches.add(branch);
+    listIfNeeded(branch);
+  }
+
+  private void skipTo(Lane lane, @Nullable Variant head) {
+    if (!lane.moved) {
+      lane.moved = true;
+      movedLanes.add(lane);
+    }
+    moveHead(lane, head);
+  }
+
+  /** Brings back everything that was skipped. */
+  public void rewind() {
+    for (Branch branch : skippedBranches) {
+      branch.skipped = false;
+      listIfNeeded(branch);
+    }
+    for (Lane lane : movedLanes) {
+      lane.moved = false;
+      moveHead(lane, lane.variants.isEmpty() ? null : lane.variants.first());
+    }
+    skippedBranches.clear();
+    movedLanes.clear();
+  }
+
+  /** How many other jobs in its leaf are ahead of a variant in line, at the present shares. */
+  public int jobsAhead(Variant variant) {
+    Lane own = requireNonNull(lanes.get(variant.job.member));
+    Set<Job> ahead = new HashSet<>();
+    for (Lane lane : own.branch.lanes) {
+      for (Variant other : lane.variants) {
+        boolean byShare = other.priority == variant.priority && lane.share != own.share;
+        if (byShare ? lane.share > own.share : compareVariants(other, variant) >= 0) {
+          break;
+        }
+        ahead.add(other.job);
+      }
+    }
+    ahead.remove(variant.job);
+    return ahead.size();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.berth.engine.queues;
+
+import dev.berth.avro.QueueOrder;
+import dev.berth.avro.QueueSpec;
+import dev.berth.avro.state.StoredEntry;
+import dev.berth.avro.state.StoredUser;
+import dev.berth.engine.model.EntryKeys;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Time;
+import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.Tally;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Ranks jobs in a {@code short} queue by the square root of predicted run time, time limit and
+ * width. The prediction only orders jobs; backfill always goes by the limit.
+ */
+public final class ShortOrder {
+  /** Ahead of every size, for a job that has waited the queue's {@code ageLimit}. */
+  private static final double AGED = -1;
+
+  /** What a job without a time limit is taken to have asked for. */
+  private static final long ASSUMED_LIMIT_MS = 7 * 86_400_000L;
+
+  private static final int REMEMBERED_JOBS = 2;
+
+  private ShortOrder() {}
+
+  /** A new job's size. It is worked out in every queue, since a queue's order may change. */
+  public static double size(Pool pool, Job job) {
+    double limitMs = 0;
+    double width = 0;
+    Tally capacity = pool.cluster.capacity;
+    for (int role = 0; role < job.base.size(); role++) {
+      Variant variant = job.base.get(role);
+      Long taskLimitMs = variant.task().getTimeLimitMs();
+      limitMs = Math.max(limitMs, (double) (taskLimitMs == null ? ASSUMED_LIMIT_MS : taskLimitMs));
+      Tally request = variant.request();
+      double cpus = request.dominantShare(capacity) * (double) capacity.get(Tally.CPU);
+      int instances =
+          variant.role == null
+              ? job.spec.getInstances()
+              : job.spec.getRoles().get(role).getInstances();
+      width += instances * Math.max(cpus, (double) request.get(Tally.CPU));
+    }
+    List<Long> recent = pool.runTimesMs.get(job.spec.getUser());
+    double predictedMs = recent == null ? limitMs : Math.min(limitMs, geometricMean(recent));
+    return Math.sqrt(predictedMs * limitMs * width);
+  }
+
+  private static double geometricMean(List<Long> recent) {
+    return Math.sqrt((double) recent.get(0) * (double) recent.get(recent.size() - 1));
+  }
+
+  /** When the job reaches its queue's {@code ageLimit}. */
+  public static long agedMs(Job job) {
+    QueueSpec queue = job.queue().spec;
+    return queue.getOrder() == QueueOrder.SHORT
+        ? Time.after(job.waitingSinceMs, queue.getAgeLimitMs())
+        : Time.NEVER;
+  }
+
+  public static double rank(Pool pool, Job job) {
+    if (job.queue().spec.getOrder() != QueueOrder.SHORT) {
+      return 0;
+    }
+    return agedMs(job) <= pool.nowMs ? AGED : job.size;
+  }
+
+  /** Remembers how long a job that has run to its end took. */
+  public static void learn(Pool pool, Job job) {
+    if (job.queue().spec.getOrder() != QueueOrder.SHORT || job.startedMs == Time.NONE) {
+      return;
+    }
+    String user = job.spec.getUser();
+    List<Long> recent = new ArrayList<>(pool.runTimesMs.getOrDefault(user, List.of()));
+    recent.add(Math.max(1, pool.nowMs - job.startedMs));
+    if (recent.size() > REMEMBERED_JOBS) {
+      recent.remove(0);
+    }
+    pool.runTimesMs.put(user, recent);
+    StoredEntry entry = new StoredEntry();
+    entry.setUser(new StoredUser(user, recent));
+    pool.changes.unsavedEntries.put(EntryKeys.user(user), entry);
+  }
+}

@@ -1,0 +1,157 @@
+package dev.berth.engine.status;
+
+import dev.berth.avro.Reason;
+import dev.berth.avro.Status;
+import dev.berth.avro.TaskChunk;
+import dev.berth.avro.Waiting;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.journal.Journal;
+import dev.berth.engine.model.Changes;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Node;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
+import dev.berth.schemas.wire.Keys;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Writes what has changed to the status topic, a bounded amount at a time. Fresh changes go first.
+ * What is left of the budget goes to jobs whose reason may have changed with the pool around them,
+ * and then to saying everything again after a rebuild, which may have cut a publication short.
+ */
+public final class Publisher {
+  /** In jobs, nodes, queues and sixteens of tasks. */
+  private static final int BUDGET = 10_000;
+
+  private static final int REASONS_PER_CALL = 1_000;
+  private static final int REPEATS_PER_CALL = 1_000;
+
+  private final Pool pool;
+  private final Journal journal;
+  private final Outputs outputs;
+  private final Views views;
+  private final Reasons reasons;
+  private final Deque<Job> toRecheck = new ArrayDeque<>();
+  private final Deque<Job> toRepeat = new ArrayDeque<>();
+  private long publishedSequence = -1;
+  private int budget;
+
+  public Publisher(Pool pool, Journal journal, Outputs outputs, Views views, Reasons reasons) {
+    this.pool = pool;
+    this.journal = journal;
+    this.outputs = outputs;
+    this.views = views;
+    this.reasons = reasons;
+  }
+
+  public void repeatEverything() {
+    pool.jobs.values().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
+    pool.changes.unpublishedNodes.addAll(pool.cluster.nodes.values());
+    pool.changes.unpublishedQueues.addAll(pool.queues.values());
+  }
+
+  /** Returns whether more is left. */
+  public boolean publish() {
+    Changes changes = pool.changes;
+    budget = BUDGET;
+    recheckReasons();
+    for (int i = 0; i < REPEATS_PER_CALL && !toRepeat.isEmpty(); i++) {
+      changes.publishTasks(toRepeat.poll());
+    }
+    boolean any = changes.anyUnpublished();
+    publishQueuesAndNodes();
+    while (budget > 0) {
+      Job job = changes.nextUnpublished();
+      if (job == null) {
+        break;
+      }
+      if (pool.jobs.get(job.name) == job) {
+        publish(job);
+      }
+    }
+    if (!changes.anyUnpublished() && (any || publishedSequence != pool.sequence)) {
+      publishedSequence = pool.sequence;
+      emit(Keys.poolStatus(pool.name), status -> status.setSummary(views.summary()));
+    }
+    return changes.anyUnpublished()
+        || changes.reasonsStale
+        || !toRecheck.isEmpty()
+        || !toRepeat.isEmpty();
+  }
+
+  private void recheckReasons() {
+    if (toRecheck.isEmpty() && pool.changes.reasonsStale) {
+      pool.changes.reasonsStale = false;
+      toRecheck.addAll(pool.waitingJobs);
+      toRecheck.addAll(pool.movers);
+    }
+    boolean few = toRecheck.size() <= REASONS_PER_CALL / 10;
+    for (int i = 0; i < REASONS_PER_CALL && !toRecheck.isEmpty(); i++) {
+      Job job = toRecheck.poll();
+      // Putting reasons into words is dear, so in a long backlog only a new reason counts.
+      if (few
+          ? !Objects.equals(reasons.describe(job), job.publishedWait)
+          : reasons.of(job) != job.publishedReason) {
+        pool.changes.publish(job);
+      }
+    }
+  }
+
+  private void publishQueuesAndNodes() {
+    for (Queue queue : pool.changes.unpublishedQueues) {
+      if (pool.queues.get(queue.path) == queue) {
+        emit(
+            Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
+      }
+    }
+    pool.changes.unpublishedQueues.clear();
+    Iterator<Node> nodes = pool.changes.unpublishedNodes.iterator();
+    while (nodes.hasNext() && budget > BUDGET / 2) {
+      Node node = nodes.next();
+      nodes.remove();
+      if (pool.cluster.nodes.get(node.name) == node) {
+        emit(Keys.nodeStatus(pool.name, node.name), status -> status.setNode(views.node(node)));
+      }
+    }
+  }
+
+  /** Tasks go first, so that whoever sees a job's state finds its tasks as new. */
+  private void publish(Job job) {
+    BitSet chunks = job.unpublishedChunks;
+    for (int chunk = chunks.nextSetBit(0); chunk >= 0; chunk = chunks.nextSetBit(chunk)) {
+      if (budget <= 0) {
+        pool.changes.publish(job);
+        break;
+      }
+      chunks.clear(chunk);
+      int from = chunk * Pool.STATUS_CHUNK;
+      TaskChunk tasks =
+          new TaskChunk(job.name, job.id, chunk, views.tasks(job, from, from + Pool.STATUS_CHUNK));
+      budget -= tasks.getTasks().size() / 16;
+      emit(Keys.taskStatus(pool.name, job.id, chunk), status -> status.setTasks(tasks));
+    }
+    Waiting waiting = reasons.describe(job);
+    Reason reason = waiting == null ? null : waiting.getReason();
+    job.publishedWait = waiting;
+    if (reason != job.publishedReason) {
+      job.publishedReason = reason;
+      pool.changes.save(job);
+      if (waiting != null) {
+        journal.event(job, null, event -> event.setWaiting(waiting));
+      }
+    }
+    emit(Keys.jobStatus(pool.name, job.name), status -> status.setJob(views.job(job, waiting)));
+  }
+
+  private void emit(String key, Consumer<Status> kind) {
+    Status status = new Status(pool.name, pool.sequence, pool.nowMs, null, null, null, null, null);
+    kind.accept(status);
+    budget--;
+    outputs.status(key, status);
+  }
+}

@@ -1,0 +1,254 @@
+package dev.berth.engine.status;
+
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PoolStatus;
+import dev.berth.avro.QueueStatus;
+import dev.berth.avro.TaskStatus;
+import dev.berth.avro.Waiting;
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.engine.journal.Words;
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Instance;
+import dev.berth.engine.model.Instances;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.model.Node;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
+import dev.berth.engine.model.Reservation;
+import dev.berth.engine.model.Time;
+import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.Room;
+import dev.berth.engine.updates.Drains;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The records of the status topic, as the pool stands. They share no mutable part with it. */
+public final class Views {
+  private static final int MAX_COMMAND = 200;
+  private static final int MAX_USERS = 1_000;
+  private static final int MAX_BLOCKERS = 20;
+
+  private final Pool pool;
+
+  public Views(Pool pool) {
+    this.pool = pool;
+  }
+
+  public JobStatus job(Job job, @Nullable Waiting waiting) {
+    Instances instances = job.instances;
+    int running = instances.running.size();
+    int healthy = instances.available;
+    int idle = instances.waiting();
+    int stopping = instances.stopping;
+    for (Job run : job.liveRuns) {
+      running += run.instances.running.size();
+      healthy += run.instances.available;
+      idle += run.instances.waiting();
+      stopping += run.instances.stopping;
+    }
+    JobState live = running + stopping > 0 ? JobState.RUNNING : JobState.WAITING;
+    return new JobStatus(
+        job.name,
+        job.id,
+        job.requestId,
+        JobSpecs.shown(job),
+        job.ended() ? job.verdict : live,
+        waiting,
+        instances.ids.toString(),
+        instances.ids.size(),
+        running,
+        healthy,
+        idle,
+        stopping,
+        instances.succeeded.size(),
+        instances.failed.size(),
+        instances.failed.format(Words.MAX_RANGES),
+        job.starts,
+        job.stops,
+        job.failures,
+        job.preemptions,
+        job.runs,
+        job.verdict == null ? Time.orNull(job.nextRunMs) : null,
+        job.cronJob,
+        job.held,
+        job.gang.fellBack,
+        job.rollout == null ? null : job.rollout.snapshot(),
+        job.submittedMs,
+        Time.orNull(job.startedMs),
+        Time.orNull(job.endedMs),
+        job.message);
+  }
+
+  public List<TaskStatus> tasks(Job job, int from, int to) {
+    List<TaskStatus> tasks = new ArrayList<>();
+    Variant described = null;
+    String command = "";
+    for (int id = from; id < Math.min(to, job.instances.extent()); id++) {
+      Instance instance = job.instances.find(id);
+      if (instance != null) {
+        Variant variant = instance.attempt == null ? instance.variant : instance.attempt.variant;
+        if (variant != described) {
+          described = variant;
+          command = Text.clip(Specs.commandLine(variant.task()), MAX_COMMAND);
+        }
+        tasks.add(task(instance, variant.version, command));
+      }
+    }
+    return tasks;
+  }
+
+  private static TaskStatus task(Instance instance, int version, String command) {
+    Attempt attempt = instance.attempt;
+    PastAttempt last = instance.last;
+    if (attempt != null) {
+      return new TaskStatus(
+          instance.id,
+          instance.state(),
+          version,
+          command,
+          attempt.id,
+          attempt.node.name,
+          attempt.node.info.getAddress(),
+          attempt.devices,
+          attempt.ports,
+          attempt.available(),
+          instance.failures,
+          attempt.placedMs,
+          null,
+          null,
+          attempt.stopCause,
+          null,
+          "");
+    }
+    if (last == null) {
+      return new TaskStatus(
+          instance.id,
+          instance.state(),
+          version,
+          command,
+          null,
+          null,
+          null,
+          List.of(),
+          Map.of(),
+          false,
+          0,
+          null,
+          null,
+          null,
+          null,
+          null,
+          "");
+    }
+    return new TaskStatus(
+        instance.id,
+        instance.state(),
+        version,
+        command,
+        last.getId(),
+        last.getNode(),
+        null,
+        List.of(),
+        Map.of(),
+        false,
+        instance.failures,
+        last.getPlacedMs(),
+        last.getEndedMs(),
+        last.getOutcome(),
+        last.getStopCause(),
+        last.getExitCode(),
+        last.getMessage());
+  }
+
+  public NodeStatus node(Node node) {
+    List<Integer> gpuUsed = new ArrayList<>();
+    for (int device = 0; device < node.empty.deviceCount(); device++) {
+      gpuUsed.add(Room.DEVICE - node.free.device(device));
+    }
+    Set<String> reservedFor = new TreeSet<>();
+    node.claims.forEach(claim -> reservedFor.add(claim.variant().job.name));
+    node.reserved.forEach(spot -> reservedFor.add(spot.variant().job.name));
+    Heartbeat info = node.info;
+    return new NodeStatus(
+        node.name,
+        node.state(),
+        info.getIncarnation(),
+        info.getAddress(),
+        info.getVersion(),
+        info.getLabels(),
+        info.getCapacity(),
+        pool.names.write(node.empty.amounts().copy().add(node.free.amounts(), -1)),
+        gpuUsed,
+        node.attempts.size() + node.orphans.size(),
+        Time.orNull(node.drainDeadlineMs),
+        node.draining ? blockers(node) : List.of(),
+        List.copyOf(reservedFor));
+  }
+
+  private static List<String> blockers(Node node) {
+    return Stream.concat(
+            node.attempts.values().stream()
+                .map(
+                    attempt ->
+                        attempt.job().name + "/" + attempt.instance.id + " " + blocker(attempt)),
+            node.orphans.keySet().stream().map(id -> "attempt " + id + " is stopping"))
+        .limit(MAX_BLOCKERS)
+        .toList();
+  }
+
+  private static String blocker(Attempt attempt) {
+    Job job = attempt.job();
+    if (attempt.stopping()) {
+      return "is stopping";
+    }
+    if (!job.service()) {
+      return "is a batch task, which runs to its end";
+    }
+    if (job.verdict != null || job.held) {
+      return "cannot move, since its job " + (job.held ? "is held" : "starts nothing more");
+    }
+    return Drains.mayMove(attempt)
+        ? "has no room on another node"
+        : "waits, since %d of its job are down and maxUnavailable is %d"
+            .formatted(Drains.unavailable(job), job.spec.getMaxUnavailable());
+  }
+
+  public QueueStatus queue(Queue queue) {
+    return new QueueStatus(
+        queue.path,
+        queue.leaf,
+        queue.closed(),
+        queue.spec.getWeight(),
+        queue.spec.getOrder(),
+        pool.names.write(queue.guarantee),
+        pool.names.write(queue.max),
+        pool.names.write(queue.used),
+        queue.activeMembers.keySet().stream().limit(MAX_USERS).toList(),
+        queue.jobs,
+        queue.runningJobs);
+  }
+
+  PoolStatus summary() {
+    Reservation reservation = pool.reservation;
+    return new PoolStatus(
+        pool.names.write(pool.cluster.capacity),
+        pool.names.write(pool.root.used),
+        pool.cluster.nodes.size(),
+        pool.root.jobs,
+        pool.spec.getNodeTimeoutMs(),
+        pool.spec.getPlacement(),
+        reservation == null ? null : reservation.holder().job.name,
+        reservation == null ? null : Time.orNull(reservation.startMs()));
+  }
+}

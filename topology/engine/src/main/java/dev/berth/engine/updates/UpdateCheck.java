@@ -1,0 +1,98 @@
+package dev.berth.engine.updates;
+
+import dev.berth.avro.FieldChange;
+import dev.berth.avro.JobSpec;
+import dev.berth.engine.jobs.JobActions;
+import dev.berth.engine.journal.Words;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.model.JobSpecs;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What an update may not change. */
+final class UpdateCheck {
+  private UpdateCheck() {}
+
+  static void check(Job job, JobSpec wanted) {
+    noneOpen(job);
+    JobSpec present = job.spec;
+    unchanged("type", Codes.of(present.getType()), Codes.of(wanted.getType()));
+    unchanged("queue", present.getQueue(), wanted.getQueue());
+    unchanged(
+        "cron",
+        present.getCron() == null ? "none" : "a schedule",
+        wanted.getCron() == null ? "none" : "a schedule");
+    if (!job.service() && present.getCron() == null) {
+      checkBatch(job, wanted);
+    } else if (!present.getAfter().entrySet().containsAll(wanted.getAfter().entrySet())) {
+      throw Refusal.invalid(
+          "after: a live job cannot take new dependencies; cancel it and submit it again");
+    }
+  }
+
+  static void noneOpen(Job job) {
+    if (job.rollout != null && job.rollout.open()) {
+      throw Refusal.conflict(
+          "update %d of %s is still %s; wait for it, or abort it with `berth rollout abort %s`"
+              .formatted(
+                  job.rollout.status.getNumber(),
+                  job.name,
+                  Codes.of(job.rollout.state()),
+                  job.name));
+    }
+  }
+
+  private static void unchanged(String key, String present, String wanted) {
+    if (!present.equals(wanted)) {
+      throw Refusal.invalid(
+          "%s: an update cannot change it from %s to %s; cancel the job and submit it again"
+              .formatted(key, present, wanted));
+    }
+  }
+
+  private static void checkBatch(Job job, JobSpec wanted) {
+    JobSpec present = JobSpecs.whole(job);
+    JobSpec rest = JobSpecs.normalise(wanted);
+    rest.setUser(present.getUser());
+    rest.setInstances(present.getInstances());
+    rest.setPriority(present.getPriority());
+    rest.setUpdate(present.getUpdate());
+    rest.setMaxUnavailable(present.getMaxUnavailable());
+    List<String> keys = Specs.changes(present, rest).stream().map(FieldChange::getField).toList();
+    if (keys.isEmpty() && !JobSpecs.tasks(present).equals(JobSpecs.tasks(rest))) {
+      keys = List.of("its task");
+    }
+    if (!keys.isEmpty()) {
+      throw Refusal.invalid(
+          "a live batch job may change only its instances and priority, not %s; cancel it and submit it again"
+              .formatted(Words.some(keys, 5)));
+    }
+    if (job.gang.binding() && Specs.instances(wanted) != Specs.instances(present)) {
+      throw Refusal.invalid("a live gang cannot change its size; cancel it and submit it again");
+    }
+  }
+
+  /** The ids that the update may touch. Each must be in the old job or the new one. */
+  static IdSet scope(Job job, IdSet wanted, @Nullable String only) {
+    IdSet all = job.instances.ids.copy().addAll(wanted);
+    if (only == null) {
+      return all;
+    }
+    IdSet scope = IdSet.parse(only);
+    IdSet unknown = scope.copy().removeAll(all);
+    if (scope.isEmpty() || !unknown.isEmpty()) {
+      throw Refusal.invalid(
+          "only: expected some of %s, found %s"
+              .formatted(
+                  all.isEmpty() ? "no instances" : Words.instances(all),
+                  scope.isEmpty() ? "none" : Words.instances(unknown)));
+    }
+    JobActions.checkScatter(
+        job.instances.ids.copy().removeAll(scope).addAll(wanted.copy().retainAll(scope)));
+    return scope;
+  }
+}
