@@ -1,0 +1,29 @@
+// What the scheduler's codes mean, and the colour of each.
+
+/** The reasons for waiting, in the order in which the scheduler tries them. */
+export const REASONS = new Map([
+  ['unsatisfiable', 'Fits on no node, even an empty one'],
+  ['held', 'Held until someone releases it'],
+  ['dependency', 'Waits for another job to end'],
+  ['backoff', 'Pauses after a failure'],
+  ['job-limit', 'At a limit on what runs at once'],
+  ['user-limit', 'Its user has had their share'],
+  ['queue-max', 'Its queue is at its maximum'],
+  ['reserved', 'The free room is kept for another job'],
+  ['no-room', 'No node has enough free room'],
+]);
+
+export const JOB_STATES = ['running', 'waiting', 'succeeded', 'failed', 'cancelled', 'rejected'];
+
+const TONES = {
+  busy: ['running', 'starting', 'rolling'],
+  good: ['succeeded', 'done', 'ready'],
+  wait: ['waiting', 'stopping', 'paused', 'rolling-back', 'rolled-back', 'draining', 'unhealthy'],
+  bad: ['failed', 'rejected', 'lost', 'unsatisfiable'],
+};
+
+/** @param {string} code */
+export function toneOf(code) {
+  const found = Object.entries(TONES).find(([, codes]) => codes.includes(code));
+  return found?.[0] ?? (REASONS.has(code) ? 'wait' : 'quiet');
+}

@@ -1,0 +1,95 @@
+// Numbers, quantities and times as people read them.
+import { nowMs } from './api.js';
+
+/** @import { Resources } from './types.js' */
+
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+const FIRST_RESOURCES = new Map([['cpu', 'CPU'], ['memory', 'Memory'], ['gpu', 'GPU']]);
+
+/**
+ * @param {number} value
+ * @param {number} [decimals]
+ */
+export function number(value, decimals = 0) {
+  return value.toLocaleString('en', { maximumFractionDigits: decimals });
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function plural(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/**
+ * @param {string} resource
+ * @param {number} value
+ */
+export function amount(resource, value) {
+  if (resource === 'cpu' || resource === 'gpu') return number(value / 1000, value < 1000 ? 3 : 1);
+  if (resource !== 'memory' || value === 0) return number(value);
+  const power = Math.min(Math.floor(Math.log2(value) / 10), BYTE_UNITS.length - 1);
+  return `${number(value / 1024 ** power, 1)} ${BYTE_UNITS[power]}`;
+}
+
+/** @param {string} resource */
+export function resourceLabel(resource) {
+  return FIRST_RESOURCES.get(resource) ?? resource;
+}
+
+/**
+ * The resources that there is some of: CPU, memory and GPU first.
+ *
+ * @param {...Resources} maps
+ */
+export function resourcesIn(...maps) {
+  const names = new Set(maps.flatMap((map) => Object.keys(map).filter((name) => map[name] > 0)));
+  const others = [...names].filter((name) => !FIRST_RESOURCES.has(name)).sort();
+  return [...FIRST_RESOURCES.keys()].filter((name) => names.has(name)).concat(others);
+}
+
+/**
+ * A CSS percentage from 0 to 100.
+ *
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(part, whole) {
+  return `${whole > 0 ? Math.max(0, Math.min(100, (100 * part) / whole)).toFixed(2) : 0}%`;
+}
+
+/**
+ * In at most two units, such as `2h 5m`.
+ *
+ * @param {number} ms
+ */
+export function duration(ms) {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const parts = [
+    `${Math.floor(seconds / 86400)}d`,
+    `${Math.floor(seconds / 3600) % 24}h`,
+    `${Math.floor(seconds / 60) % 60}m`,
+    `${seconds % 60}s`,
+  ];
+  const isSome = (/** @type {string} */ part) => !part.startsWith('0');
+  const first = parts.findIndex(isSome);
+  return first < 0 ? '0s' : parts.slice(first, first + 2).filter(isSome).join(' ');
+}
+
+/** @param {number} timeMs */
+export function ago(timeMs) {
+  return `${duration(nowMs() - timeMs)} ago`;
+}
+
+/**
+ * The time of day, with the date unless that is today.
+ *
+ * @param {number} timeMs
+ */
+export function clock(timeMs) {
+  const date = new Date(timeMs);
+  const time = date.toLocaleTimeString('en-GB');
+  if (date.toDateString() === new Date(nowMs()).toDateString()) return time;
+  return `${date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short' })} ${time}`;
+}

@@ -1,0 +1,39 @@
+import { get, poolPath } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { chip, pager } from '../parts/controls.js';
+import { age, badge, empty, heading, jobLink, table } from '../parts/panel.js';
+
+/** @import { Rejection, View } from '../lib/types.js' */
+
+/** @param {View} view */
+export async function rejectionsPage(view) {
+  const { job, cursor } = view.query;
+  /** @type {{rejections: Rejection[], next?: string}} */
+  const { rejections, next } = await get(poolPath(view.pool, 'rejections'), { job, cursor, limit: 50 });
+  return [
+    heading('Rejections', chip(view, 'job')),
+    h('div.panel', { key: 'list' },
+      rejections.length
+        ? table('rejections', rejections, () => '', [
+            ['When', (rejection) => age(rejection.timeMs)],
+            ['Code', rejectionBadge],
+            ['About', (rejection) => rejectionSubject(view.pool, rejection)],
+            ['Cause', (rejection) => rejection.message],
+          ])
+        : empty('Nothing has been rejected.'),
+      (next || cursor) && pager(view, 'Newest first', next)),
+  ];
+}
+
+/** @param {Rejection} rejection */
+export function rejectionBadge({ code, final }) {
+  return final ? badge(code, 'bad') : badge(`${code} (notice)`, 'wait');
+}
+
+/**
+ * @param {string} pool
+ * @param {Rejection} rejection
+ */
+export function rejectionSubject(pool, { job, node }) {
+  return job ? jobLink(pool, job) : h('span', {}, node ? `node ${node}` : 'a command');
+}

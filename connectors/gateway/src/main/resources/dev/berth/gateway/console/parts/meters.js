@@ -1,0 +1,42 @@
+// Bars that show a part of a whole. Each has its figures in words beside it, or as its label.
+import { toneOf } from '../lib/codes.js';
+import { h } from '../lib/dom.js';
+import { number, share } from '../lib/format.js';
+
+/** @import { Counts } from '../lib/types.js' */
+
+/**
+ * @param {Array<[string, number]>} parts a tone and an amount for each
+ * @param {number} whole
+ * @param {string} label
+ * @param {number} [mark] where to draw a line across it
+ */
+export function meter(parts, whole, label, mark) {
+  return h('div.meter', { role: 'img', 'aria-label': label, title: label },
+    h('div.track', {}, parts.map(([tone, part]) =>
+      h(`i.${tone}`, { style: { width: share(part, whole) } }))),
+    mark ? h('b', { style: { left: share(mark, whole) } }) : null);
+}
+
+/**
+ * How many instances are in each state that has some.
+ *
+ * @param {Counts} job
+ * @returns {Array<[string, number]>}
+ */
+export function instanceCounts(job) {
+  const states = /** @type {const} */ (['succeeded', 'failed', 'running', 'waiting']);
+  return states.filter((state) => job[state] > 0).map((state) => [state, job[state]]);
+}
+
+/** @param {Counts} job */
+export function instanceMeter(job) {
+  const counts = instanceCounts(job);
+  const label = counts.map(([state, count]) => `${number(count)} ${state}`).join(', ');
+  return meter(counts.map(([state, count]) => [toneOf(state), count]), job.instances, label || 'none');
+}
+
+/** @param {Array<[string, string]>} entries a tone and its meaning */
+export function legend(entries) {
+  return h('ul.legend', {}, entries.map(([tone, text]) => h(`li.${tone}`, {}, text)));
+}
