@@ -29,6 +29,8 @@ public record GatewaySettings(
   public record Tls(Path certificate, Path key) {}
 
   /**
+   * What a scheduler in the same process adds to /healthz and /metrics.
+   *
    * @param health {@code starting}, {@code restoring}, {@code ready} or {@code failed}
    * @param metrics values by Prometheus name, where one that ends in {@code _total} is a counter
    */

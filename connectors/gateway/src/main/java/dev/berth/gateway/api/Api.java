@@ -69,7 +69,9 @@ public final class Api {
     String scheduler = schedulerHealth == null ? null : schedulerHealth.get();
     List<String> parts = scheduler == null ? List.of(gateway) : List.of(gateway, scheduler);
     String status =
-        parts.contains(FAILED) ? FAILED : parts.stream().allMatch(READY::equals) ? READY : RESTORING;
+        parts.contains(FAILED)
+            ? FAILED
+            : parts.stream().allMatch(READY::equals) ? READY : RESTORING;
     exchange.json(status.equals(READY) ? 200 : 503, new Health(status, gateway, scheduler));
   }
 

@@ -68,7 +68,9 @@ final class HistoryReads {
     EventLog.Page page =
         after != null
             ? history.events().after(wanted, after, query.limit())
-            : history.events().before(wanted, query.number("before", Long.MAX_VALUE), query.limit());
+            : history
+                .events()
+                .before(wanted, query.number("before", Long.MAX_VALUE), query.limit());
     for (Event event : page.events()) {
       latest = Math.max(latest, event.getSequence());
     }

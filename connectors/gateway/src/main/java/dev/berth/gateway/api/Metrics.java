@@ -86,7 +86,8 @@ final class Metrics implements MultiCollector {
     PoolStatus summary = pool.summary();
     if (summary != null) {
       for (String resource : summary.getCapacity().keySet()) {
-        points.add(inUnits(summary.getCapacity(), resource), "kind", "capacity", "resource", resource);
+        points.add(
+            inUnits(summary.getCapacity(), resource), "kind", "capacity", "resource", resource);
         points.add(inUnits(summary.getUsed(), resource), "kind", "used", "resource", resource);
       }
     }

@@ -16,7 +16,9 @@ import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
 
-/** Makes /openapi.json from openapi.yaml and the Avro schemas, so that it cannot drift from them. */
+/**
+ * Makes /openapi.json from openapi.yaml and the Avro schemas, so that it cannot drift from them.
+ */
 final class OpenApi {
   private OpenApi() {}
 
@@ -28,7 +30,8 @@ final class OpenApi {
     try (InputStream in = OpenApi.class.getResourceAsStream("/dev/berth/gateway/openapi.yaml")) {
       document = new Yaml(new SafeConstructor(options)).load(in);
     }
-    var components = (Map<String, Map<String, Object>>) document.getOrDefault("components", Map.of());
+    var components =
+        (Map<String, Map<String, Object>>) document.getOrDefault("components", Map.of());
     Map<String, Object> schemas = components.getOrDefault("schemas", Map.of());
     describe(Reply.getClassSchema(), schemas);
     describe(Event.getClassSchema(), schemas);

@@ -70,7 +70,10 @@ final class Writes {
       checkOwner(exchange, job.getName(), true);
     }
     Submit.Builder submit =
-        Submit.newBuilder().setJob(job).setOrUpdate(query.flag("update")).setOnly(query.text("only"));
+        Submit.newBuilder()
+            .setJob(job)
+            .setOrUpdate(query.flag("update"))
+            .setOnly(query.text("only"));
     send(exchange, command(exchange).setSubmit(submit.build()));
   }
 

@@ -74,17 +74,20 @@ public final class Exchange {
   /** Begins an answer of unknown length, which has this thread until it is closed. */
   public LiveAnswer stream(String contentType) throws IOException {
     context.contentType(contentType).header("X-Accel-Buffering", "no");
-    EndPoint socket =
-        ServletContextRequest.getServletContextRequest(context.req())
-            .getConnectionMetaData()
-            .getConnection()
-            .getEndPoint();
-    LiveAnswer answer = new LiveAnswer(context.res().getOutputStream(), socket, streams::release);
+    LiveAnswer answer =
+        new LiveAnswer(context.res().getOutputStream(), socket(context), streams::release);
     if (!streams.tryAcquire()) {
       throw Problem.unavailable(
           "this gateway has %d streams open; try later, or start another gateway"
               .formatted(HttpServer.MAX_STREAMS));
     }
     return answer;
+  }
+
+  static EndPoint socket(Context context) {
+    return ServletContextRequest.getServletContextRequest(context.req())
+        .getConnectionMetaData()
+        .getConnection()
+        .getEndPoint();
   }
 }

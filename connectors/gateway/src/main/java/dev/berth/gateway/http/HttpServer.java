@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
-import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
@@ -161,9 +160,7 @@ public final class HttpServer implements AutoCloseable {
     Problem.Body problem = problem(error, context).body();
     if (context.res().isCommitted()) {
       // Breaking the connection tells the reader of a stream that it was cut.
-      ServletContextRequest.getServletContextRequest(context.req())
-          .getServletChannel()
-          .abort(error);
+      Exchange.socket(context).close();
       return;
     }
     if (problem.status() == 401) {

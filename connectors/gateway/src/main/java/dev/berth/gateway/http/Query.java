@@ -20,6 +20,9 @@ public final class Query {
     this.values = values;
     values.forEach(
         (name, given) -> {
+          if (name.isEmpty()) {
+            return;
+          }
           if (!known.contains(name)) {
             String expected = known.isEmpty() ? "no parameter" : String.join(", ", known);
             throw Refusal.invalid(
@@ -96,7 +99,6 @@ public final class Query {
   }
 
   private static Refusal expected(String what, String name, String found) {
-    return Refusal.invalid(
-        "expected %s for %s, found %s".formatted(what, name, Text.quote(found)));
+    return Refusal.invalid("expected %s for %s, found %s".formatted(what, name, Text.quote(found)));
   }
 }

@@ -117,7 +117,8 @@ public final class EventLog {
     while (to - from > CLOSE_ENOUGH_OFFSETS) {
       long probe = Math.max(to - stride, from + (to - from) / 2);
       List<Event> first = new ArrayList<>();
-      partition.scan(probe, to, query.pool()::equals, batch -> !first.addAll(batch.value().getEvents()));
+      partition.scan(
+          probe, to, query.pool()::equals, batch -> !first.addAll(batch.value().getEvents()));
       if (first.isEmpty() || reached.test(first.get(0))) {
         to = probe;
       } else {

@@ -133,7 +133,8 @@ public final class OutputReader {
     }
     if (judgedRevision != job.revision()) {
       judgedRevision = job.revision();
-      over = TrackedJob.isOver(pool.settled(job)) || (query.attemptId() != null && !isAnyWantedLive());
+      over =
+          TrackedJob.isOver(pool.settled(job)) || (query.attemptId() != null && !isAnyWantedLive());
     }
     return over;
   }

@@ -35,7 +35,8 @@ final class PartitionLog<T> {
   private final Archive archive;
   private final Decoder<T> decoder;
 
-  PartitionLog(TopicPartition partition, RecentRecords recent, Archive archive, Decoder<T> decoder) {
+  PartitionLog(
+      TopicPartition partition, RecentRecords recent, Archive archive, Decoder<T> decoder) {
     this.partition = partition;
     this.recent = recent;
     this.archive = archive;
@@ -89,7 +90,9 @@ final class PartitionLog<T> {
     }
   }
 
-  /** The same, newest first. Kafka reads only forward, so this reads strides and turns each round. */
+  /**
+   * The same, newest first. Kafka reads only forward, so this reads strides and turns each round.
+   */
   void scanBack(long from, long to, Predicate<String> keys, Predicate<Entry<T>> more)
       throws InterruptedException {
     long stride = FIRST_STRIDE;

@@ -1,0 +1,177 @@
+package dev.berth.gateway;
+
+import static dev.berth.gateway.testing.Staged.HTTP;
+import static dev.berth.gateway.testing.Staged.OUTPUTS;
+import static dev.berth.gateway.testing.Staged.publish;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.LogChunk;
+import dev.berth.avro.LogStream;
+import dev.berth.avro.TaskState;
+import dev.berth.gateway.testing.Answer;
+import dev.berth.gateway.testing.Http;
+import dev.berth.gateway.testing.Outputs;
+import dev.berth.gateway.testing.Samples;
+import dev.berth.gateway.testing.Staged;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class LogsTest {
+  private static final String POOL = "logs";
+  private static final Http LOGS = HTTP.in(POOL);
+
+  private static LogChunk chunk(
+      JobStatus job, int instance, long attemptId, long offset, String bytes) {
+    return Outputs.chunk(POOL, job.getName(), job.getJobId(), instance, attemptId, offset, bytes);
+  }
+
+  private static LogChunk last(LogChunk chunk) {
+    chunk.setLast(true);
+    return chunk;
+  }
+
+  private static JobStatus running(String name, long jobId) {
+    JobStatus job = Samples.job(name, jobId, JobState.RUNNING);
+    OUTPUTS.job(POOL, job).tasks(POOL, job, List.of(Samples.task(0, 1, TaskState.RUNNING)));
+    return job;
+  }
+
+  private static void end(JobStatus job) {
+    job.setState(JobState.SUCCEEDED);
+    OUTPUTS.job(POOL, job).tasks(POOL, job, List.of(Samples.task(0, 1, TaskState.SUCCEEDED)));
+    publish(POOL);
+  }
+
+  /** Output first, so that it is all there once the status is. */
+  private static void settle() {
+    OUTPUTS.commit();
+    publish(POOL);
+  }
+
+  private static String text(String job, String query) {
+    Answer answer = LOGS.get("jobs/" + job + "/logs?format=text&" + query);
+    assertThat(answer.status()).isEqualTo(200);
+    return new String(answer.response().body(), ISO_8859_1);
+  }
+
+  private static String data(JsonNode line) {
+    return new String(Base64.getDecoder().decode(line.path("data").asText()), ISO_8859_1);
+  }
+
+  private static Stream<JsonNode> lines(String path) {
+    return LOGS.lines(path).filter(line -> !line.isEmpty()).map(Answer::parse);
+  }
+
+  @Test
+  void keepsBytesIntactAndStreamsApart() {
+    JobStatus job = running("bytes", 1);
+    LogChunk error = chunk(job, 0, 1, 0, "oops\n");
+    error.setStream(LogStream.STDERR);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "\0\377\303")).log(error).log(chunk(job, 0, 1, 3, "\251\r\n"));
+    OUTPUTS.log(chunk(job, 1, 2, 0, "first try\n")).log(chunk(job, 1, 3, 0, "second try\n"));
+    settle();
+
+    assertThat(text("bytes", "instance=0&stream=stdout")).isEqualTo("\0\377\303\251\r\n");
+    assertThat(text("bytes", "stream=stderr")).isEqualTo("oops\n");
+    assertThat(text("bytes", "instance=1")).isEqualTo("first try\nsecond try\n");
+    assertThat(text("bytes", "attempt=3")).isEqualTo("second try\n");
+  }
+
+  @Test
+  void dropsRepeatsAndTellsOfGaps() {
+    JobStatus job = running("repeats", 2);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "abc")).log(chunk(job, 0, 1, 0, "abc"));
+    OUTPUTS.log(chunk(job, 0, 1, 1, "bcde")).log(chunk(job, 0, 1, 15, "xy"));
+    OUTPUTS.log(last(chunk(job, 0, 1, 20, ""))).log(chunk(job, 0, 1, 0, "abc"));
+    settle();
+
+    assertThat(
+            lines("jobs/repeats/logs")
+                .filter(line -> !line.has("end"))
+                .map(line -> line.path("offset") + "+" + line.path("skipped") + ":" + data(line)))
+        .containsExactly("0+0:abc", "3+0:de", "15+10:xy", "20+3:");
+  }
+
+  @Test
+  void showsNothingOfAnEarlierJobWithTheSameName() {
+    OUTPUTS.log(chunk(running("shared", 3), 0, 1, 0, "secret\n"));
+    OUTPUTS.log(chunk(running("shared", 4), 0, 2, 0, "mine\n"));
+    settle();
+
+    assertThat(text("shared", "")).isEqualTo("mine\n");
+    assertThat(text("shared", "tail=2")).isEqualTo("mine\n");
+    assertThat(text("shared", "attempt=1")).isEmpty();
+    LOGS.get("jobs/shared/logs?jobId=3").refused(404, "unknown-job");
+  }
+
+  @Test
+  void tailsByLinesAcrossChunks() {
+    JobStatus job = running("tail", 5);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "one\ntw")).log(chunk(job, 0, 1, 6, "o\nthree\n"));
+    OUTPUTS.log(last(chunk(job, 0, 1, 14, "four\n")));
+    end(job);
+
+    assertThat(text("tail", "")).isEqualTo("one\ntwo\nthree\nfour\n");
+    assertThat(text("tail", "tail=0")).isEmpty();
+    assertThat(text("tail", "tail=1")).isEqualTo("four\n");
+    assertThat(text("tail", "tail=3")).isEqualTo("two\nthree\nfour\n");
+    assertThat(text("tail", "tail=9")).isEqualTo("one\ntwo\nthree\nfour\n");
+    assertThat(lines("jobs/tail/logs?tail=0&follow=true").map(JsonNode::toString))
+        .containsExactly("{\"end\":true,\"complete\":true}");
+  }
+
+  @Test
+  void readsFromKafkaWhatNoLongerFitsInMemory() {
+    JobStatus job = running("long", 6);
+    StringBuilder written = new StringBuilder();
+    for (int number = 0; number < 400; number++) {
+      String line = number + ".".repeat(50_000) + "\n";
+      OUTPUTS.log(chunk(job, 0, 1, written.length(), line));
+      written.append(line);
+    }
+    settle();
+
+    assertThat(text("long", "").contentEquals(written)).isTrue();
+    String tail = text("long", "tail=400");
+    assertThat(tail.length()).isEqualTo(1 << 20);
+    assertThat(written.toString().endsWith(tail)).isTrue();
+  }
+
+  @Test
+  void followsUntilTheLastChunkEvenIfTheJobEndsFirst() {
+    JobStatus job = running("follow", 7);
+    publish(POOL);
+    try (Stream<JsonNode> stream = lines("jobs/follow/logs?follow=true")) {
+      Iterator<JsonNode> lines = stream.iterator();
+      OUTPUTS.log(chunk(job, 0, 1, 0, "early\n")).commit();
+      assertThat(data(lines.next())).isEqualTo("early\n");
+
+      end(job);
+      OUTPUTS.log(last(chunk(job, 0, 1, 6, "late\n"))).commit();
+      assertThat(data(lines.next())).isEqualTo("late\n");
+      assertThat(lines.next()).hasToString("{\"end\":true,\"complete\":true}");
+      assertThat(lines.hasNext()).isFalse();
+    }
+  }
+
+  @Test
+  void saysSoIfTheLastChunkNeverComesAndFreesReadersThatHaveGone() {
+    running("quiet", 8);
+    JobStatus job = running("cut", 9);
+    end(job);
+    LOGS.lines("jobs/quiet/logs?follow=true&format=text").close();
+
+    assertThat(lines("jobs/cut/logs?follow=true").map(JsonNode::toString))
+        .containsExactly("{\"end\":true,\"complete\":false}");
+    Staged.soon().until(() -> HTTP.get("/metrics").text().contains("berth_http_streams 0.0"));
+  }
+}
