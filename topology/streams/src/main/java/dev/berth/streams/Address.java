@@ -26,6 +26,7 @@ record Address(String key, String owner, boolean byNode) {
 
   Optional<Set<Integer>> partition(int partitions) {
     return Optional.of(
-        Set.of(byNode ? Partitions.ofNode(owner, partitions) : Partitions.ofPool(owner, partitions)));
+        Set.of(
+            byNode ? Partitions.ofNode(owner, partitions) : Partitions.ofPool(owner, partitions)));
   }
 }

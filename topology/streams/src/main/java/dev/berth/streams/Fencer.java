@@ -71,7 +71,9 @@ final class Fencer implements AutoCloseable {
     } catch (KafkaException | SetupException e) {
       if (!warned && !thread.isShutdown()) {
         warned = true;
-        LOG.warn("Cannot abort a lost scheduler's transactions, so takeovers may be slow: {}", e.toString());
+        LOG.warn(
+            "Cannot abort a lost scheduler's transactions, so takeovers may be slow: {}",
+            e.toString());
       }
     }
     if (rebalancing.getAsBoolean() && sweeping.compareAndSet(false, true)) {

@@ -16,6 +16,7 @@ final class SchedulerTopology {
 
   private SchedulerTopology() {}
 
+  @SuppressWarnings("removal") // a partitioner's only abstract method is the deprecated one
   static Topology of(Installation installation) {
     Topics topics = installation.formats().topics();
     Topology topology = new Topology();
@@ -24,9 +25,7 @@ final class SchedulerTopology {
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
         topics.inputs().stream().map(Topic::name).toArray(String[]::new));
-    topology.addProcessor(PROCESSOR, () -> record -> {
-      throw new IllegalStateException("this build has no engine");
-    }, SOURCE);
+    topology.addProcessor(PROCESSOR, () -> new PartitionProcessor(installation), SOURCE);
     topology.addStateStore(new BeforeCommit.Builder(), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.STATE), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.REQUESTS), PROCESSOR);

@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import dev.berth.engine.io.NewerFormatException;
 import dev.berth.schemas.SetupException;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
@@ -72,7 +73,7 @@ final class Supervisor implements StreamsUncaughtExceptionHandler, StateRestoreL
 
   private static @Nullable String lastingCause(Throwable fault) {
     for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
-      if (cause instanceof SetupException) {
+      if (cause instanceof NewerFormatException || cause instanceof SetupException) {
         return cause.getMessage();
       }
       if (cause instanceof AuthorizationException || cause instanceof AuthenticationException) {

@@ -1,0 +1,131 @@
+package dev.berth.streams;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Tick;
+import dev.berth.engine.Engine;
+import dev.berth.schemas.spec.Refusal;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One pool's engine, and when it gets to schedule, publish and save.
+ *
+ * <p>Commands are applied as they come, and the rest happens once in each commit. Nothing can be
+ * seen before the commit anyway, so this adds no delay, and a job that is submitted and placed in
+ * one commit is stored once.
+ *
+ * <p>A pool that was rebuilt from the stores decides nothing until a tick of its own has come back.
+ * By then it has read every heartbeat written while it had no scheduler, so it neither places on a
+ * node that has gone nor times out a task that has ended.
+ */
+final class HostedPool {
+  static final long STATUS_EVERY_MS = 100;
+
+  private final String name;
+  private final Sinks sinks;
+  private final Meters meters;
+  private final PoolOutputs outputs;
+  private final Engine engine;
+  private final Ticker ticker = new Ticker();
+  private boolean caughtUp;
+  private boolean unsaved;
+  private boolean passDue;
+  private boolean statusDue;
+  private long nextStatusMs;
+
+  HostedPool(String name, boolean rebuilt, PartitionStores stores, Sinks sinks, Meters meters) {
+    this.name = name;
+    this.sinks = sinks;
+    this.meters = meters;
+    this.outputs = new PoolOutputs(name, sinks);
+    this.engine = Engine.open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
+    this.caughtUp = !rebuilt;
+  }
+
+  boolean exists() {
+    return engine.exists();
+  }
+
+  void ticked(Tick tick, long appendedMs, long nowMs) {
+    caughtUp |= ticker.received(tick.getSentMs(), appendedMs, nowMs);
+  }
+
+  void apply(Command command, long timeMs) {
+    if (command.getWhy() != null || command.getDryRun()) {
+      // The answer must take in the commands before it, which may still await their pass.
+      pass(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Partition.WORK_MS));
+    }
+    engine.apply(command, timeMs);
+    changed();
+  }
+
+  void reject(Command command, Refusal refusal, long timeMs) {
+    engine.reject(command, refusal, timeMs);
+    changed();
+  }
+
+  /** Schedules until there is no more to do, or for one step past the deadline. */
+  void pass(long deadlineNs) {
+    if (!passDue || !caughtUp) {
+      return;
+    }
+    long startNs = System.nanoTime();
+    do {
+      passDue = engine.pass();
+    } while (passDue && System.nanoTime() - deadlineNs < 0);
+    unsaved = true;
+    statusDue = true;
+    meters.passes.increment();
+    meters.passNs.add(System.nanoTime() - startNs);
+  }
+
+  /** Publishes at once after a quiet spell, and otherwise every {@link #STATUS_EVERY_MS}. */
+  void publish(long nowMs, long deadlineNs) {
+    // Our clock may have been set back since the last time.
+    nextStatusMs = Math.min(nextStatusMs, nowMs + STATUS_EVERY_MS);
+    if (!statusDue || !caughtUp || nowMs < nextStatusMs) {
+      return;
+    }
+    long writesBefore = sinks.writes();
+    do {
+      statusDue = engine.publishStatus();
+    } while (statusDue && System.nanoTime() - deadlineNs < 0);
+    unsaved = true;
+    if (!statusDue && sinks.writes() > writesBefore) {
+      nextStatusMs = nowMs + STATUS_EVERY_MS;
+    }
+  }
+
+  void save() {
+    if (unsaved) {
+      engine.save();
+      outputs.flush();
+      unsaved = false;
+    }
+  }
+
+  /** Sends a tick if one is due, and returns when the next will be. */
+  long tick(long nowMs, boolean timeStandsStill) {
+    if (caughtUp && timeStandsStill) {
+      return Long.MAX_VALUE;
+    }
+    long wakeMs = caughtUp ? engine.nextWakeMs() : 0;
+    if (nowMs >= ticker.dueMs(wakeMs)) {
+      sinks.tick(name, nowMs);
+      ticker.sent(nowMs);
+    }
+    return ticker.dueMs(wakeMs);
+  }
+
+  /** When there is work left over to go on with. */
+  long nextWorkMs() {
+    if (!caughtUp || !(passDue || statusDue)) {
+      return Long.MAX_VALUE;
+    }
+    return passDue ? 0 : nextStatusMs;
+  }
+
+  private void changed() {
+    unsaved = true;
+    passDue = true;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.berth.streams;
+
+import dev.berth.schemas.SetupException;
+import java.nio.ByteBuffer;
+
+/** The entries that a partition keeps beside its pools'. Each begins with its format's version. */
+final class OwnEntries {
+  private static final byte VERSION = 1;
+
+  private OwnEntries() {}
+
+  /** An entry with room for this many more bytes. */
+  static ByteBuffer create(int bytes) {
+    return ByteBuffer.allocate(1 + bytes).put(VERSION);
+  }
+
+  static ByteBuffer open(byte[] entry) {
+    ByteBuffer fields = ByteBuffer.wrap(entry);
+    int version = Byte.toUnsignedInt(fields.get());
+    if (version > VERSION) {
+      throw new SetupException(
+          "the scheduler's state has format %d, from a newer Berth; run that release or a later one"
+              .formatted(version));
+    }
+    return fields;
+  }
+}

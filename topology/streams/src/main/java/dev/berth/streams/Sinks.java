@@ -1,0 +1,123 @@
+package dev.berth.streams;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Event;
+import dev.berth.avro.EventBatch;
+import dev.berth.avro.Placement;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.Reply;
+import dev.berth.avro.Status;
+import dev.berth.avro.Tick;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.schemas.wire.Topics;
+import dev.berth.schemas.wire.ValueReader;
+import java.util.List;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes records and writes them to their topics. Each starts with no headers: an input's header
+ * may name its schema, and readers would take that for the output's.
+ */
+final class Sinks {
+  private final ProcessorContext<Address, byte[]> context;
+  private final Formats formats;
+  private final Meters meters;
+  private final String heartbeats;
+  private final String placements;
+  private final String replies;
+  private final String rejections;
+  private final String events;
+  private final String status;
+  private long writes;
+
+  Sinks(ProcessorContext<Address, byte[]> context, Formats formats, Meters meters) {
+    this.context = context;
+    this.formats = formats;
+    this.meters = meters;
+    Topics topics = formats.topics();
+    this.heartbeats = topics.heartbeats().name();
+    this.placements = topics.placements().name();
+    this.replies = topics.replies().name();
+    this.rejections = topics.rejections().name();
+    this.events = topics.events().name();
+    this.status = topics.status().name();
+  }
+
+  /** How many records other than ticks have been written. */
+  long writes() {
+    return writes;
+  }
+
+  void placement(String pool, String node, long attemptId, @Nullable Placement placement) {
+    if (placement != null && placement.getTask() != null) {
+      meters.placements.increment();
+    }
+    send(
+        placements,
+        Address.ofNode(Keys.placement(pool, node, attemptId), node),
+        placement == null ? null : formats.placements.write(placement));
+  }
+
+  void reply(Reply reply) {
+    String pool = reply.getPool();
+    send(
+        replies,
+        Address.ofPool(Keys.reply(pool, reply.getRequestId()), pool),
+        RecordLimit.write(formats.replies, reply));
+  }
+
+  void rejection(Rejection rejection) {
+    meters.rejections.increment();
+    String pool = rejection.getPool();
+    send(
+        rejections,
+        Address.ofPool(Keys.rejection(pool, rejection.getJob()), pool),
+        RecordLimit.write(formats.rejections, rejection));
+  }
+
+  void status(String pool, String key, @Nullable Status value) {
+    send(
+        status,
+        Address.ofPool(key, pool),
+        value == null ? null : RecordLimit.write(formats.status, value));
+  }
+
+  /** As one record if they fit in one. */
+  void events(String pool, List<Event> consecutive) {
+    int count = consecutive.size();
+    EventBatch batch = new EventBatch(pool, consecutive);
+    byte[] value =
+        count == 1 ? RecordLimit.write(formats.events, batch) : formats.events.write(batch);
+    if (value.length <= RecordLimit.MAX_BYTES) {
+      send(events, Address.ofPool(pool, pool), value);
+    } else {
+      events(pool, consecutive.subList(0, count / 2));
+      events(pool, consecutive.subList(count / 2, count));
+    }
+  }
+
+  void tick(String pool, long nowMs) {
+    Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs)).build();
+    context.forward(
+        new Record<>(Address.ofPool(pool, pool), formats.ticks.write(tick), nowMs), heartbeats);
+  }
+
+  /** Sends a record on to its pool's partition, unchanged, since its schema may be newer. */
+  void forward(String pool, Input input) {
+    Record<Address, byte[]> record =
+        new Record<>(Address.ofPool(pool, pool), input.value(), input.timeMs());
+    if (input.schemaHeader() != null) {
+      record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
+    }
+    meters.forwarded.increment();
+    writes++;
+    context.forward(record, input.topic());
+  }
+
+  private void send(String topic, Address address, byte @Nullable [] value) {
+    writes++;
+    context.forward(new Record<>(address, value, context.currentSystemTimeMs()), topic);
+  }
+}

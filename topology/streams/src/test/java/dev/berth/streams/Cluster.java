@@ -1,0 +1,164 @@
+package dev.berth.streams;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Event;
+import dev.berth.avro.Placement;
+import dev.berth.embedded.SharedKafka;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.Entry;
+import dev.berth.kafka.Reading;
+import dev.berth.kafka.TopicReader;
+import dev.berth.kafka.TopicSetup;
+import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.schemas.wire.Partitions;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.Topics;
+import dev.berth.schemas.wire.ValueWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** One installation on the shared broker, with its schedulers. */
+final class Cluster implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  final Connection connection;
+  final Topics topics;
+  private final int partitions;
+  private final Producer<String, byte[]> producer;
+  private final ValueWriter<Command> writer;
+  private final List<Scheduler> schedulers = new ArrayList<>();
+  private final Map<Topic<?>, Output<?>> outputs = new HashMap<>();
+
+  private record Output<T extends SpecificRecord>(TopicReader<T> reader, List<Entry<T>> entries) {}
+
+  Cluster(int partitions, Map<String, String> settings) {
+    this.connection =
+        new Connection(
+            SharedKafka.bootstrap(), SharedKafka.registry(), SharedKafka.newPrefix(), settings);
+    this.topics = connection.topics();
+    this.partitions = TopicSetup.create(connection, partitions, 1);
+    this.producer = connection.producer(Map.of());
+    this.writer = ValueWriter.register(connection.registry(), topics.submissions());
+  }
+
+  /** The id of a schema of commands that stands under none of a scheduler's subjects. */
+  static int registerUnseenSchema() {
+    String schema = Command.getClassSchema().toString().replaceFirst("\\{", "{\"release\":2,");
+    return new RegistryClient(SharedKafka.registry()).register("elsewhere-value", schema);
+  }
+
+  Scheduler start(Path dataDir, int standbys) {
+    Scheduler scheduler =
+        Scheduler.start(connection, new SchedulerSettings(dataDir, partitions, 1, standbys));
+    schedulers.add(scheduler);
+    return scheduler;
+  }
+
+  String poolOn(int partition) {
+    return IntStream.iterate(0, i -> i + 1)
+        .mapToObj(i -> "pool" + i)
+        .filter(pool -> Partitions.ofPool(pool, partitions) == partition)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Makes the pool, with one node whose lease outlasts the test. */
+  void addPool(String pool) {
+    send(Commands.configure(pool, Duration.ofHours(1).toMillis()));
+    awaitEntries(topics.replies(), 1, entry -> entry.value().getPool().equals(pool));
+    send(Commands.heartbeat(pool));
+  }
+
+  byte[] encode(Command command) {
+    return writer.write(command);
+  }
+
+  void send(Command command) {
+    send(command, Partitions.ofPool(command.getPool(), partitions));
+  }
+
+  void send(Command command, int partition) {
+    String topic = topics.topicFor(command).orElseThrow().name();
+    send(new ProducerRecord<>(topic, partition, command.getPool(), encode(command)));
+  }
+
+  void send(ProducerRecord<String, byte[]> record) {
+    var unused = producer.send(record);
+  }
+
+  void flush() {
+    producer.flush();
+  }
+
+  /** Waits for at least this many wanted entries, and returns all the wanted ones so far. */
+  <T extends SpecificRecord> List<Entry<T>> awaitEntries(
+      Topic<T> topic, int count, Predicate<Entry<T>> wanted) {
+    Output<T> output = output(topic);
+    return await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .until(
+            () -> {
+              output.reader().poll(Duration.ofMillis(50));
+              return output.entries().stream().filter(wanted).toList();
+            },
+            found -> found.size() >= count);
+  }
+
+  List<Placement> awaitPlacements(String job, int count) {
+    return awaitEntries(
+            topics.placements(),
+            count,
+            entry -> entry.value() != null && entry.value().getJob().equals(job))
+        .stream()
+        .map(Entry::value)
+        .toList();
+  }
+
+  /** Everything that has been committed. */
+  <T extends SpecificRecord> List<Entry<T>> all(Topic<T> topic) {
+    List<Entry<T>> entries = new ArrayList<>();
+    try (TopicReader<T> reader = new TopicReader<>(connection, Reading.of(topic), entries::add)) {
+      reader.readToEnd();
+    }
+    return entries;
+  }
+
+  List<Event> events(String pool) {
+    return all(topics.events()).stream()
+        .filter(entry -> entry.key().equals(pool))
+        .flatMap(entry -> entry.value().getEvents().stream())
+        .toList();
+  }
+
+  @SuppressWarnings("unchecked")
+  private <T extends SpecificRecord> Output<T> output(Topic<T> topic) {
+    return (Output<T>)
+        outputs.computeIfAbsent(
+            topic,
+            unused -> {
+              List<Entry<T>> entries = new ArrayList<>();
+              return new Output<>(
+                  new TopicReader<>(connection, Reading.of(topic), entries::add), entries);
+            });
+  }
+
+  @Override
+  public void close() {
+    schedulers.forEach(Scheduler::close);
+    outputs.values().forEach(output -> output.reader().close());
+    producer.close(Duration.ZERO);
+  }
+}

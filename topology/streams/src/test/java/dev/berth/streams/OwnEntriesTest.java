@@ -1,0 +1,110 @@
+package dev.berth.streams;
+
+import static dev.berth.streams.Driver.TOPICS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.berth.avro.RejectionCode;
+import dev.berth.embedded.SharedKafka;
+import dev.berth.engine.io.MemoryStore;
+import dev.berth.engine.io.Store;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.schemas.spec.Refusal;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The hexadecimal entries are the first release's, and every later one must read them. */
+class OwnEntriesTest {
+  private static final String APPLIED =
+      "01" + "0000000000000008" + "00000000000003e8" + "00".repeat(48);
+  private static final String PARKED =
+      "01"
+          + "0000000174"
+          + "00000002"
+          + "0000000000000003"
+          + "0000000000000004"
+          + "000000016b"
+          + "ffffffff"
+          + "00000005007fffffff";
+
+  private final Store store = new MemoryStore();
+
+  @Test
+  void appliedOffsetsKeepTheirFormat() {
+    AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
+    applied.advance(submission(7, 1_000));
+    applied.save();
+
+    assertThat(store.get("inputs")).asHexString().isEqualToIgnoringCase(APPLIED);
+  }
+
+  @Test
+  void aReplayIsSkippedButATopicMadeAnewIsNot() {
+    store.put("inputs", HexFormat.of().parseHex(APPLIED));
+    AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
+
+    assertThat(applied.advance(submission(0, 900))).isFalse();
+    assertThat(applied.advance(submission(7, 1_000))).isFalse();
+    assertThat(applied.advance(submission(0, 2_000))).isTrue();
+    assertThat(applied.advance(submission(1, 2_000))).isTrue();
+  }
+
+  @Test
+  void aNewerFormatIsRefused() {
+    store.put("inputs", new byte[] {2});
+
+    assertThatThrownBy(() -> new AppliedOffsets(store, TOPICS.inputs()))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("newer Berth");
+  }
+
+  @Test
+  void parkedRecordsOutlastARestartInOrder() {
+    store.put("9", HexFormat.of().parseHex(PARKED));
+    try (Formats formats = formats()) {
+      new Parking(store, formats).park(submission(7, 1_000));
+      Parking rebuilt = new Parking(store, formats);
+
+      List<String> places = new ArrayList<>();
+      await()
+          .atMost(Cluster.PATIENCE)
+          .until(
+              () -> {
+                rebuilt.release((input, decoded) -> places.add(input.place()));
+                return rebuilt.records() == 0;
+              });
+
+      assertThat(places)
+          .containsExactly("t partition 2 offset 3", "driven.submissions partition 0 offset 7");
+      assertThat(new Parking(store, formats).records()).isZero();
+    }
+  }
+
+  @Test
+  void parkingIsBounded() {
+    try (Formats formats = formats()) {
+      Parking parking = new Parking(store, formats);
+      for (int i = 0; i < Parking.MAX_RECORDS; i++) {
+        parking.park(submission(i, 0));
+      }
+
+      assertThatThrownBy(() -> parking.park(submission(0, 0)))
+          .isInstanceOfSatisfying(
+              Refusal.class, refusal -> assertThat(refusal.code()).isEqualTo(RejectionCode.LIMIT));
+    }
+  }
+
+  private static Formats formats() {
+    return new Formats(TOPICS, new RegistryClient(SharedKafka.registry()));
+  }
+
+  /** Its schema id is one that the registry lacks. */
+  private static Input submission(long offset, long timeMs) {
+    byte[] value = HexFormat.of().parseHex("007fffffff");
+    return new Input(TOPICS.submissions().name(), 0, offset, timeMs, "default", null, value);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.berth.streams;
+
+import static dev.berth.streams.Driver.TOPICS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.CronSpec;
+import dev.berth.avro.Event;
+import dev.berth.avro.EventBatch;
+import dev.berth.avro.JobState;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.Placement;
+import dev.berth.avro.RejectionCode;
+import dev.berth.embedded.SharedKafka;
+import dev.berth.schemas.wire.ValueReader;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TopologyTest {
+  private Driver driver;
+
+  @BeforeEach
+  void start(@TempDir Path dataDir) {
+    driver = new Driver(dataDir, SharedKafka.registry());
+  }
+
+  @AfterEach
+  void stop() {
+    driver.close();
+  }
+
+  @Test
+  void theDefaultPoolShowsBeforeAnyCommand() {
+    assertThat(driver.takeRecords(TOPICS.status().name()))
+        .extracting(TestRecord::key)
+        .contains("default/pool", "default/queue/default");
+  }
+
+  @Test
+  void aJobIsAnsweredPlacedAndEnded() {
+    driver.send(Commands.heartbeat("default"));
+    driver.send(Commands.submit("a"));
+
+    assertThat(driver.takeRecords(TOPICS.replies().name()))
+        .extracting(TestRecord::key)
+        .containsExactly("default/a");
+    Placement placement = driver.take(TOPICS.placements()).get(0);
+    assertThat(placement.getJob()).isEqualTo("a");
+
+    driver.send(Commands.heartbeat("default", placement.getAttemptId()));
+
+    assertThat(driver.takeRecords(TOPICS.placements().name()))
+        .singleElement()
+        .returns("default/n1/" + placement.getAttemptId(), TestRecord::key)
+        .returns(null, TestRecord::value);
+    assertThat(driver.takeEvents())
+        .filteredOn(event -> event.getEnded() != null)
+        .singleElement()
+        .returns(JobState.SUCCEEDED, event -> event.getEnded().getState());
+  }
+
+  @Test
+  void eventsTravelInBatchesWithoutGaps() {
+    driver.send(Commands.heartbeat("default"));
+    driver.send(Commands.submit("default", "array", 1_000));
+    driver.advanceSeconds(3);
+
+    List<EventBatch> batches = driver.take(TOPICS.events());
+    List<Event> events = batches.stream().flatMap(batch -> batch.getEvents().stream()).toList();
+    assertThat(events).filteredOn(event -> event.getPlaced() != null).hasSize(1_000);
+    assertThat(events.stream().map(Event::getSequence))
+        .containsExactlyElementsOf(LongStream.rangeClosed(1, events.size()).boxed().toList());
+    assertThat(batches).hasSizeLessThan(20);
+  }
+
+  @Test
+  void statusComesAtOnceAfterAQuietSpellAndIsCoalescedOtherwise() {
+    driver.send(Commands.heartbeat("default"));
+    driver.advanceSeconds(1);
+    driver.takeAll();
+
+    driver.send(Commands.submit("a"));
+    assertThat(jobsInStatus()).containsExactly("a");
+
+    driver.send(Commands.submit("b"));
+    driver.send(Commands.submit("c"));
+    driver.advance(HostedPool.STATUS_EVERY_MS - 1);
+    assertThat(jobsInStatus()).isEmpty();
+    driver.advance(1);
+    assertThat(jobsInStatus()).containsExactlyInAnyOrder("b", "c");
+  }
+
+  @Test
+  void anIdlePoolWritesNothingAndNeedsNoTicks() {
+    driver.advanceSeconds(1);
+    driver.takeAll();
+
+    driver.advanceSeconds(120);
+
+    assertThat(driver.takeAll()).isZero();
+  }
+
+  @Test
+  void aHeartbeatThatChangesNothingWritesNothing() {
+    driver.send(Commands.heartbeat("default"));
+    driver.advance(200);
+    driver.takeAll();
+
+    driver.send(Commands.heartbeat("default"));
+    driver.advance(200);
+
+    assertThat(driver.takeAll()).isZero();
+  }
+
+  @Test
+  void ticksAloneRunALeaseOut() {
+    driver.send(Commands.heartbeat("default"));
+
+    driver.advanceSeconds(28);
+    assertThat(nodeStates()).containsExactly(NodeState.READY);
+    driver.advanceSeconds(4);
+    assertThat(nodeStates()).containsExactly(NodeState.LOST);
+  }
+
+  @Test
+  void anInputsHeadersReachNoOutput() {
+    driver.send(Commands.heartbeat("default"));
+    driver.advanceSeconds(1);
+    driver.takeAll();
+    byte[] framed = driver.encode(Commands.submit("a"));
+
+    driver.send(
+        TOPICS.submissions(),
+        "default",
+        Arrays.copyOfRange(framed, 5, framed.length),
+        new RecordHeader(ValueReader.SCHEMA_ID_HEADER, Arrays.copyOf(framed, 5)),
+        new RecordHeader("trace", new byte[1]));
+
+    for (var topic :
+        List.of(TOPICS.replies(), TOPICS.placements(), TOPICS.events(), TOPICS.status())) {
+      assertThat(driver.takeRecords(topic.name()))
+          .isNotEmpty()
+          .allSatisfy(record -> assertThat(record.headers()).isEmpty());
+    }
+  }
+
+  @Test
+  void aPoolExistsOnceItIsConfigured() {
+    driver.send(Commands.submit("gpu", "early", 1));
+    assertThat(driver.take(TOPICS.replies()).get(0).getRejection().getCode())
+        .isEqualTo(RejectionCode.UNKNOWN_POOL);
+    assertThat(driver.takeRecords(Driver.STATE_CHANGELOG))
+        .noneMatch(record -> record.key().startsWith("gpu/"));
+
+    driver.send(Commands.configure("gpu", 30_000));
+    driver.send(Commands.heartbeat("gpu"));
+    driver.send(Commands.submit("gpu", "late", 1));
+
+    assertThat(driver.take(TOPICS.placements())).singleElement().returns("gpu", Placement::getPool);
+  }
+
+  @Test
+  void eventsOfLargeJobsAreSplitToFitInARecord() {
+    driver.send(Commands.heartbeat("default"));
+    Command cron = Commands.submit("nightly");
+    cron.getSubmit().getJob().getTask().setCommand("x".repeat(100_000));
+    cron.getSubmit().getJob().setCron(CronSpec.newBuilder().setSchedule("* * * * *").build());
+    for (int i = 0; i < 12; i++) {
+      cron.setRequestId("nightly" + i);
+      cron.getSubmit().getJob().setName("nightly" + i);
+      driver.send(cron);
+    }
+    driver.takeAll();
+
+    // All twelve start a run in the same commit.
+    driver.advanceSeconds(61);
+
+    assertThat(driver.takeRecords(TOPICS.events().name()))
+        .extracting(record -> record.value().length)
+        .allMatch(bytes -> bytes <= RecordLimit.MAX_BYTES)
+        .filteredOn(bytes -> bytes > 100_000)
+        .hasSizeGreaterThan(1);
+  }
+
+  private List<String> jobsInStatus() {
+    return driver.take(TOPICS.status()).stream()
+        .filter(status -> status.getJob() != null)
+        .map(status -> status.getJob().getName())
+        .toList();
+  }
+
+  private List<NodeState> nodeStates() {
+    return driver.take(TOPICS.status()).stream()
+        .filter(status -> status.getNode() != null)
+        .map(status -> status.getNode().getState())
+        .toList();
+  }
+}
