@@ -17,5 +17,9 @@
       <groupId>dev.berth</groupId>
       <artifactId>berth-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,175 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.AttemptEnded;
+import dev.berth.avro.AttemptPlaced;
+import dev.berth.avro.AttemptRunning;
+import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskState;
+import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.Decisions;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Follows each attempt through its placements and its events, which must tell the same story. */
+final class Attempts {
+  final EvictionRules evictions;
+
+  private final Ledger ledger;
+  private final Cluster cluster;
+  private final PlacementRules placements;
+  private final Map<KnownJob, UpdateRules> updates = new LinkedHashMap<>();
+  private final Map<Long, Placement> toRun = new HashMap<>();
+  private final Set<Long> toStop = new HashSet<>();
+  private final Set<Long> tombstones = new HashSet<>();
+
+  Attempts(Ledger ledger, Cluster cluster) {
+    this.ledger = ledger;
+    this.cluster = cluster;
+    this.evictions = new EvictionRules(ledger);
+    this.placements = new PlacementRules(ledger, cluster);
+  }
+
+  UpdateRules updates(KnownJob job) {
+    return updates.computeIfAbsent(job, UpdateRules::new);
+  }
+
+  void callBegins(List<Decisions.Order> orders) {
+    for (Decisions.Order order : orders) {
+      Placement placement = order.placement();
+      if (placement == null) {
+        tombstones.add(order.attemptId());
+        ledger.attempts.computeIfPresent(order.attemptId(), (id, one) -> one.ended ? null : one);
+      } else if (order.isRun()) {
+        toRun.put(order.attemptId(), placement);
+      } else {
+        toStop.add(order.attemptId());
+      }
+    }
+  }
+
+  void callEnded() {
+    Rule.HISTORY.require(toRun.isEmpty(), "no event tells of the placements {}", toRun.values());
+    for (long id : tombstones) {
+      KnownAttempt attempt = ledger.attempts.get(id);
+      Rule.HISTORY.require(attempt == null, "no event tells of the end of {}", attempt);
+    }
+    for (long id : toStop) {
+      KnownAttempt attempt = ledger.attempts.get(id);
+      Rule.HISTORY.require(
+          attempt == null || attempt.ended || attempt.isStopping(),
+          "no event tells why {} is stopped",
+          attempt);
+    }
+    tombstones.clear();
+    toStop.clear();
+    placements.callEnded();
+  }
+
+  void placed(KnownJob job, AttemptPlaced event) {
+    Placement placement = toRun.remove(event.getAttemptId());
+    if (placement == null) {
+      throw Rule.HISTORY.broken("no placement goes with {}", event);
+    }
+    KnownAttempt attempt = new KnownAttempt(job, placement, ledger.nowMs);
+    placements.placing(attempt);
+    updates(job).placing(attempt);
+    evictions.movedOn(job);
+    ledger.attempts.put(attempt.id(), attempt);
+    attempt.instance().current = attempt;
+    job.live.add(attempt);
+    job.starts++;
+  }
+
+  void running(AttemptRunning event) {
+    KnownAttempt attempt = live(event.getAttemptId());
+    attempt.reportedRunning = true;
+    updates(attempt.job).ran(attempt);
+  }
+
+  void stopping(AttemptStopping event) {
+    KnownAttempt attempt = live(event.getAttemptId());
+    Rule.HISTORY.require(!attempt.isStopping(), "{} is stopped twice", attempt);
+    Rule.HISTORY.require(toStop.contains(attempt.id()), "no placement stops {}", attempt);
+    if (event.getCause() == StopCause.PREEMPTED) {
+      evictions.evicting(attempt);
+      attempt.job.preemptions++;
+    } else if (event.getCause() == StopCause.UPDATED) {
+      updates(attempt.job).stopping(attempt);
+    }
+    attempt.stopCause = event.getCause();
+    attempt.stoppedMs = ledger.nowMs;
+  }
+
+  void ended(AttemptEnded event) {
+    KnownAttempt attempt = live(event.getAttemptId());
+    Rule.ONE_ATTEMPT.require(
+        !cluster.agent(attempt.node()).runningAttempts().contains(attempt.id())
+            || attempt.nodeWasLost
+            || hasBeenSilent(ledger.node(attempt.node())),
+        "{} counts as ended, while it runs on a node that is not lost",
+        attempt);
+    boolean byItself = event.getOutcome() == Outcome.EXITED;
+    Rule.HISTORY.require(
+        !event.getFailure() || byItself || attempt.stopCause == StopCause.TIME_LIMIT,
+        "{} counts as a failure, though it ended as {}",
+        attempt,
+        event.getOutcome());
+    KnownJob job = attempt.job;
+    KnownInstance instance = attempt.instance();
+    instance.exitedZero |=
+        byItself && Objects.equals(event.getExitCode(), 0) && !event.getFailure() && !job.isService()
+            && event.getNext() == TaskState.SUCCEEDED;
+    if (event.getFailure() || (byItself && job.isService())) {
+      (job.isGang() ? job.gangBackoff : instance.backoff).begin(ledger.nowMs);
+    }
+    if (byItself) {
+      updates(job).ran(attempt);
+      updates(job).plansUpset();
+    }
+    if (attempt.stopCause != StopCause.PREEMPTED && attempt.stopCause != StopCause.GANG_BROKEN) {
+      evictions.workChanged();
+    }
+    job.failures += event.getFailure() ? 1 : 0;
+    attempt.ended = true;
+    instance.current = null;
+    instance.previous = attempt;
+    job.live.remove(attempt);
+    if (tombstones.contains(attempt.id())) {
+      ledger.attempts.remove(attempt.id());
+    }
+  }
+
+  /** A command or a change of nodes may void what the engine had planned. */
+  void plansUpset() {
+    evictions.plansUpset();
+    updates.values().forEach(UpdateRules::plansUpset);
+  }
+
+  void settled() {
+    placements.requireWholeGangs();
+    evictions.settled();
+    if (ledger.attempts.values().stream().noneMatch(one -> one.isStopping() || one.ended)) {
+      updates.values().forEach(UpdateRules::requireReplacements);
+    }
+  }
+
+  boolean hasBeenSilent(KnownNode node) {
+    return ledger.nowMs - node.heardMs >= ledger.pool.getNodeTimeoutMs();
+  }
+
+  private KnownAttempt live(long attemptId) {
+    KnownAttempt attempt = ledger.attempts.get(attemptId);
+    if (attempt == null || attempt.ended) {
+      throw Rule.ONE_ATTEMPT.broken("attempt {} is not live, yet an event changes it", attemptId);
+    }
+    return attempt;
+  }
+}

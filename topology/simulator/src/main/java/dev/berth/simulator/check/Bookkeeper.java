@@ -1,0 +1,193 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Event;
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobSubmitted;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
+import dev.berth.avro.Reply;
+import dev.berth.simulator.cluster.Decisions;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Enters commands and events in the ledger, and has each transition judged as it comes. */
+final class Bookkeeper {
+  private static final Set<RejectionCode> RETURNS_OF_WORK =
+      EnumSet.of(
+          RejectionCode.UNSATISFIABLE, RejectionCode.GANG_TIMEOUT, RejectionCode.DEPENDENCY_FAILED);
+
+  private final Ledger ledger;
+  private final Attempts attempts;
+  private final Map<String, Command> unanswered = new HashMap<>();
+  private final Set<String> requestIds = new HashSet<>();
+  private long sequence;
+
+  Bookkeeper(Ledger ledger, Attempts attempts) {
+    this.ledger = ledger;
+    this.attempts = attempts;
+  }
+
+  /** The topics of one call have no order among them, so what gives leave is read first. */
+  void enter(@Nullable Command command, Decisions decisions) {
+    Heartbeat heartbeat = command == null ? null : command.getHeartbeat();
+    if (command != null && !command.getRequestId().isEmpty()) {
+      attempts.plansUpset();
+      if (requestIds.add(command.getRequestId())) {
+        unanswered.put(command.getRequestId(), command);
+      }
+    }
+    Set<Long> newJobs = new HashSet<>();
+    for (Event event : decisions.events()) {
+      if (event.getSubmitted() != null) {
+        submitted(event, event.getSubmitted());
+        newJobs.add(event.getJobId());
+      }
+    }
+    decisions.replies().forEach(reply -> answered(reply, newJobs.contains(reply.getJobId())));
+    attempts.callBegins(decisions.orders());
+    for (Event event : decisions.events()) {
+      Rule.HISTORY.require(
+          event.getSequence() == ++sequence, "event {} is not number {}", event, sequence);
+      happened(event, heartbeat);
+    }
+    attempts.callEnded();
+    KnownNode sender = heartbeat == null ? null : ledger.nodes.get(heartbeat.getNode());
+    if (heartbeat != null && sender != null) {
+      sender.hear(heartbeat, ledger.nowMs);
+    }
+  }
+
+  void requireAllAnswered() {
+    Rule.PROGRESS.require(unanswered.isEmpty(), "no answer came to {}", unanswered.values());
+  }
+
+  private void submitted(Event event, JobSubmitted submitted) {
+    KnownJob cronJob = ledger.latestByName.get(submitted.getCronJob());
+    Command command = unanswered.get(submitted.getRequestId());
+    JobSpec spec;
+    if (cronJob != null) {
+      spec = cronJob.spec;
+    } else if (command != null && command.getSubmit() != null) {
+      spec = command.getSubmit().getJob();
+    } else {
+      throw Rule.HISTORY.broken("{} comes from no new submission", event.getJob());
+    }
+    KnownJob job = new KnownJob(submitted.getSpec(), spec, cronJob, ledger.nowMs);
+    if (cronJob == null) {
+      spec.getAfter()
+          .forEach(
+              (name, condition) -> {
+                KnownJob other = ledger.latestByName.get(name);
+                if (other == null) {
+                  throw Rule.ELIGIBILITY.broken("{} waits for the unknown job {}", job, name);
+                }
+                job.dependencies.add(new KnownJob.Dependency(other, condition));
+              });
+    }
+    KnownJob namesake = ledger.latestByName.put(job.name, job);
+    Rule.HISTORY.require(namesake == null || namesake.end != null, "{} is live twice", job);
+    Rule.HISTORY.require(ledger.jobs.put(event.getJobId(), job) == null, "{} reuses an id", job);
+    attempts.evictions.workChanged();
+  }
+
+  private void answered(Reply reply, boolean isNewJob) {
+    Command command = unanswered.remove(reply.getRequestId());
+    if (command == null || reply.getRejection() != null || reply.getJobId() == null || isNewJob) {
+      return;
+    }
+    attempts.plansUpset();
+    UpdateRules updates = attempts.updates(ledger.job(reply.getJobId()));
+    if (command.getSubmit() != null) {
+      updates.updateAccepted(
+          command.getSubmit().getJob(), command.getSubmit().getOnly(), reply.getUpdate());
+    } else if (command.getUpdate() != null) {
+      updates.updateAccepted(
+          command.getUpdate().getJob(), command.getUpdate().getOnly(), reply.getUpdate());
+    } else if (command.getChange() != null) {
+      updates.changeAccepted(command.getChange(), reply.getUpdate());
+    }
+  }
+
+  private void happened(Event event, @Nullable Heartbeat heartbeat) {
+    if (event.getPlaced() != null) {
+      attempts.placed(ledger.job(event.getJobId()), event.getPlaced());
+    } else if (event.getRunning() != null) {
+      attempts.running(event.getRunning());
+    } else if (event.getStopping() != null) {
+      attempts.stopping(event.getStopping());
+    } else if (event.getAttemptEnded() != null) {
+      attempts.ended(event.getAttemptEnded());
+    } else if (event.getUpdate() != null) {
+      attempts.updates(ledger.job(event.getJobId())).progressed(event.getUpdate());
+    } else if (event.getChanged() != null) {
+      changed(ledger.job(event.getJobId()), event);
+    } else if (event.getEnded() != null) {
+      KnownJob job = ledger.job(event.getJobId());
+      Rule.HISTORY.require(job.end == null, "{} ends twice", job);
+      job.end = event.getEnded().getState();
+      job.pastEnds.add(job.end);
+      attempts.evictions.movedOn(job);
+    } else if (event.getRejected() != null) {
+      rejected(event.getRejected());
+    } else if (event.getNodeChanged() != null) {
+      nodeChanged(event, heartbeat);
+    } else if (event.getConfigured() != null) {
+      ledger.pool = event.getConfigured().getSpec();
+      ledger.poolChanged();
+    }
+  }
+
+  private void changed(KnownJob job, Event event) {
+    attempts.evictions.movedOn(job);
+    switch (event.getChanged().getChange()) {
+      case CANCELLED -> job.cancelled = true;
+      case HELD -> job.held = true;
+      case RELEASED -> job.held = false;
+      case FELL_BACK -> job.fellBack = true;
+      case RETRIED -> {
+        job.end = null;
+        job.cancelled = false;
+      }
+      default -> {}
+    }
+  }
+
+  private void rejected(Rejection rejection) {
+    KnownJob job = ledger.latestByName.get(rejection.getJob());
+    if (job != null && rejection.getFinal$() && RETURNS_OF_WORK.contains(rejection.getCode())) {
+      attempts.evictions.movedOn(job);
+      job.hadWorkReturned = true;
+    }
+  }
+
+  private void nodeChanged(Event event, @Nullable Heartbeat heartbeat) {
+    NodeState state = event.getNodeChanged().getState();
+    KnownNode node = ledger.nodes.computeIfAbsent(event.getNode(), KnownNode::new);
+    boolean isSender = heartbeat != null && heartbeat.getNode().equals(node.name);
+    boolean changesHands =
+        heartbeat != null && isSender && !heartbeat.getIncarnation().equals(node.incarnation);
+    if ((state == NodeState.LOST || changesHands) && node.isLive() && node.sequence >= 0) {
+      Rule.LEASE.require(
+          attempts.hasBeenSilent(node), "{} was heard {} ms ago", node, ledger.nowMs - node.heardMs);
+      ledger.attemptsOn(node).forEach(attempt -> attempt.nodeWasLost = true);
+    }
+    if (state == null) {
+      ledger.nodes.remove(node.name);
+    } else {
+      node.state = state;
+      if (heartbeat != null && isSender && state != NodeState.LOST) {
+        node.passTo(heartbeat.getIncarnation());
+        node.hear(heartbeat, ledger.nowMs);
+      }
+    }
+    ledger.poolChanged();
+    attempts.plansUpset();
+  }
+}

@@ -1,0 +1,65 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.Command;
+import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.Decisions;
+import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulationFault;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds an engine to invariants 1 to 7, and throws a {@link SimulationFault} at the first breach.
+ *
+ * <p>It shares no code with the engine. It keeps a ledger of its own from the commands, placements
+ * and events, judges each decision against that as it is made, and after each step compares the
+ * engine's views with it. Where the rules leave a choice, it accepts any.
+ */
+public final class Checker implements Observer {
+  private final Cluster cluster;
+  private final Ledger ledger = new Ledger();
+  private final Attempts attempts;
+  private final Bookkeeper bookkeeper;
+  private final StatusTopic statusTopic;
+  private boolean unsettled;
+
+  public Checker(Cluster cluster) {
+    this.cluster = cluster;
+    this.attempts = new Attempts(ledger, cluster);
+    this.bookkeeper = new Bookkeeper(ledger, attempts);
+    this.statusTopic = new StatusTopic(cluster.pool());
+  }
+
+  @Override
+  public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
+    ledger.nowMs = timeMs;
+    bookkeeper.enter(command, decisions);
+    decisions.statuses().forEach(statusTopic::write);
+    unsettled |= !decisions.isEmpty();
+  }
+
+  @Override
+  public void settled(long timeMs) {
+    if (unsettled) {
+      unsettled = false;
+      attempts.settled();
+    }
+  }
+
+  @Override
+  public void stepEnded() {
+    check(Views.of(cluster.engine()));
+  }
+
+  @Override
+  public void calmed() {
+    bookkeeper.requireAllAnswered();
+    new CalmRules(ledger, cluster).check(Views.of(cluster.engine()));
+  }
+
+  void check(Views views) {
+    ledger.nowMs = cluster.nowMs();
+    new AccountRules(ledger).check(views);
+    ReasonRules.check(ledger, attempts, views);
+    statusTopic.check(views);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.TaskSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An instance's history, and the specs that it may have while an update is under way. */
+final class KnownInstance {
+  /** One of these is its spec, unless it is absent. */
+  record Possible(List<TaskSpec> specs, boolean absent) {
+    static final Possible ABSENT = new Possible(List.of(), true);
+
+    static Possible only(@Nullable TaskSpec spec) {
+      return spec == null ? ABSENT : new Possible(List.of(spec), false);
+    }
+
+    Possible or(Possible other) {
+      List<TaskSpec> both = new ArrayList<>(specs);
+      other.specs.stream().filter(spec -> !allows(spec)).forEach(both::add);
+      return new Possible(both, absent || other.absent);
+    }
+
+    boolean allows(TaskSpec task) {
+      return specs.stream().anyMatch(spec -> same(spec, task));
+    }
+
+    boolean isOnly(TaskSpec task) {
+      return !absent && specs.size() == 1 && allows(task);
+    }
+
+    /** A spec that leaves out its one CPU is the same as one that gives it. */
+    private static boolean same(TaskSpec one, TaskSpec other) {
+      for (int field = one.getSchema().getFields().size() - 1; field >= 0; field--) {
+        boolean isResources = one.getSchema().getFields().get(field).name().equals("resources");
+        if (!isResources && !Objects.equals(one.get(field), other.get(field))) {
+          return false;
+        }
+      }
+      return Room.needs(one).equals(Room.needs(other));
+    }
+  }
+
+  Possible possible = Possible.ABSENT;
+  @Nullable KnownAttempt current;
+  @Nullable KnownAttempt previous;
+  boolean exitedZero;
+  final Backoff backoff = new Backoff();
+}

@@ -1,0 +1,126 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.Condition;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobType;
+import dev.berth.avro.RoleSpec;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A job as its commands and the events describe it. */
+final class KnownJob {
+  record Dependency(KnownJob job, Condition condition) {
+    boolean isMetBy(JobState end) {
+      return condition == Condition.END
+          || (condition == Condition.SUCCESS) == (end == JobState.SUCCEEDED);
+    }
+  }
+
+  final String name;
+  final String user;
+  final String queue;
+  final long submittedMs;
+  final @Nullable KnownJob cronJob;
+  final Map<Integer, KnownInstance> instances = new TreeMap<>();
+  final List<KnownAttempt> live = new ArrayList<>();
+  final List<Dependency> dependencies = new ArrayList<>();
+  final Set<JobState> pastEnds = EnumSet.noneOf(JobState.class);
+  final Backoff gangBackoff = new Backoff();
+  JobSpec spec;
+  @Nullable JobState end;
+  boolean held;
+  boolean fellBack;
+
+  /** Its waiting instances are gone, though others may still be stopping. */
+  boolean cancelled;
+
+  boolean hadWorkReturned;
+
+  long starts;
+  long failures;
+  long preemptions;
+
+  KnownJob(JobSpec announced, JobSpec spec, @Nullable KnownJob cronJob, long submittedMs) {
+    this.name = announced.getName();
+    this.user = announced.getUser();
+    this.queue = announced.getQueue();
+    this.spec = spec;
+    this.cronJob = cronJob;
+    this.submittedMs = submittedMs;
+    for (int id = Specs.instances(spec) - 1; id >= 0; id--) {
+      instance(id).possible = KnownInstance.Possible.only(taskOf(spec, id));
+    }
+  }
+
+  static @Nullable TaskSpec taskOf(JobSpec spec, int id) {
+    int end = 0;
+    for (RoleSpec role : spec.getRoles()) {
+      end += role.getInstances();
+      if (id < end) {
+        return role.getTask();
+      }
+    }
+    return spec.getRoles().isEmpty() && id < spec.getInstances() ? spec.getTask() : null;
+  }
+
+  KnownInstance instance(int id) {
+    return instances.computeIfAbsent(id, missing -> new KnownInstance());
+  }
+
+  boolean isService() {
+    return spec.getType() == JobType.SERVICE;
+  }
+
+  boolean isPreemptible() {
+    return spec.getPreemptible() == null ? !isService() : spec.getPreemptible();
+  }
+
+  /** A cron job itself runs nothing; its runs do. */
+  boolean isSchedule() {
+    return spec.getCron() != null && cronJob == null;
+  }
+
+  boolean isGang() {
+    return spec.getGang() != null && !fellBack;
+  }
+
+  /** How many members must be placed. Those that were killed or have exited 0 need not be. */
+  int gangNeeds() {
+    long present = instances.values().stream().filter(member -> !member.possible.absent()).count();
+    long finished = instances.values().stream().filter(member -> member.exitedZero).count();
+    Integer min = spec.getGang().getMin();
+    return (int) (Math.min(present, min == null ? present : min) - finished);
+  }
+
+  /** A job that it waited for may have been retried since, and then either answer is right. */
+  Truth waitsForDependency() {
+    Truth waits = Truth.NO;
+    for (Dependency dependency : dependencies) {
+      JobState now = dependency.job.end;
+      if (dependency.job.pastEnds.stream().noneMatch(dependency::isMetBy)) {
+        return Truth.YES;
+      } else if (now == null || !dependency.isMetBy(now)) {
+        waits = Truth.MAYBE;
+      }
+    }
+    return waits;
+  }
+
+  boolean isUnder(String path) {
+    return queue.startsWith(path)
+        && (queue.length() == path.length() || queue.charAt(path.length()) == '.');
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

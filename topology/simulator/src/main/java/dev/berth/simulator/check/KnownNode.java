@@ -1,0 +1,51 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.NodeState;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A node as its heartbeats and the events describe it. */
+final class KnownNode {
+  final String name;
+  NodeState state = NodeState.READY;
+  Map<String, Long> capacity = Map.of();
+  Map<String, String> labels = Map.of();
+  String incarnation = "";
+  long sequence = -1;
+  long heardMs;
+
+  KnownNode(String name) {
+    this.name = name;
+  }
+
+  /** A repeat or a straggler says nothing new, and need not renew the lease. */
+  void hear(Heartbeat heartbeat, long timeMs) {
+    if (heartbeat.getIncarnation().equals(incarnation) && heartbeat.getSequence() > sequence) {
+      sequence = heartbeat.getSequence();
+      heardMs = timeMs;
+      capacity = heartbeat.getCapacity();
+      if (!labels.entrySet().containsAll(heartbeat.getLabels().entrySet())
+          || labels.size() != heartbeat.getLabels().size() + 1) {
+        labels = new HashMap<>(heartbeat.getLabels());
+        labels.put("node", name);
+      }
+    }
+  }
+
+  void passTo(String holder) {
+    if (!holder.equals(incarnation)) {
+      incarnation = holder;
+      sequence = -1;
+    }
+  }
+
+  boolean isLive() {
+    return state != NodeState.LOST;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.PoolSpec;
+import dev.berth.avro.QueueSpec;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checker's own picture of a pool. It keeps no running totals: each sum is taken afresh from
+ * the attempts, so it cannot drift the way the engine's accounts might.
+ */
+final class Ledger {
+  final Map<String, KnownNode> nodes = new TreeMap<>();
+  final Map<Long, KnownJob> jobs = new LinkedHashMap<>();
+  final Map<String, KnownJob> latestByName = new HashMap<>();
+
+  /** Until they have ended and their placement is gone. */
+  final Map<Long, KnownAttempt> attempts = new TreeMap<>();
+
+  PoolSpec pool = PoolSpec.newBuilder().build();
+  long nowMs;
+
+  private @Nullable Quotas quotas;
+
+  Quotas quotas() {
+    if (quotas == null) {
+      Map<String, Long> capacity = new HashMap<>();
+      for (KnownNode node : nodes.values()) {
+        Room.add(capacity, node.capacity, node.isLive() ? 1 : 0);
+      }
+      quotas = new Quotas(pool, capacity);
+    }
+    return quotas;
+  }
+
+  void poolChanged() {
+    quotas = null;
+  }
+
+  KnownNode node(String name) {
+    KnownNode node = nodes.get(name);
+    if (node == null) {
+      throw Rule.HISTORY.broken("no event has announced the node {}", name);
+    }
+    return node;
+  }
+
+  KnownJob job(@Nullable Long jobId) {
+    KnownJob job = jobs.get(jobId);
+    if (job == null) {
+      throw Rule.HISTORY.broken("no event has announced a job with the id {}", jobId);
+    }
+    return job;
+  }
+
+  /** Those on the node's present incarnation. */
+  List<KnownAttempt> attemptsOn(KnownNode node) {
+    return attempts.values().stream()
+        .filter(attempt -> attempt.node().equals(node.name))
+        .filter(attempt -> attempt.placement.getIncarnation().equals(node.incarnation))
+        .toList();
+  }
+
+  Room room(KnownNode node) {
+    return new Room(node, attemptsOn(node));
+  }
+
+  Map<String, Long> used(Predicate<KnownAttempt> counted) {
+    Map<String, Long> used = new HashMap<>();
+    for (KnownAttempt attempt : attempts.values()) {
+      if (!attempt.ended && counted.test(attempt)) {
+        Room.add(used, attempt.resources, 1);
+      }
+    }
+    return used;
+  }
+
+  /** Whether the needs would take the job's queue or an ancestor past its {@code max}. */
+  Truth overQueueMax(KnownJob job, Map<String, Long> needs, Predicate<KnownAttempt> counted) {
+    Truth over = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
+    for (QueueSpec queue : quotas().line(job.queue)) {
+      if (queue.getMax() != null) {
+        Map<String, Long> used = used(counted.and(other -> other.job.isUnder(queue.getPath())));
+        over = over.or(Quotas.exceed(needs, used, quotas().max(queue)));
+      }
+    }
+    return over;
+  }
+
+  Truth overUserMax(KnownJob job, Map<String, Long> needs, Predicate<KnownAttempt> counted) {
+    Truth over = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
+    for (QueueSpec queue : quotas().line(job.queue)) {
+      if (queue.getUserMax() != null) {
+        Predicate<KnownAttempt> own =
+            other -> other.job.isUnder(queue.getPath()) && other.job.user.equals(job.user);
+        over = over.or(Quotas.exceed(needs, used(counted.and(own)), quotas().userMax(queue)));
+      }
+    }
+    return over;
+  }
+
+  /** Whether {@code maxRunning} or a queue's {@code maxRunningJobs} forbids so many more. */
+  Truth atJobLimit(KnownJob job, int more) {
+    Truth limited = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
+    Integer maxRunning = job.spec.getMaxRunning();
+    if (maxRunning != null && job.live.size() + more > maxRunning) {
+      long running = job.live.stream().filter(attempt -> !attempt.isStopping()).count();
+      limited = limited.or(running + more > maxRunning ? Truth.YES : Truth.MAYBE);
+    }
+    for (QueueSpec queue : quotas().line(job.queue)) {
+      if (queue.getMaxRunningJobs() != null && job.live.isEmpty()) {
+        long running =
+            jobs.values().stream()
+                .filter(other -> !other.live.isEmpty() && other.isUnder(queue.getPath()))
+                .count();
+        limited = limited.or(Truth.of(running >= queue.getMaxRunningJobs()));
+      }
+    }
+    return limited;
+  }
+}

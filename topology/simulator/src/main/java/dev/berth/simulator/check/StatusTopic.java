@@ -1,0 +1,68 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.QueueStatus;
+import dev.berth.avro.Status;
+import dev.berth.avro.TaskStatus;
+import dev.berth.schemas.wire.Keys;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The compacted status topic, whose last records must equal the engine's exact views. */
+final class StatusTopic {
+  private static final int CHUNK = 64;
+
+  private final String pool;
+  private final Map<String, Status> latest = new HashMap<>();
+
+  StatusTopic(String pool) {
+    this.pool = pool;
+  }
+
+  void write(String key, @Nullable Status status) {
+    if (status == null) {
+      latest.remove(key);
+    } else {
+      latest.put(key, status);
+    }
+  }
+
+  void check(Views views) {
+    Set<String> unmatched = new HashSet<>(latest.keySet());
+    unmatched.remove(Keys.poolStatus(pool));
+    for (Views.Job job : views.jobs()) {
+      match(unmatched, Keys.jobStatus(pool, job.status().getName()), Status::getJob, job.status());
+      Map<Integer, List<TaskStatus>> chunks =
+          job.tasks().stream().collect(Collectors.groupingBy(task -> task.getInstance() / CHUNK));
+      chunks.forEach(
+          (chunk, tasks) ->
+              match(
+                  unmatched,
+                  Keys.taskStatus(pool, job.status().getJobId(), chunk),
+                  status -> status.getTasks().getTasks(),
+                  tasks));
+    }
+    for (NodeStatus node : views.nodes()) {
+      match(unmatched, Keys.nodeStatus(pool, node.getName()), Status::getNode, node);
+    }
+    for (QueueStatus queue : views.queues()) {
+      match(unmatched, Keys.queueStatus(pool, queue.getPath()), Status::getQueue, queue);
+    }
+    Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
+  }
+
+  private void match(Set<String> unmatched, String key, Function<Status, Object> part, Object exact) {
+    unmatched.remove(key);
+    Status status = latest.get(key);
+    Object published = status == null ? null : part.apply(status);
+    Rule.STATUS.require(
+        Objects.equals(published, exact), "{} ends in {}, but is {}", key, published, exact);
+  }
+}

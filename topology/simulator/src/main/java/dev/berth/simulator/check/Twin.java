@@ -1,0 +1,88 @@
+package dev.berth.simulator.check;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Event;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.Rejection;
+import dev.berth.avro.Reply;
+import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.Decisions;
+import dev.berth.simulator.cluster.Host;
+import dev.berth.simulator.cluster.Observer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Invariant 8. A second engine gets the same commands, but is not rebuilt when the scheduler
+ * restarts, and must still decide the same. A rebuild also restarts leases, so when one of those
+ * could matter, because a node is out of touch and not yet written off, both are rebuilt.
+ */
+public final class Twin implements Observer {
+  private final Cluster cluster;
+  private final Host host;
+  private final List<Object> expected = new ArrayList<>();
+  private final List<Object> found = new ArrayList<>();
+
+  public Twin(Cluster cluster) {
+    this.cluster = cluster;
+    this.host = new Host(cluster.pool(), (command, timeMs, made) -> note(made, expected));
+  }
+
+  @Override
+  public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
+    note(decisions, found);
+    if (command != null) {
+      host.apply(command, timeMs);
+    }
+  }
+
+  @Override
+  public void passesEnded(long timeMs) {
+    host.passUntilDone();
+    for (int i = 0; i < Math.max(expected.size(), found.size()); i++) {
+      Object without = i < expected.size() ? expected.get(i) : "nothing";
+      Object with = i < found.size() ? found.get(i) : "nothing";
+      Rule.REBUILD.require(
+          Objects.equals(without, with), "it decides {}, and without a rebuild {}", with, without);
+    }
+    expected.clear();
+    found.clear();
+  }
+
+  @Override
+  public void restarted() {
+    if (host.engine().nodes().stream().anyMatch(this::leaseMatters)) {
+      host.publishAndSave();
+      host.restart();
+    }
+  }
+
+  private boolean leaseMatters(NodeStatus node) {
+    boolean writtenOff = node.getState() == NodeState.LOST && node.getTasks() == 0;
+    return !writtenOff && !cluster.agent(node.getName()).holdsLease(node, cluster.nowMs());
+  }
+
+  /** Sequence numbers and reasons are no decisions: they depend on when status was published. */
+  private static void note(Decisions decisions, List<Object> notes) {
+    notes.addAll(decisions.orders());
+    for (Rejection rejection : decisions.rejections()) {
+      notes.add(Arrays.asList(rejection.getJob(), rejection.getCode(), rejection.getFinal$()));
+    }
+    for (Reply reply : decisions.replies()) {
+      notes.add(Arrays.asList(reply.getRequestId(), reply.getJobId(), reply.getUpdate()));
+    }
+    for (Event event : decisions.events()) {
+      if (event.getEnded() != null) {
+        notes.add(List.of(event.getJob(), event.getEnded().getState()));
+      } else if (event.getUpdate() != null) {
+        notes.add(List.of(event.getJob(), event.getUpdate().getState()));
+      } else if (event.getNodeChanged() != null) {
+        notes.add(Arrays.asList(event.getNode(), event.getNodeChanged().getState()));
+      }
+    }
+  }
+}

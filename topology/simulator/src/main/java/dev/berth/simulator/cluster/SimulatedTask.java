@@ -1,0 +1,62 @@
+package dev.berth.simulator.cluster;
+
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
+import dev.berth.avro.TaskReport;
+import dev.berth.schemas.spec.Durations;
+import dev.berth.schemas.spec.Specs;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One attempt's process. It knows how and when it will end, until something changes that. */
+final class SimulatedTask {
+  private static final String SLEEP = "sleep\\s+(\\d{1,10}(?:\\.\\d{1,9})?[smhd]?)";
+  private static final String EXIT = "exit\\s+(\\d{1,9})";
+  private static final Pattern SCRIPT =
+      Pattern.compile("\\s*(?:" + SLEEP + "\\s*(?:;|&&|$)\\s*)?(?:" + EXIT + "\\s*;?\\s*)?");
+
+  final Placement placement;
+  long endAtMs = NodeSpec.NEVER;
+  Outcome outcome = Outcome.EXITED;
+  int exitCode;
+  boolean healthy = true;
+  boolean stopping;
+  boolean ended;
+
+  /** Its placement is gone, so no tombstone will acknowledge its end. */
+  boolean orphaned;
+
+  private SimulatedTask(Placement placement) {
+    this.placement = placement;
+  }
+
+  /** {@code sleep N}, {@code exit C} and both in turn do what they say; others run for ever. */
+  static SimulatedTask launch(Placement placement, long nowMs) {
+    SimulatedTask task = new SimulatedTask(placement);
+    Matcher script = SCRIPT.matcher(Specs.commandLine(placement.getTask()));
+    if (script.matches()) {
+      task.endAtMs = nowMs + (script.group(1) == null ? 0 : Durations.parseMs(script.group(1)));
+      task.exitCode = script.group(2) == null ? 0 : Integer.parseInt(script.group(2)) % 256;
+    }
+    return task;
+  }
+
+  /** An attempt whose order to stop was read before its order to run. */
+  static SimulatedTask neverLaunched(Placement placement, long nowMs) {
+    SimulatedTask task = new SimulatedTask(placement);
+    task.endAtMs = nowMs;
+    task.outcome = Outcome.STOPPED;
+    task.stopping = true;
+    return task;
+  }
+
+  long attemptId() {
+    return placement.getAttemptId();
+  }
+
+  TaskReport report() {
+    return ended
+        ? Messages.report(attemptId(), outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
+        : Messages.report(attemptId(), null, null, healthy);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.berth.simulator.random;
+
+/** Which part of the rule set a history dwells on. The figures are chances in percent. */
+public enum Profile {
+  /** Queue trees, user and job limits, priorities and preemption. */
+  QUEUES(95, 25, 5, 10, 10),
+  /** Services under updates, with scopes, failures, pauses, restarts and drains. */
+  UPDATES(20, 85, 0, 60, 10),
+  /** Gangs with roles, minimums and timeouts, and the reservations that they need. */
+  GANGS(50, 10, 70, 5, 15),
+  /** Lost, repeated, late and reordered reports, flapping nodes and outages. */
+  FAULTS(30, 45, 25, 20, 60),
+  /** All of it at once. */
+  MIXED(60, 40, 30, 30, 25);
+
+  final int queues;
+  final int services;
+  final int gangs;
+  final int updates;
+  final int faults;
+
+  Profile(int queues, int services, int gangs, int updates, int faults) {
+    this.queues = queues;
+    this.services = services;
+    this.gangs = gangs;
+    this.updates = updates;
+    this.faults = faults;
+  }
+
+  /** Seeds take the profiles in turn, so that a seed alone names a history. */
+  public static Profile ofSeed(long seed) {
+    return values()[Math.floorMod(seed, values().length)];
+  }
+}
