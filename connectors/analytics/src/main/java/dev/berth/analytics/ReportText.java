@@ -46,7 +46,10 @@ final class ReportText {
           new Column("cpu_share_percent", "SHARE", Unit.PERCENT, Usage::cpuSharePercent),
           new Column("cpu_utilisation_percent", "CPU", Unit.PERCENT, Usage::cpuUtilisationPercent),
           new Column(
-              "memory_utilisation_percent", "MEMORY", Unit.PERCENT, Usage::memoryUtilisationPercent),
+              "memory_utilisation_percent",
+              "MEMORY",
+              Unit.PERCENT,
+              Usage::memoryUtilisationPercent),
           new Column("gpu_utilisation_percent", "GPU", Unit.PERCENT, Usage::gpuUtilisationPercent));
 
   private ReportText() {}

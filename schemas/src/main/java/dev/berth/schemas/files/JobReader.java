@@ -29,9 +29,24 @@ import org.jspecify.annotations.Nullable;
 final class JobReader {
   private static final Set<String> KEYS =
       withTaskKeys(
-          "kind", "name", "pool", "queue", "user", "type", "priority", "instances", "maxRunning",
-          "retries", "preemptible", "onUnsatisfiable", "after", "cron", "gang", "roles",
-          "maxUnavailable", "update");
+          "kind",
+          "name",
+          "pool",
+          "queue",
+          "user",
+          "type",
+          "priority",
+          "instances",
+          "maxRunning",
+          "retries",
+          "preemptible",
+          "onUnsatisfiable",
+          "after",
+          "cron",
+          "gang",
+          "roles",
+          "maxUnavailable",
+          "update");
   private static final Set<String> ROLE_KEYS = withTaskKeys("name", "instances");
   private static final List<String> CRON_KEYS = List.of("schedule", "zone", "overlap");
   private static final List<String> GANG_KEYS = List.of("min", "timeout", "style", "within");

@@ -16,16 +16,37 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns a pool file into a record. {@link PoolCheck} judges the values, and this gives the line. */
+/**
+ * Turns a pool file into a record. {@link PoolCheck} judges the values, and this gives the line.
+ */
 final class PoolReader {
   private static final List<String> KEYS =
       List.of(
-          "kind", "name", "nodeTimeout", "unsatisfiableGrace", "preemptAfter", "reserveAfter",
-          "placement", "queues");
+          "kind",
+          "name",
+          "nodeTimeout",
+          "unsatisfiableGrace",
+          "preemptAfter",
+          "reserveAfter",
+          "placement",
+          "queues");
   private static final List<String> QUEUE_KEYS =
       List.of(
-          "name", "guarantee", "max", "weight", "order", "ageLimit", "minUserPercent", "userMax",
-          "minRunTime", "preemptible", "maxRunningJobs", "maxJobs", "closed", "users", "queues");
+          "name",
+          "guarantee",
+          "max",
+          "weight",
+          "order",
+          "ageLimit",
+          "minUserPercent",
+          "userMax",
+          "minRunTime",
+          "preemptible",
+          "maxRunningJobs",
+          "maxJobs",
+          "closed",
+          "users",
+          "queues");
   private static final Pattern PERCENTAGE = Pattern.compile("(\\d{1,20}(?:\\.\\d{1,40})?) ?%");
 
   private final List<QueueSpec> queues = new ArrayList<>();

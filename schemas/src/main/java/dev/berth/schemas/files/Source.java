@@ -91,7 +91,7 @@ public record Source(String name, String text) {
             reader.accept(document);
           }
         };
-    if (JSON_START.matcher(text).lookingAt()) {
+    if (JSON_START.matcher(text).lookingAt() && !text.contains("\n---")) {
       JsonReader.read(name, text, unlessEmpty);
     } else {
       new YamlReader(name, text).read(unlessEmpty);

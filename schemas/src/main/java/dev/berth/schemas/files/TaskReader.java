@@ -14,8 +14,17 @@ import java.util.function.Function;
 final class TaskReader {
   static final List<String> KEYS =
       List.of(
-          "command", "workdir", "env", "resources", "constraints", "maxPer", "timeLimit",
-          "stopGrace", "onDisconnect", "ports", "health");
+          "command",
+          "workdir",
+          "env",
+          "resources",
+          "constraints",
+          "maxPer",
+          "timeLimit",
+          "stopGrace",
+          "onDisconnect",
+          "ports",
+          "health");
   private static final List<String> HEALTH_KEYS =
       List.of("http", "port", "command", "every", "grace");
   private static final TaskSpec DEFAULTS =

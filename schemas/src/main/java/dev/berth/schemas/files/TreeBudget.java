@@ -5,7 +5,9 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.util.Map;
 
-/** Makes the values of one file, and refuses the file before they can fill the heap or the stack. */
+/**
+ * Makes the values of one file, and refuses the file before they can fill the heap or the stack.
+ */
 final class TreeBudget {
   private static final int DOCUMENT_VALUES = 250_000;
   private static final int FILE_VALUES = 1_000_000;

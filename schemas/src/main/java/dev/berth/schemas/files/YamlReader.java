@@ -136,7 +136,8 @@ final class YamlReader {
         && !(tag.startsWith(Tag.PREFIX)
             && HARMLESS_TAGS.contains(tag.substring(Tag.PREFIX.length())))) {
       throw budget.invalid(
-          line, "YAML reads " + Text.quote(tag) + " as a tag; put text that starts with ! in quotes");
+          line,
+          "YAML reads " + Text.quote(tag) + " as a tag; put text that starts with ! in quotes");
     }
   }
 
@@ -147,7 +148,8 @@ final class YamlReader {
       if (c == '\n') {
         line++;
       } else if (!Character.isSurrogate(c) && !StreamReader.isPrintable(c)) {
-        throw budget.invalid(line, notYaml("found the control character U+%04X".formatted((int) c)));
+        throw budget.invalid(
+            line, notYaml("found the control character U+%04X".formatted((int) c)));
       }
     }
   }

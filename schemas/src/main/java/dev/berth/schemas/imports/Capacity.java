@@ -23,7 +23,8 @@ sealed interface Capacity {
     Map<String, String> vector = vector(setting, text.substring(1, text.length() - 1));
     if (vector.values().stream().noneMatch(Capacity::isRelative)) {
       Map<String, Long> amounts = new LinkedHashMap<>();
-      vector.forEach((resource, amount) -> amounts.put(resource, amount(setting, resource, amount)));
+      vector.forEach(
+          (resource, amount) -> amounts.put(resource, amount(setting, resource, amount)));
       return new Absolute(amounts);
     }
     String chosen =

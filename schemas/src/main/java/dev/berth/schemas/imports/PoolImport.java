@@ -79,7 +79,8 @@ public record PoolImport(List<PoolFile> pools, List<String> warnings) {
     List<Value> objects = new ArrayList<>();
     for (Value document : source.documents()) {
       Value items = document.isMapping() ? document.get("items") : null;
-      (items == null ? document : items).items().stream().filter(Value::isMapping).forEach(objects::add);
+      (items == null ? document : items)
+          .items().stream().filter(Value::isMapping).forEach(objects::add);
     }
     return objects;
   }

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /** One property of a Hadoop configuration. {@code raw} keeps the spaces that matter in an ACL. */
 record Setting(String source, int line, String name, String raw) {
-  private static final Pattern NUMBER = Pattern.compile("-?(\\d{1,15}(\\.\\d{0,20})?|\\.\\d{1,20})");
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(\\d{1,15}(\\.\\d{0,20})?|\\.\\d{1,20})");
 
   String value() {
     return raw.strip();

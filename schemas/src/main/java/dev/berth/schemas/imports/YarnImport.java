@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the queue tree of a capacity-scheduler.xml. {@link YarnLeaves} does what only leaves have. */
+/**
+ * Walks the queue tree of a capacity-scheduler.xml. {@link YarnLeaves} does what only leaves have.
+ */
 final class YarnImport {
   private static final String PREEMPTION = "yarn.resourcemanager.scheduler.monitor.enable";
 
@@ -91,7 +93,8 @@ final class YarnImport {
         });
   }
 
-  private void fill(QueueSpec queue, Branch parent, String yarnPath, Capacity guarantee, int depth) {
+  private void fill(
+      QueueSpec queue, Branch parent, String yarnPath, Capacity guarantee, int depth) {
     Capacity max = max(yarnPath);
     Branch branch =
         branch(
@@ -130,7 +133,8 @@ final class YarnImport {
     return max;
   }
 
-  private Branch branch(Branch parent, String yarnPath, String path, Portion guarantee, Portion max) {
+  private Branch branch(
+      Branch parent, String yarnPath, String path, Portion guarantee, Portion max) {
     Setting state = settings.of(yarnPath, "state");
     if (state != null && !state.is("RUNNING") && !state.is("STOPPED")) {
       throw state.expected("RUNNING or STOPPED");
@@ -154,7 +158,9 @@ final class YarnImport {
         path,
         guarantee,
         max,
-        admit(admit(parent.access(), settings.of(yarnPath, "acl_submit_applications")), administrators),
+        admit(
+            admit(parent.access(), settings.of(yarnPath, "acl_submit_applications")),
+            administrators),
         parent.stopped() || (state != null && state.is("STOPPED")),
         spared == null ? parent.protectedFromPreemption() : spared.bool());
   }

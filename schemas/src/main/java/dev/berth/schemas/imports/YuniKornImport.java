@@ -23,7 +23,14 @@ final class YuniKornImport {
       List.of("name", "parent", "queues", "properties", "submitacl", "adminacl", "limits");
   private static final List<String> QUEUE_KEYS =
       List.of(
-          "name", "parent", "queues", "properties", "submitacl", "adminacl", "limits", "resources",
+          "name",
+          "parent",
+          "queues",
+          "properties",
+          "submitacl",
+          "adminacl",
+          "limits",
+          "resources",
           "maxapplications");
   private static final List<String> PROPERTIES =
       List.of("application.sort.policy", "preemption.policy", "preemption.delay");
@@ -96,7 +103,8 @@ final class YuniKornImport {
   }
 
   private void queue(Branch parent, Value keys) {
-    String path = QueueNames.path(parent.path(), keys.require("name").text(), keys.line(), warnings);
+    String path =
+        QueueNames.path(parent.path(), keys.require("name").text(), keys.line(), warnings);
     warnings.otherKeys("queue " + path, keys, QUEUE_KEYS);
     QueueSpec queue = QueueSpec.newBuilder().setPath(path).build();
     queues.add(queue);

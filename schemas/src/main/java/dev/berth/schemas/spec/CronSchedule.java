@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -72,9 +73,11 @@ public final class CronSchedule {
 
   private static ExecutionTime times(String schedule) {
     Expect.withinLimit("schedule", schedule.length(), MAX_CHARS, "characters");
+    // The library numbers Sunday 7, and so would refuse a range that starts with it.
+    String fields =
+        NICKNAMES.getOrDefault(schedule, schedule).toLowerCase(Locale.ROOT).replace("sun-", "0-");
     try {
-      ExecutionTime times =
-          ExecutionTime.forCron(PARSER.parse(NICKNAMES.getOrDefault(schedule, schedule)));
+      ExecutionTime times = ExecutionTime.forCron(PARSER.parse(fields));
       if (times.nextExecution(Instant.EPOCH.atZone(ZoneOffset.UTC)).isPresent()) {
         return times;
       }

@@ -44,7 +44,10 @@ final class Expect {
     if (durationMs < leastMs) {
       throw invalid(
           key,
-          "expected at least " + Durations.format(leastMs) + ", found " + Durations.format(durationMs));
+          "expected at least "
+              + Durations.format(leastMs)
+              + ", found "
+              + Durations.format(durationMs));
     }
     if (durationMs > Limits.DURATION_MS) {
       throw Durations.tooLong().under(key);
@@ -64,7 +67,8 @@ final class Expect {
       if (amount > most) {
         throw Refusal.limit(
                 "the limit is %s, found %s"
-                    .formatted(Quantities.format(resource, most), Quantities.format(resource, amount)))
+                    .formatted(
+                        Quantities.format(resource, most), Quantities.format(resource, amount)))
             .under(key, resource);
       }
     }

@@ -182,7 +182,8 @@ public final class JobCheck {
     }
     if (job.getMaxRunning() != null && job.getMaxRunning() < min) {
       throw Expect.invalid(
-          "maxRunning", "expected at least the gang's min, " + min + ", found " + job.getMaxRunning());
+          "maxRunning",
+          "expected at least the gang's min, " + min + ", found " + job.getMaxRunning());
     }
   }
 

@@ -31,7 +31,9 @@ public final class PoolNotation {
         new Keys(false)
             .duration("nodeTimeout", pool.getNodeTimeoutMs(), POOL.getNodeTimeoutMs())
             .duration(
-                "unsatisfiableGrace", pool.getUnsatisfiableGraceMs(), POOL.getUnsatisfiableGraceMs());
+                "unsatisfiableGrace",
+                pool.getUnsatisfiableGraceMs(),
+                POOL.getUnsatisfiableGraceMs());
     if (pool.getPreemptAfterMs() == null) {
       keys.put("preemptAfter", "never");
     } else {

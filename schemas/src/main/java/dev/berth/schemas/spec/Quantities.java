@@ -21,9 +21,11 @@ public final class Quantities {
 
   private static final String PREFIXES = "kMGTPE";
   private static final int MAX_CHARS = 64;
+  private static final BigDecimal TINY = new BigDecimal("1e-99");
+  private static final BigDecimal HUGE = new BigDecimal("1e99");
   private static final Pattern QUANTITY =
       Pattern.compile(
-          "(?<number>[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d{1,3})?) ?"
+          "(?<number>[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d{1,9})?) ?"
               + "(?:(?<fraction>[mun])|(?i:(?:(?<prefix>[kmgtpe])(?<binary>i)?)?(?<bytes>b)?))");
 
   private Quantities() {}
@@ -46,7 +48,10 @@ public final class Quantities {
           "%1$s counts fractions of a byte; write %2$sMi or %2$sM for megabytes"
               .formatted(Text.quote(text), parts.group("number")));
     }
-    BigDecimal exact = number.multiply(unit(parts)).movePointRight(inThousandths(resource) ? 3 : 0);
+    // Bounding the number first keeps an exponent of nine digits from ever being written out.
+    BigDecimal bounded = number.signum() == 0 ? BigDecimal.ZERO : number.max(TINY).min(HUGE);
+    BigDecimal exact =
+        bounded.multiply(unit(parts)).movePointRight(inThousandths(resource) ? 3 : 0);
     BigDecimal rounded = exact.setScale(0, RoundingMode.CEILING);
     if (isCounted(resource) && rounded.compareTo(exact) != 0) {
       throw Refusal.invalid("expected a whole number, found " + Text.quote(text));

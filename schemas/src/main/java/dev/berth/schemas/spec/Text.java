@@ -52,6 +52,8 @@ public final class Text {
 
   /** Also the separators and direction marks that break or reorder a line on a screen. */
   static boolean isControl(char c) {
-    return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return Character.isISOControl(c)
+        || (c >= 0x2028 && c <= 0x202e)
+        || (c >= 0x2066 && c <= 0x2069);
   }
 }

@@ -85,7 +85,7 @@ public final class JobView {
     return view;
   }
 
-  /** One item of {@code tasks}. */
+  /** One item of the whole job's list of tasks. */
   public static Map<String, @Nullable Object> task(TaskStatus task) {
     Map<String, @Nullable Object> view = new LinkedHashMap<>();
     view.put("instance", task.getInstance());
