@@ -82,7 +82,7 @@ final class BoundedDecoder extends Decoder {
   @Override
   public String readString() throws IOException {
     long length = readLong();
-    return new String(bytes.array(), take(length), (int) length, UTF_8);
+    return new String(bytes.array(), bytes.arrayOffset() + take(length), (int) length, UTF_8);
   }
 
   @Override
