@@ -1,0 +1,39 @@
+name: train
+pool: research
+queue: ml.vision
+user: ana@example.com
+priority: -5
+maxRunning: 20
+command: python train.py
+workdir: /data/project
+env: {MODE: fast, SEED: 7}
+resources: {cpu: 2, memory: 1.5Gi}
+constraints: ["zone in (a, b)", "disk != hdd"]
+maxPer: {rack: 2}
+retries: 3
+timeLimit: 2h
+stopGrace: 30s
+preemptible: false
+onUnsatisfiable: wait
+onDisconnect: stop
+after: {prepare: success, clean: end}
+cron: {schedule: "30 2 * * *", zone: Europe/Paris, overlap: replace}
+gang: {min: 4, timeout: 15m, style: soft, within: rack}
+roles:
+  - {name: worker, instances: 4, resources: {gpu: 1}, env: {MODE: slow}}
+  - {name: chief, command: [python, chief.py], constraints: []}
+---
+name: web
+type: service
+instances: 3
+command: ./serve
+ports: [http, admin]
+health: {http: /healthz, port: admin, every: 2s, grace: 1m}
+maxUnavailable: 2
+update:
+  batch: [1, 5, 20]
+  watch: 10s
+  maxFailures: 1
+  rollback: false
+  pauseAfterBatch: true
+  deadline: 1h
