@@ -20,6 +20,8 @@ import dev.berth.cli.pool.NodeActions;
 import dev.berth.cli.pool.NodesCommand;
 import dev.berth.cli.pool.PoolsCommand;
 import dev.berth.cli.pool.QueuesCommand;
+import dev.berth.cli.simulation.SimulateCommand;
+import dev.berth.cli.simulation.TraceCommand;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -60,6 +62,8 @@ final class Commands {
           "export",
           "report",
           "import",
+          "simulate",
+          "trace",
           "completion");
 
   private Commands() {}
@@ -94,6 +98,8 @@ final class Commands {
       case "export" -> ExportCommand.class;
       case "report" -> ReportCommand.class;
       case "import" -> ImportCommand.class;
+      case "simulate" -> SimulateCommand.class;
+      case "trace" -> TraceCommand.class;
       case "completion" -> CompletionCommand.class;
       default -> null;
     };

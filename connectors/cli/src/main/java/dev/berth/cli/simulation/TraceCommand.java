@@ -1,0 +1,15 @@
+package dev.berth.cli.simulation;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "trace",
+    description = "Measure the engine's policies on a public workload trace.",
+    subcommands = {PackCommand.class, ReplayCommand.class},
+    footer = {
+      "",
+      "Example:",
+      "  berth trace pack nodes.csv pods.csv --out placed.csv",
+      "  berth trace replay KTH-SP2.swf --out starts.csv"
+    })
+public final class TraceCommand {}
