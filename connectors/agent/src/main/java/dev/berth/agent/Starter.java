@@ -15,6 +15,8 @@ import java.util.Map;
  * only then handed to the launcher, so no crash leaves a process without its record.
  */
 final class Starter {
+  private static final String CUT_OFF = "the node was cut off before it could launch it";
+
   private final AgentSettings settings;
   private final DataDirectory data;
   private final Attempt.Context context;
@@ -49,18 +51,28 @@ final class Starter {
       ports.hold(attempt.record());
       attempts.add(attempt);
     }
-    List<AttemptRecord> ready =
-        attempts.stream().filter(attempt -> !attempt.hasEnded()).map(Attempt::record).toList();
     try {
-      if (!ready.isEmpty()) {
+      if (!attempts.stream().allMatch(Attempt::hasEnded)) {
         data.forceAttempts();
-        context.launcher().launch(ready);
+        context.launcher().launch(stillWanted(attempts));
       }
     } catch (IOException e) {
       String message = "cannot launch it: " + SetupException.causeOf(e);
       attempts.forEach(attempt -> attempt.abandon(Outcome.START_FAILED, message));
     }
     return attempts;
+  }
+
+  /** A disk can stall for longer than a lease lasts. */
+  private List<AttemptRecord> stillWanted(List<Attempt> attempts) {
+    long nowMs = Host.uptimeMs();
+    for (Attempt attempt : attempts) {
+      Long leaseMs = attempt.record().disconnectAfterMs();
+      if (leaseMs != null && context.lease().hasLapsed(leaseMs, nowMs)) {
+        attempt.abandon(Outcome.DISCONNECTED, CUT_OFF);
+      }
+    }
+    return attempts.stream().filter(attempt -> !attempt.hasEnded()).map(Attempt::record).toList();
   }
 
   /** An adopted attempt gets its check back from its placement. */
@@ -86,7 +98,7 @@ final class Starter {
       }
       if (leaseMs != null && !context.lease().hasHeldSince(placed.timeMs(), leaseMs, nowMs)) {
         return decline(
-            record, files, Outcome.DISCONNECTED, "it was placed while the node was cut off");
+            record, files, Outcome.DISCONNECTED, CUT_OFF);
       }
       if (freeBytes < settings.minFreeBytes()) {
         throw new CannotStart(

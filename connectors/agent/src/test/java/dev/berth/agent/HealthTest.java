@@ -8,6 +8,7 @@ import dev.berth.avro.HealthCheck;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ class HealthTest extends OnNode {
 
     AtomicInteger status = new AtomicInteger(204);
     HttpServer server =
-        HttpServer.create(new InetSocketAddress("127.0.0.1", ports.get("admin-ui")), 0);
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), ports.get("admin-ui")), 0);
     server.createContext(
         "/healthz",
         exchange -> {
