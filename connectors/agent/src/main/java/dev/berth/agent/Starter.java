@@ -97,8 +97,7 @@ final class Starter {
         return decline(record, files, Outcome.STOPPED, "");
       }
       if (leaseMs != null && !context.lease().hasHeldSince(placed.timeMs(), leaseMs, nowMs)) {
-        return decline(
-            record, files, Outcome.DISCONNECTED, CUT_OFF);
+        return decline(record, files, Outcome.DISCONNECTED, CUT_OFF);
       }
       if (freeBytes < settings.minFreeBytes()) {
         throw new CannotStart(
@@ -119,8 +118,8 @@ final class Starter {
     } catch (FileAlreadyExistsException e) {
       return decline(record, files, Outcome.LOST, "the node has run an attempt of this id before");
     } catch (IOException e) {
-      String cause = SetupException.causeOf(e);
-      return decline(record, files, Outcome.START_FAILED, "cannot write its files: " + cause);
+      String message = "cannot write to " + files.directory() + ": " + SetupException.causeOf(e);
+      return decline(record, files, Outcome.START_FAILED, message);
     } catch (CannotStart e) {
       return decline(record, files, Outcome.START_FAILED, e.getMessage());
     }

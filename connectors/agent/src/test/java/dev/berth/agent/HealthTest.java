@@ -35,7 +35,8 @@ class HealthTest extends OnNode {
 
     AtomicInteger status = new AtomicInteger(204);
     HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), ports.get("admin-ui")), 0);
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), ports.get("admin-ui")), 0);
     server.createContext(
         "/healthz",
         exchange -> {

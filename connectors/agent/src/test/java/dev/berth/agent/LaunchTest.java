@@ -4,6 +4,7 @@ import static dev.berth.agent.TestNode.argv;
 import static dev.berth.agent.TestNode.shell;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.berth.avro.GangPeers;
 import dev.berth.avro.LogStream;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LaunchTest extends OnNode {
@@ -131,6 +133,28 @@ class LaunchTest extends OnNode {
     assertThat(end.getOutcome()).isEqualTo(Outcome.START_FAILED);
     assertThat(end.getMessage()).contains("disk is full", node.data.toString());
     assertThat(node.read("ran")).isEmpty();
+  }
+
+  @Test
+  void goesOnThroughADiskThatReallyFillsUp() throws IOException {
+    String mount = "mount -t tmpfs -o size=1m tmpfs \"$0\" && exec \"$@\"";
+    String[] onSmallDisk = {
+      "unshare", "-m", "sh", "-c", mount, Files.createDirectory(node.data).toString()
+    };
+    List<String> trial = Stream.concat(Stream.of(onSmallDisk), Stream.of("true")).toList();
+    assumeTrue(Host.run(trial).isPresent(), "this user cannot mount a disk of its own");
+    node.startProcess(onSmallDisk);
+    long bystander = node.place(node.held("echo $$ >>pids", "exit 0"));
+    node.awaitPids(1);
+
+    long filler = node.place(shell("head -c 2000000 /dev/zero >big"));
+    assertThat(node.awaitEnd(filler).getMessage()).contains("disk is full");
+    assertCannotStart(shell("true"), "disk is full");
+    node.release();
+    assertThat(node.awaitEnd(bystander).getExitCode()).isZero();
+
+    node.acknowledge(filler);
+    until(() -> node.awaitEnd(node.place(shell("true"))).getOutcome() == Outcome.EXITED);
   }
 
   @Test

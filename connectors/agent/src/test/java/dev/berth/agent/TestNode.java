@@ -108,7 +108,7 @@ final class TestNode implements AutoCloseable {
   }
 
   /** Starts the agent in a JVM and a process group of its own, with a secret in its environment. */
-  Process startProcess() throws IOException {
+  Process startProcess(String... wrapper) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
                 "setsid",
@@ -124,6 +124,7 @@ final class TestNode implements AutoCloseable {
                 data.toString(),
                 name)
             .redirectError(directory.resolve("agent.log").toFile());
+    builder.command().addAll(0, List.of(wrapper));
     builder.environment().put("KAFKA_PASSWORD", "not-for-tasks");
     Process process = builder.start();
     processes.add(process);
