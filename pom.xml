@@ -26,6 +26,7 @@
     <module>connectors/gateway</module>
     <module>connectors/analytics</module>
     <module>connectors/cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -360,6 +361,13 @@
         <berth.target>target/quick</berth.target>
         <spotless.check.skip>true</spotless.check.skip>
       </properties>
+    </profile>
+    <!-- The schedulers that the benchmarks compare with. Hadoop is large, and nothing else needs it. -->
+    <profile>
+      <id>peers</id>
+      <modules>
+        <module>benchmarks/peers</module>
+      </modules>
     </profile>
   </profiles>
 </project>

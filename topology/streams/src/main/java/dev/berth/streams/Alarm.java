@@ -28,10 +28,14 @@ final class Alarm {
       return;
     }
     long atMs = Math.max(nowMs + 1, Math.min(dueMs, nowMs + LONGEST_MS));
-    if (set.isEmpty() || atMs < set.firstKey()) {
+    if (atMs < nextMs()) {
       Duration delay = Duration.ofMillis(atMs - nowMs);
       set.put(atMs, context.schedule(delay, PunctuationType.WALL_CLOCK_TIME, time -> ring(atMs)));
     }
+  }
+
+  long nextMs() {
+    return set.isEmpty() ? Long.MAX_VALUE : set.firstKey();
   }
 
   void cancel() {

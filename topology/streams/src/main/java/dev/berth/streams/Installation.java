@@ -7,4 +7,9 @@ import java.time.InstantSource;
  *
  * @param partitions how many each input topic has
  */
-record Installation(Formats formats, int partitions, Meters meters, InstantSource clock) {}
+record Installation(
+    Formats formats, int partitions, Meters meters, InstantSource clock, Pacer pacer) {
+  Installation(Formats formats, int partitions, Meters meters, InstantSource clock) {
+    this(formats, partitions, meters, clock, new Pacer(clock));
+  }
+}

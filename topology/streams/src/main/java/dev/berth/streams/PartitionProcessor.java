@@ -13,6 +13,9 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
    */
   private static final long QUIET_MS = 50;
 
+  /** How often a thread with commands to commit looks whether the commit interval has passed. */
+  private static final long COMMIT_CHECK_MS = 3;
+
   private final Installation installation;
   private @Nullable Running running;
 
@@ -44,7 +47,9 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     private final Partition partition;
     private final Alarm alarm;
     private final BeforeCommit beforeCommit;
+    private final Runnable stopPacing;
     private long settledMs;
+    private boolean awaitsCommit;
 
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
@@ -56,6 +61,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       this.beforeCommit = context.getStateStore(BeforeCommit.NAME);
       beforeCommit.attach(context, this::settle);
       alarm.ringBy(0, installation.clock().millis());
+      this.stopPacing = installation.pacer().heed(this::dueMs);
     }
 
     void process(Record<byte[], byte[]> record) {
@@ -63,6 +69,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       midway = true;
       partition.take(Input.of(record, context.recordMetadata().orElseThrow()), nowMs);
       midway = false;
+      awaitsCommit = true;
       if (nowMs - settledMs > QUIET_MS) {
         context.commit();
       }
@@ -75,11 +82,17 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       midway = true;
       long nextMs = partition.settle(installation.clock().millis());
       midway = false;
+      awaitsCommit = false;
       settledMs = installation.clock().millis();
       alarm.ringBy(nextMs, settledMs);
     }
 
+    long dueMs() {
+      return awaitsCommit ? installation.clock().millis() + COMMIT_CHECK_MS : alarm.nextMs();
+    }
+
     void close() {
+      stopPacing.run();
       beforeCommit.detach();
       alarm.cancel();
       partition.close();

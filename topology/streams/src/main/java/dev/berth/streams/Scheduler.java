@@ -55,7 +55,7 @@ public final class Scheduler implements AutoCloseable {
     Admin admin = connection.admin();
     try {
       Properties config = StreamsSettings.of(connection, settings, partitions, admin);
-      KafkaStreams streams = new KafkaStreams(SchedulerTopology.of(installation), config);
+      KafkaStreams streams = new KafkaStreams(SchedulerTopology.of(installation), config, installation.pacer());
       Scheduler scheduler =
           new Scheduler(installation, streams, admin, StreamsSettings.applicationId(connection));
       streams.start();

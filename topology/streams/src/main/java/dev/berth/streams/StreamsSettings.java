@@ -48,7 +48,6 @@ public final class StreamsSettings {
     config.put("replication.factor", settings.replication() > 0 ? settings.replication() : -1);
     config.put("probing.rebalance.interval.ms", 60_000);
     config.put("commit.interval.ms", 10);
-    config.put("poll.ms", 5);
     config.put("batch.size", 128 << 10);
     config.put("retry.backoff.ms", 20);
     config.put("enable.metrics.push", false);
@@ -73,6 +72,7 @@ public final class StreamsSettings {
     config.put("enable.transactional.statestores", true);
     config.put("processing.exception.handler", LogAndFailProcessingExceptionHandler.class);
     config.put("main.consumer.auto.offset.reset", "earliest");
+    config.put("group.protocol", "classic");
     // The fencer knows a process by its default client id.
     config.remove("client.id");
     return config;

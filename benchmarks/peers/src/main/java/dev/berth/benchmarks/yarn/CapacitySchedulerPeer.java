@@ -1,0 +1,31 @@
+package dev.berth.benchmarks.yarn;
+
+import dev.berth.benchmarks.core.Jvm;
+import dev.berth.benchmarks.load.Peer;
+import dev.berth.benchmarks.load.Workload;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/**
+ * YARN's real CapacityScheduler, driven on one thread with no ResourceManager, RPC, tokens or state
+ * store around it. It fills whichever node reports instead of choosing one. All of that favours it.
+ */
+public final class CapacitySchedulerPeer implements Peer {
+  @Override
+  public Timing place(Workload workload) {
+    try (YarnCluster cluster = new YarnCluster(YarnSettings.of(workload), workload.nodes())) {
+      Jvm.collectGarbage();
+      long startNs = System.nanoTime();
+      workload.jobs().forEach(cluster::submit);
+      double submitSeconds = Jvm.secondsSince(startNs);
+
+      startNs = System.nanoTime();
+      cluster.heartbeatUntilPlaced(workload.tasks());
+      double placeSeconds = Jvm.secondsSince(startNs);
+      cluster.recount(workload);
+      return new Timing(submitSeconds, placeSeconds);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

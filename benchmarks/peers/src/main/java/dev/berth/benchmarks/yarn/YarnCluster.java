@@ -1,0 +1,138 @@
+package dev.berth.benchmarks.yarn;
+
+import dev.berth.benchmarks.core.Miscount;
+import dev.berth.benchmarks.load.Workload;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.net.NodeBase;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+
+/**
+ * A CapacityScheduler with empty nodes. It keeps static state, so only one may be open at a time.
+ */
+final class YarnCluster implements AutoCloseable {
+  private static final int NODES_PER_RACK = 40;
+  private static final int IDLE_ROUNDS = 3;
+
+  private final Surroundings surroundings;
+  private final CapacityScheduler scheduler = new CapacityScheduler();
+  private final List<NodeUpdateSchedulerEvent> heartbeats = new ArrayList<>();
+  private int applications;
+
+  YarnCluster(YarnConfiguration settings, int nodes) {
+    QueueMetrics.clearQueueMetrics();
+    DefaultMetricsSystem.shutdown();
+    DefaultMetricsSystem.setMiniClusterMode(true);
+    // Without this, requests are silently cut to YARN's default largest container.
+    ResourceUtils.resetResourceTypes(settings);
+    surroundings = new Surroundings(settings);
+    surroundings.setScheduler(scheduler);
+    scheduler.setConf(settings);
+    scheduler.setRMContext(surroundings);
+    scheduler.init(settings);
+    scheduler.start();
+    for (int i = 0; i < nodes; i++) {
+      RMNode node = node(i);
+      surroundings.getRMNodes().put(node.getNodeID(), node);
+      scheduler.handle(new NodeAddedSchedulerEvent(node));
+      heartbeats.add(new NodeUpdateSchedulerEvent(node));
+    }
+  }
+
+  private RMNode node(int number) {
+    // Only a name, never connected to. An address keeps YARN from looking it up.
+    String host = "127.1.%d.%d".formatted(number / 250, 1 + number % 250);
+    NodeBase place = new NodeBase(host, "/rack" + number / NODES_PER_RACK);
+    Resource capacity = resource(Workload.NODE_CORES, Workload.NODE_GIB);
+    return new RMNodeImpl(
+        NodeId.newInstance(host, 1), surroundings, host, 1, 2, place, capacity, "") {
+      @Override
+      public NodeState getState() {
+        return NodeState.RUNNING;
+      }
+    };
+  }
+
+  private static Resource resource(int cores, int gib) {
+    return Resource.newInstance(gib * 1024L, cores);
+  }
+
+  void submit(Workload.Job job) {
+    ApplicationId id = ApplicationId.newInstance(1, ++applications);
+    ApplicationAttemptId attempt = ApplicationAttemptId.newInstance(id, 1);
+    surroundings.addApplication(attempt);
+    scheduler.handle(new AppAddedSchedulerEvent(id, job.queue(), job.user()));
+    scheduler.handle(new AppAttemptAddedSchedulerEvent(attempt, false));
+    ResourceRequest request =
+        ResourceRequest.newInstance(
+            Priority.newInstance(1),
+            ResourceRequest.ANY,
+            resource(job.cores(), job.gib()),
+            job.tasks());
+    request.setNodeLabelExpression("");
+    List<ResourceRequest> requests = new ArrayList<>(List.of(request));
+    scheduler.allocate(attempt, requests, null, List.of(), null, null, new ContainerUpdates());
+  }
+
+  /** Gives up when a few rounds of all the nodes have placed nothing. */
+  void heartbeatUntilPlaced(int tasks) {
+    QueueMetrics metrics = scheduler.getRootQueueMetrics();
+    int placed = 0;
+    for (int next = 0, idle = 0; placed < tasks && idle < IDLE_ROUNDS * heartbeats.size(); next++) {
+      scheduler.handle(heartbeats.get(next % heartbeats.size()));
+      idle = metrics.getAllocatedContainers() == placed ? idle + 1 : 0;
+      placed = metrics.getAllocatedContainers();
+    }
+  }
+
+  /** Counts from the nodes' containers, not from YARN's metrics. */
+  void recount(Workload workload) {
+    long tasks = 0;
+    long cores = 0;
+    long gib = 0;
+    for (SchedulerNode node : scheduler.getAllNodes()) {
+      List<Resource> sizes =
+          node.getCopiedListOfRunningContainers().stream()
+              .map(RMContainer::getAllocatedResource)
+              .toList();
+      long nodeCores = sizes.stream().mapToLong(Resource::getVirtualCores).sum();
+      long nodeGib = sizes.stream().mapToLong(Resource::getMemorySize).sum() / 1024;
+      Miscount.check(
+          nodeCores <= Workload.NODE_CORES && nodeGib <= Workload.NODE_GIB,
+          "YARN overcommitted a node");
+      tasks += sizes.size();
+      cores += nodeCores;
+      gib += nodeGib;
+    }
+    Miscount.expect("containers from YARN", workload.tasks(), tasks);
+    Miscount.expect("cores from YARN", workload.cores(), cores);
+    Miscount.expect("GiB from YARN", workload.gib(), gib);
+  }
+
+  @Override
+  public void close() throws IOException {
+    scheduler.close();
+    surroundings.getNodeLabelManager().close();
+  }
+}

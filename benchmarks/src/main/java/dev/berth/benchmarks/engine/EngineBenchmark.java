@@ -1,0 +1,66 @@
+package dev.berth.benchmarks.engine;
+
+import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Jvm;
+import dev.berth.benchmarks.core.Report;
+import dev.berth.benchmarks.core.Samples;
+import dev.berth.benchmarks.load.Peer;
+import dev.berth.benchmarks.load.Workload;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/**
+ * Both sides take the jobs and place them on an empty cluster, on one thread, and neither stores
+ * anything. Berth's time includes building its placements, replies, events and status.
+ */
+@Command(name = "engine", description = "The engine against YARN's CapacityScheduler, in memory.")
+public final class EngineBenchmark extends Benchmark {
+  /** Each side warms up for the same time, since the faster one needs more rounds to get as hot. */
+  private static final double WARM_UP_SECONDS = 3;
+
+  @Override
+  protected void measure(Report report) {
+    Peer yarn = Peer.yarn();
+    List<Workload> workloads =
+        List.of(Workload.arrays(size()), Workload.large(size()), Workload.singles(size(), 5_000));
+    for (Workload workload : workloads) {
+      warmUp(() -> place(workload));
+      warmUp(() -> yarn.place(workload));
+    }
+    for (Workload workload : workloads) {
+      Samples ours = new Samples();
+      Samples theirs = new Samples();
+      Samples theirsPlacing = new Samples();
+      for (int round = 0; round < roundsOr(5); round++) {
+        ours.add(workload.tasks() / place(workload));
+        Peer.Timing timing = yarn.place(workload);
+        theirs.add(workload.tasks() / (timing.submitSeconds() + timing.placeSeconds()));
+        theirsPlacing.add(workload.tasks() / timing.placeSeconds());
+      }
+      report.show(workload.name() + ": Berth", ours, "placements/s");
+      report.show(workload.name() + ": YARN", theirs, "placements/s");
+      report.show(workload.name() + ": YARN, submission left out", theirsPlacing, "placements/s");
+      report.putRatio(workload.name(), ours, theirs);
+      report.putRatio(workload.name() + "VsPlacingAlone", ours, theirsPlacing);
+    }
+  }
+
+  private void warmUp(Runnable round) {
+    long startNs = System.nanoTime();
+    do {
+      round.run();
+    } while (Jvm.secondsSince(startNs) < WARM_UP_SECONDS * size());
+  }
+
+  private static double place(Workload workload) {
+    Rig rig = new Rig(workload.nodes(), workload.pool());
+    var submissions = workload.submissions();
+    Jvm.collectGarbage();
+    rig.takeSeconds();
+    submissions.forEach(rig::apply);
+    rig.schedule();
+    rig.publish();
+    rig.ledger.expect(workload);
+    return rig.takeSeconds();
+  }
+}

@@ -1,0 +1,145 @@
+package dev.berth.benchmarks.engine;
+
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
+import dev.berth.avro.PoolSpec;
+import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Jvm;
+import dev.berth.benchmarks.core.Miscount;
+import dev.berth.benchmarks.core.Report;
+import dev.berth.benchmarks.core.Samples;
+import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.Ledger;
+import java.util.List;
+import java.util.Random;
+import picocli.CommandLine.Command;
+
+/**
+ * A full pool with a deep backlog, against one a tenth as large. A step is one command, or one call
+ * to schedule or publish together with the save after it; pauses of the collector count.
+ */
+@Command(name = "scale", description = "10,000 nodes and 1,200,000 tasks, against a tenth of each.")
+public final class ScaleBenchmark extends Benchmark {
+  private static final int TASKS_PER_JOB = 12;
+  private static final int USERS = 100;
+  private static final int ENDS_PER_STATUS = 100;
+  private static final int WARM_UP_ROUNDS = 2;
+
+  private final Random random = new Random(1);
+
+  @Override
+  protected void measure(Report report) {
+    double backlogStepMs = measureBacklog(report);
+    double cancelStepMs = cancelHugeJob();
+    report.show("longest step cancelling a million tasks", cancelStepMs, "ms");
+    report.put("longestStepMs", Math.max(backlogStepMs, cancelStepMs));
+  }
+
+  private double measureBacklog(Report report) {
+    int nodes = sized(10_000);
+    Rig large = fill(nodes, sized(100_000), sized(1_000));
+    double fillStepMs = large.takeLongestStepMs();
+    double heapMiB = Jvm.liveHeapMiB();
+    report.show("running", large.ledger.live(), "tasks");
+    report.show("waiting", (double) sized(100_000) * TASKS_PER_JOB - large.ledger.live(), "tasks");
+    report.show("live heap, the recount's included", heapMiB, "MiB");
+
+    Rig small = fill(sized(1_000), sized(10_000), sized(100));
+    Samples largeCost = new Samples();
+    Samples smallCost = new Samples();
+    for (int round = -WARM_UP_ROUNDS; round < roundsOr(7); round++) {
+      double largeUs = churn(large);
+      double smallUs = churn(small);
+      if (round >= 0) {
+        largeCost.add(largeUs);
+        smallCost.add(smallUs);
+      }
+    }
+    double churnStepMs = large.takeLongestStepMs();
+    double lossStepMs = loseNodes(large, sized(1_000));
+    report.show("a task's end and replacement", largeCost, "us");
+    report.show("the same at a tenth of the size", smallCost, "us");
+    report.show("longest step filling the pool", fillStepMs, "ms");
+    report.show("longest step under churn", churnStepMs, "ms");
+    report.show("longest step losing a tenth of the nodes", lossStepMs, "ms");
+    report.putRatio("costRatio", largeCost, smallCost);
+    report.put("heapMiB", heapMiB);
+    return Math.max(fillStepMs, Math.max(churnStepMs, lossStepMs));
+  }
+
+  /** Tasks ask for 3.1 cores on average, so about 20 run on each node. */
+  private static Rig fill(int nodes, int jobs, int shapes) {
+    Rig rig = new Rig(nodes, PoolSpec.newBuilder().build());
+    for (int i = 0; i < jobs; i++) {
+      int shape = i % shapes;
+      long cpu = 2_600 + shape * 1_000L / shapes;
+      JobSpec job =
+          Commands.job("j" + i, TASKS_PER_JOB, cpu, 1 + shape % 10)
+              .setUser("u" + (i + i / shapes) % USERS)
+              .build();
+      rig.apply(Commands.submit(job, ""));
+      if (i % 1_000 == 999) {
+        rig.settle();
+      }
+    }
+    rig.settle();
+    expectFull(rig, nodes);
+    return rig;
+  }
+
+  private static void expectFull(Rig rig, int nodes) {
+    Miscount.check(rig.ledger.live() >= 17L * nodes, "only " + rig.ledger.live() + " tasks run");
+  }
+
+  /** Microseconds for each end. */
+  private double churn(Rig rig) {
+    int ends = sized(2_000);
+    long startsBefore = rig.ledger.starts();
+    rig.takeSeconds();
+    for (int i = 1; i <= ends; i++) {
+      Ledger.Attempt attempt = rig.ledger.anyLive(random);
+      rig.report(attempt.node, List.of(Commands.report(attempt.id, Outcome.EXITED)));
+      rig.scheduleAndSave();
+      if (i % ENDS_PER_STATUS == 0) {
+        rig.settle();
+      }
+    }
+    // Sizes differ, so now and then an end makes room for none or for two.
+    long starts = rig.ledger.starts() - startsBefore;
+    Miscount.check(starts >= 0.8 * ends, "%d ends led to only %d starts".formatted(ends, starts));
+    return rig.takeSeconds() * 1e6 / ends;
+  }
+
+  private static double loseNodes(Rig rig, int count) {
+    for (int seconds = 0; seconds < 40; seconds += 2) {
+      rig.advance(2_000);
+      rig.heartbeatFrom(count);
+      rig.settle();
+    }
+    Miscount.expect("lost nodes", count, rig.nodesLost());
+    return rig.takeLongestStepMs();
+  }
+
+  private double cancelHugeJob() {
+    int nodes = sized(10_000);
+    Rig rig = new Rig(nodes, PoolSpec.newBuilder().build());
+    rig.apply(Commands.submit(Commands.job("huge", sized(1_000_000), 3_200, 1).build(), ""));
+    rig.settle();
+    Miscount.expect("running tasks", 20L * nodes, rig.ledger.live());
+    rig.keepOrders();
+    rig.apply(Commands.cancel("huge"));
+    rig.settle();
+    int reported = 0;
+    for (Placement stop : rig.takeOrders()) {
+      rig.report(stop, Outcome.STOPPED);
+      if (++reported % 1_000 == 0) {
+        rig.settle();
+      }
+    }
+    rig.settle();
+    Miscount.expect("tasks left running", 0, rig.ledger.live());
+    Miscount.expect("ended jobs", 1, rig.jobsEnded());
+    return rig.takeLongestStepMs();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.berth.benchmarks.kafka;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.benchmarks.core.Miscount;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** {@code berth dev} as users run it, from the checkout's launcher, and its HTTP API. */
+final class Dev implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final String BERTH = Path.of(System.getProperty("berth.root"), "berth").toString();
+
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Process process;
+  private final String url;
+
+  Dev(Path data) throws IOException, InterruptedException {
+    // The launcher builds first if it must, and that is no part of the wait below.
+    run(new ProcessBuilder(BERTH, "--version"));
+    process =
+        quiet(new ProcessBuilder(BERTH, "dev", "--data", data.toString(), "--port", "0")).start();
+    Path endpoints = data.resolve("endpoints.json");
+    try {
+      Wait.until("berth dev", () -> Files.exists(endpoints) || !process.isAlive());
+      Miscount.check(process.isAlive(), "berth dev has ended");
+      url = JSON.readTree(endpoints.toFile()).path("http").asText();
+    } catch (IOException | RuntimeException e) {
+      process.destroy();
+      throw e;
+    }
+  }
+
+  static void run(ProcessBuilder command) throws IOException, InterruptedException {
+    Miscount.expect(
+        "as the exit code of " + command.command(), 0, quiet(command).start().waitFor());
+  }
+
+  private static ProcessBuilder quiet(ProcessBuilder command) {
+    return command
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .redirectError(ProcessBuilder.Redirect.INHERIT);
+  }
+
+  void status() throws IOException, InterruptedException {
+    run(new ProcessBuilder(BERTH, "status", "--url", url));
+  }
+
+  void submit(Map<String, Object> job) throws IOException, InterruptedException {
+    send(
+        request("jobs")
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(job))));
+  }
+
+  /** Returns the job's status once it has succeeded. */
+  JsonNode awaitSuccess(String name) throws IOException, InterruptedException {
+    for (int tries = 0; tries < 5_000; tries++) {
+      JsonNode job = send(request("jobs/" + name));
+      String state = job.path("state").asText();
+      if (state.equals("succeeded")) {
+        return job;
+      }
+      Miscount.check(state.equals("waiting") || state.equals("running"), name + " is " + state);
+      Wait.seconds(0.05);
+    }
+    throw new Miscount("gave up waiting for " + name);
+  }
+
+  private HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(url + "/v1/pools/default/" + path));
+  }
+
+  private JsonNode send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    HttpResponse<String> response =
+        http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    Miscount.check(response.statusCode() / 100 == 2, "the gateway answered " + response.body());
+    return JSON.readTree(response.body());
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    process.onExit().join();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.berth.benchmarks.kafka;
+
+import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Jvm;
+import dev.berth.benchmarks.core.Miscount;
+import dev.berth.benchmarks.core.Report;
+import dev.berth.benchmarks.core.Samples;
+import dev.berth.benchmarks.load.Ledger;
+import dev.berth.benchmarks.load.Peer;
+import dev.berth.benchmarks.load.Workload;
+import dev.berth.kafka.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+/**
+ * From the first submission sent to the last placement read, with the broker, the load and the side
+ * under test on the same cores. YARN's rate is that of placing alone, in memory.
+ */
+@Command(name = "throughput", description = "Committed placements a second, on a real broker.")
+public final class ThroughputBenchmark extends Benchmark {
+  private static final int WARM_UP_ROUNDS = 2;
+  private static final Map<String, Integer> IN_BULK = Map.of("linger.ms", 5, "batch.size", 1 << 17);
+
+  @Override
+  protected void measure(Report report) {
+    Peer yarn = Peer.yarn();
+    Workload arrays = Workload.arrays(size());
+    Workload singles = Workload.singles(size(), 30_000);
+    Samples ourArrays = new Samples();
+    Samples yarnArrays = new Samples();
+    Samples ourSingles = new Samples();
+    Samples bareSingles = new Samples();
+    try (Site site = new Site(Map.of())) {
+      for (int round = -WARM_UP_ROUNDS; round < roundsOr(3); round++) {
+        double[] rates = {
+          rate(site, Side.BERTH, arrays),
+          arrays.tasks() / yarn.place(arrays).placeSeconds(),
+          rate(site, Side.BERTH, singles),
+          rate(site, Side.BARE, singles)
+        };
+        if (round >= 0) {
+          ourArrays.add(rates[0]);
+          yarnArrays.add(rates[1]);
+          ourSingles.add(rates[2]);
+          bareSingles.add(rates[3]);
+        }
+      }
+    }
+    report.show("arrays: Berth, committed", ourArrays, "placements/s");
+    report.show("arrays: YARN, in memory", yarnArrays, "placements/s");
+    report.show("singles: Berth, committed", ourSingles, "placements/s");
+    report.show("singles: bare topology", bareSingles, "records/s");
+    report.putRatio("arraysVsYarn", ourArrays, yarnArrays);
+    report.putRatio("singlesVsBare", ourSingles, bareSingles);
+  }
+
+  private static double rate(Site site, Side side, Workload workload) {
+    Connection connection = site.newInstallation();
+    List<Tap.Arrival> arrivals = Collections.synchronizedList(new ArrayList<>());
+    long startNs;
+    try (var unused = side.start(connection, site.newDirectory());
+        Fleet fleet =
+            new Fleet(connection, workload.pool(), workload.nodes(), Duration.ofSeconds(5));
+        Submitter submitter = new Submitter(connection, workload.submissions(), IN_BULK);
+        Tap unusedTap = new Tap(connection, arrivals::add)) {
+      if (side == Side.BERTH) {
+        fleet.awaitKnown(Workload.QUEUES);
+      }
+      Jvm.collectGarbage();
+      startNs = System.nanoTime();
+      submitter.sendAll();
+      Wait.until("all placements", () -> arrivals.size() >= workload.tasks());
+    }
+    recount(connection, side, workload, arrivals);
+    return workload.tasks() * 1e9 / (arrivals.get(workload.tasks() - 1).timeNs() - startNs);
+  }
+
+  private static void recount(
+      Connection connection, Side side, Workload workload, List<Tap.Arrival> arrivals) {
+    Miscount.expect("records", workload.tasks(), arrivals.size());
+    if (side == Side.BARE) {
+      var commands =
+          arrivals.stream().map(Tap.decoder(connection, connection.topics().submissions()));
+      Miscount.check(commands.toList().equals(workload.submissions()), "the copies differ");
+      return;
+    }
+    Ledger ledger = new Ledger(workload.nodes());
+    arrivals.stream()
+        .map(Tap.decoder(connection, connection.topics().placements()))
+        .forEach(placement -> ledger.record(placement.getAttemptId(), placement));
+    ledger.expect(workload);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.berth.streams;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+
+/**
+ * Ends a stream thread's wait for input when one of its partitions has something due.
+ *
+ * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle
+ * scheduler spinning, and a long one would delay the last commands of every burst.
+ */
+final class Pacer implements KafkaClientSupplier {
+  private final InstantSource clock;
+
+  /** When each of a thread's partitions next needs the thread. */
+  private final ThreadLocal<List<LongSupplier>> dueTimesMs = ThreadLocal.withInitial(ArrayList::new);
+
+  Pacer(InstantSource clock) {
+    this.clock = clock;
+  }
+
+  /** Call on the stream thread. Returns what undoes it. */
+  Runnable heed(LongSupplier dueMs) {
+    List<LongSupplier> all = dueTimesMs.get();
+    all.add(dueMs);
+    return () -> all.remove(dueMs);
+  }
+
+  Duration shorten(Duration timeout) {
+    long nowMs = clock.millis();
+    long waitMs = timeout.toMillis();
+    for (LongSupplier dueMs : dueTimesMs.get()) {
+      waitMs = Math.min(waitMs, Math.max(1, dueMs.getAsLong() - nowMs));
+    }
+    return Duration.ofMillis(waitMs);
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
+      @Override
+      public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        return super.poll(shorten(timeout));
+      }
+    };
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+    return getRestoreConsumer(config);
+  }
+
+  @Override
+  public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  @Override
+  public Admin getAdmin(Map<String, Object> config) {
+    return Admin.create(config);
+  }
+}
