@@ -154,6 +154,8 @@ final class Bookkeeper {
       case RETRIED -> {
         job.end = null;
         job.cancelled = false;
+        job.held = false;
+        attempts.updates(job).reopened();
       }
       default -> {}
     }

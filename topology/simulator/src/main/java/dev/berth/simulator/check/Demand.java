@@ -68,7 +68,10 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
 
   /** Whether it makes its user active. */
   Truth isReady() {
-    return applies(Reason.UNSATISFIABLE)
+    Truth unsatisfiable = applies(Reason.UNSATISFIABLE);
+    // A soft gang's other members will be able to start, whatever becomes of this one.
+    boolean mixed = isSoftGang() && job.spec.getRoles().size() > 1;
+    return (mixed ? unsatisfiable.and(Truth.MAYBE) : unsatisfiable)
         .or(applies(Reason.HELD))
         .or(applies(Reason.DEPENDENCY))
         .or(backingOff)
@@ -92,12 +95,16 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
     return queue.getMax() != null || queue.getUserMax() != null || queue.getMaxRunningJobs() != null;
   }
 
+  private boolean isSoftGang() {
+    return job.isGang() && job.spec.getGang().getStyle() == GangStyle.SOFT;
+  }
+
   private Truth whichever(Function<List<TaskSpec>, Truth> question) {
     return Truth.whichever(choices, question);
   }
 
   private Truth isUnsatisfiable(List<TaskSpec> members) {
-    if (members.size() > 1 && job.spec.getGang().getStyle() == GangStyle.SOFT) {
+    if (members.size() > 1 && isSoftGang()) {
       Truth alone =
           members.stream().map(one -> isUnsatisfiable(List.of(one))).reduce(Truth.NO, Truth::or);
       return job.spec.getGang().getTimeoutMs() == null ? alone.or(Truth.MAYBE) : alone;

@@ -44,6 +44,10 @@ final class KnownUpdate {
     return bound;
   }
 
+  boolean isDone() {
+    return state == UpdateState.DONE;
+  }
+
   boolean isActive() {
     return state == UpdateState.ROLLING
         || state == UpdateState.ROLLING_BACK

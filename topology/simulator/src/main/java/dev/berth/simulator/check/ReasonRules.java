@@ -27,7 +27,12 @@ final class ReasonRules {
           Reason.USER_LIMIT,
           Reason.QUEUE_MAX);
 
-  private record Member(String queue, String user) {}
+  private record Member(String queue, String user) {
+    /** A leaf may have removed children, whose jobs are still finishing. */
+    boolean isIn(QueueStatus leaf, String name) {
+      return user.equals(name) && (queue + ".").startsWith(leaf.getPath() + ".");
+    }
+  }
 
   private final Ledger ledger;
   private final Attempts attempts;
@@ -119,7 +124,9 @@ final class ReasonRules {
 
   private boolean isPossible(Demand demand, Reason reason) {
     for (Reason earlier : BEFORE_ROOM) {
-      if (earlier.compareTo(reason) < 0 && demand.applies(earlier) == Truth.YES) {
+      // For an evictor, a full queue counts as lack of room.
+      boolean isRoom = earlier == Reason.QUEUE_MAX && isKeptFor(demand.job());
+      if (earlier.compareTo(reason) < 0 && !isRoom && demand.applies(earlier) == Truth.YES) {
         return false;
       }
     }
@@ -157,7 +164,8 @@ final class ReasonRules {
   private void activeUsers(QueueStatus queue) {
     for (String user : queue.getActiveUsers()) {
       Rule.ACTIVE_USERS.require(
-          active.getOrDefault(new Member(queue.getPath(), user), Truth.NO) != Truth.NO,
+          active.entrySet().stream()
+              .anyMatch(one -> one.getValue() != Truth.NO && one.getKey().isIn(queue, user)),
           "{} is listed in {} with nothing ready to start",
           user,
           queue.getPath());

@@ -51,8 +51,10 @@ final class UpdateRules {
   }
 
   void changeAccepted(ChangeJob change, @Nullable Integer number) {
+    boolean specIsKnown = byNumber.values().stream().allMatch(KnownUpdate::isDone);
+    List<Integer> batches = specIsKnown ? batches(job.spec) : List.of(largestBatch);
     KnownUpdate update =
-        new KnownUpdate(change.getAction() == Action.RESTART, batches(job.spec), largestBatch);
+        new KnownUpdate(change.getAction() == Action.RESTART, batches, largestBatch);
     switch (change.getAction()) {
       case KILL -> scope(change.getOnly(), 0).forEach(this::kill);
       case RESTART -> begin(update, scope(change.getOnly(), 0), this::asItIs, number);
@@ -126,6 +128,15 @@ final class UpdateRules {
   void ran(KnownAttempt attempt) {
     if (latest != null && !attempt.isStopping()) {
       latest.down.remove(attempt.placement.getInstance());
+    }
+  }
+
+  /** A retry is for every instance that did not succeed, which may include those killed. */
+  void reopened() {
+    for (int id : job.instances.keySet()) {
+      if (asItIs(id).absent()) {
+        allow(id, everySpec.or(Possible.only(KnownJob.taskOf(job.spec, id))));
+      }
     }
   }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Stands where the topology does: it keeps an engine's stores and reports each call's output. */
 public final class Host {
   /** Mass work takes some thousands of passes; an engine that asks for this many never stops. */
-  private static final int MAX_CALLS = 1_000_000;
+  private static final int MAX_CALLS = 50_000;
 
   private final String pool;
   private final Observer observer;

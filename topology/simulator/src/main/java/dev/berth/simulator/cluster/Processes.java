@@ -45,14 +45,12 @@ final class Processes {
   private void add(Placement placement, long nowMs) {
     boolean runs = placement.getTask() != null;
     SimulatedTask task =
-        runs
-            ? SimulatedTask.launch(placement, nowMs)
-            : SimulatedTask.neverLaunched(placement, nowMs);
+        runs ? SimulatedTask.launch(placement, nowMs) : SimulatedTask.neverLaunched(placement);
     tasks.put(task.attemptId(), task);
-    alive.add(task);
     if (runs) {
-      changed(task);
+      alive.add(task);
     }
+    changed(task);
   }
 
   void stop(SimulatedTask task, Outcome outcome, long nowMs, long delayMs) {

@@ -42,11 +42,10 @@ final class SimulatedTask {
   }
 
   /** An attempt whose order to stop was read before its order to run. */
-  static SimulatedTask neverLaunched(Placement placement, long nowMs) {
+  static SimulatedTask neverLaunched(Placement placement) {
     SimulatedTask task = new SimulatedTask(placement);
-    task.endAtMs = nowMs;
     task.outcome = Outcome.STOPPED;
-    task.stopping = true;
+    task.ended = true;
     return task;
   }
 
