@@ -4,6 +4,7 @@ import dev.berth.avro.Command;
 import dev.berth.avro.Reply;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
+import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Keys;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Requester implements AutoCloseable {
   private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(30);
+  private static final int MAX_REQUEST_ID_CHARS = 200;
   private static final Duration FIRST_RESEND = Duration.ofSeconds(5);
 
   private final Map<String, Request> requests = new ConcurrentHashMap<>();
@@ -72,6 +74,7 @@ public final class Requester implements AutoCloseable {
     if (resends.isShutdown()) {
       throw new SetupException("cannot send a command after closing");
     }
+    checkAddress(command);
     Request request = new Request(withRequestId(command));
     // This timer has its own thread, which a resend stuck on a dead broker cannot hold up.
     CompletableFuture<Boolean> expired =
@@ -101,6 +104,14 @@ public final class Requester implements AutoCloseable {
   /** For commands that need no reply. */
   public CommandSender sender() {
     return sender;
+  }
+
+  /** The scheduler cuts overlong names in its refusal, which could then not be recognised. */
+  private static void checkAddress(Command command) {
+    Names.check("pool", command.getPool());
+    if (command.getRequestId().length() > MAX_REQUEST_ID_CHARS) {
+      throw Refusal.limit("a request id has at most " + MAX_REQUEST_ID_CHARS + " characters");
+    }
   }
 
   private static Command withRequestId(Command command) {

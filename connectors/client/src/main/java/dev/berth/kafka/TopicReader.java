@@ -79,12 +79,12 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
       failing = true;
       throw connection.explain(e);
     }
+    listener.onPolled();
     boolean first = justCaughtUp();
     if (reachedGoal()) {
       currentAtMs = goalAtMs;
       goal = null;
     }
-    listener.onPolled();
     if (first) {
       caughtUp = true;
       listener.onCaughtUp();

@@ -9,6 +9,7 @@ import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
 import dev.berth.schemas.wire.Partitions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ class ConnectionTest {
   void aBrokerThatIsNotThereIsOneLine() throws IOException {
     // Bound but not listening, so that nothing else can take the port meanwhile.
     try (Socket closed = new Socket()) {
-      closed.bind(new InetSocketAddress("127.0.0.1", 0));
+      closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       String address = "127.0.0.1:" + closed.getLocalPort();
 
       assertThatThrownBy(new Connection(address, SharedKafka.registry(), "berth")::checkReachable)

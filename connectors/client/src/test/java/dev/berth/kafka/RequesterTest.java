@@ -123,6 +123,10 @@ class RequesterTest {
     assertThatThrownBy(() -> requester.ask(Command.newBuilder().build(), PATIENCE))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("exactly one kind");
+    Command longId = Command.newBuilder(submit("p", "job")).setRequestId("r".repeat(999)).build();
+    assertThatThrownBy(() -> requester.ask(longId, PATIENCE)).hasMessageContaining("at most 200");
+    assertThatThrownBy(() -> requester.ask(submit("p".repeat(999), "job"), PATIENCE))
+        .isInstanceOf(Refusal.class);
   }
 
   @Test

@@ -2,11 +2,13 @@ package dev.berth.kafka;
 
 import static dev.berth.kafka.Fixture.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.Status;
 import dev.berth.schemas.wire.Topic;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -133,8 +135,30 @@ class TopicReaderTest {
   }
 
   @Test
+  void stillCatchesUpAfterAListenerHasThrown() {
+    Iterator<String> numbers = List.of("thrown on purpose", "1").iterator();
+    Listener<Status> failsOnce =
+        new Listener<>() {
+          @Override
+          public void onEntry(Entry<Status> entry) {}
+
+          @Override
+          public void onPolled() {
+            var unused = Integer.valueOf(numbers.next());
+          }
+        };
+    try (TopicReader<Status> reader =
+        new TopicReader<>(connection, Reading.of(status), failsOnce)) {
+      assertThatThrownBy(reader::readToEnd).isInstanceOf(NumberFormatException.class);
+      reader.poll(Duration.ZERO);
+
+      assertThat(reader.caughtUp()).isTrue();
+    }
+  }
+
+  @Test
   void reportsWhatRetentionDropped() {
-    Topic<Status> log = new Topic<>(status.name() + "-log", status.schema());
+    Topic<Status> log = new Topic<>(status.name() + "-log", Status.class);
     create(log);
     try (StatusWriter logWriter = new StatusWriter(connection, log, Map.of())) {
       List.of("a", "b", "c", "d").forEach(key -> logWriter.write(0, key));

@@ -11,6 +11,7 @@ final class Loopback {
 
   private Loopback() {}
 
+  @SuppressWarnings("AddressSelection") // The host is a literal, so it has one address.
   static InetSocketAddress address(int port) {
     if (port < 0 || port > 65535) {
       throw new SetupException("expected a port from 0 to 65535, found " + port);

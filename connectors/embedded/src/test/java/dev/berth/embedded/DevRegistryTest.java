@@ -76,7 +76,7 @@ class DevRegistryTest {
 
   /** The status line. Java's HTTP client will not send a Host header of our choosing. */
   private static String exchange(String request, String headers, String body) throws IOException {
-    try (Socket socket = new Socket(Loopback.HOST, PORT)) {
+    try (Socket socket = new Socket(Loopback.address(PORT).getAddress(), PORT)) {
       String text =
           "%s HTTP/1.1\r\n%s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s"
               .formatted(request, headers, body.length(), body);

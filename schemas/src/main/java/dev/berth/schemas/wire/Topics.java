@@ -12,7 +12,6 @@ import dev.berth.schemas.spec.Limits;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.avro.Schema;
 import org.apache.avro.specific.SpecificRecord;
 
 /** The topics of one installation. {@link Keys} and {@link Partitions} say where records go. */
@@ -33,43 +32,43 @@ public record Topics(String prefix) {
   }
 
   public Topic<Command> submissions() {
-    return topic("submissions", Command.getClassSchema());
+    return topic("submissions", Command.class);
   }
 
   public Topic<Command> updates() {
-    return topic("updates", Command.getClassSchema());
+    return topic("updates", Command.class);
   }
 
   public Topic<Command> heartbeats() {
-    return topic("heartbeats", Command.getClassSchema());
+    return topic("heartbeats", Command.class);
   }
 
   public Topic<Command> admin() {
-    return topic("admin", Command.getClassSchema());
+    return topic("admin", Command.class);
   }
 
   public Topic<Placement> placements() {
-    return topic("placements", Placement.getClassSchema());
+    return topic("placements", Placement.class);
   }
 
   public Topic<Reply> replies() {
-    return topic("replies", Reply.getClassSchema());
+    return topic("replies", Reply.class);
   }
 
   public Topic<Rejection> rejections() {
-    return topic("rejections", Rejection.getClassSchema());
+    return topic("rejections", Rejection.class);
   }
 
   public Topic<EventBatch> events() {
-    return topic("events", EventBatch.getClassSchema());
+    return topic("events", EventBatch.class);
   }
 
   public Topic<Status> status() {
-    return topic("status", Status.getClassSchema());
+    return topic("status", Status.class);
   }
 
   public Topic<LogChunk> logs() {
-    return topic("logs", LogChunk.getClassSchema());
+    return topic("logs", LogChunk.class);
   }
 
   /** The four topics of commands, which must have the same number of partitions. */
@@ -117,7 +116,7 @@ public record Topics(String prefix) {
     return set;
   }
 
-  private <T extends SpecificRecord> Topic<T> topic(String suffix, Schema schema) {
-    return new Topic<>(prefix + "." + suffix, schema);
+  private <T extends SpecificRecord> Topic<T> topic(String suffix, Class<T> type) {
+    return new Topic<>(prefix + "." + suffix, type);
   }
 }

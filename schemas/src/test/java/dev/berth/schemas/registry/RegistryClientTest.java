@@ -11,6 +11,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +24,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Against a server that answers a request for schema N with the HTTP status N. */
 class RegistryClientTest {
-  private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+  private static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   private final List<String> requests = new CopyOnWriteArrayList<>();
   private HttpServer server;
