@@ -24,6 +24,7 @@ import org.yaml.snakeyaml.reader.StreamReader;
 
 /** Builds {@link Value}s from YAML's events, so that no scalar is given a type on the way. */
 final class YamlReader {
+  private static final char NO_BREAK_SPACE = 0xa0;
   private static final String MERGE_KEY = "<<";
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
   private static final Set<String> HARMLESS_TAGS =
@@ -69,7 +70,8 @@ final class YamlReader {
           e.getContext() == null || e.getContextMark() == null
               ? ""
               : " (" + e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ")";
-      throw budget.invalid(e.getProblemMark().getLine() + 1, notYaml(e.getProblem() + context));
+      throw budget.invalid(
+          e.getProblemMark().getLine() + 1, notYaml(e.getProblem() + context) + hint());
     } catch (YAMLException | IllegalArgumentException e) {
       // The scanner lets the JDK refuse an escape that is no code point.
       throw budget.invalid(position.getLine() + 1, notYaml(String.valueOf(e.getMessage())));
@@ -152,6 +154,16 @@ final class YamlReader {
             line, notYaml("found the control character U+%04X".formatted((int) c)));
       }
     }
+  }
+
+  /** The usual causes that cannot be seen at the line where the scanner gives up. */
+  private String hint() {
+    int space = text.indexOf(NO_BREAK_SPACE);
+    if (space >= 0) {
+      return "; line %s has a no-break space (U+00A0)"
+          .formatted(text.substring(0, space + 1).lines().count());
+    }
+    return text.startsWith("{") && text.contains(" //") ? "; JSON has no // comments" : "";
   }
 
   private static String notYaml(String problem) {

@@ -36,9 +36,20 @@ public final class Text {
     return kept.toString();
   }
 
-  /** The start of a piece of input, in quotes, for a message that says what was found. */
+  /**
+   * The start of a piece of input, in quotes, to say what was found. What would be invisible is
+   * escaped.
+   */
   public static String quote(String text) {
-    return '"' + printable(clip(text, 60)) + '"';
+    StringBuilder quoted = new StringBuilder("\"");
+    for (char c : clip(text, 60).toCharArray()) {
+      boolean invisible =
+          isControl(c)
+              || Character.getType(c) == Character.FORMAT
+              || (c != ' ' && Character.isSpaceChar(c));
+      quoted.append(invisible ? "\\u%04x".formatted((int) c) : String.valueOf(c));
+    }
+    return quoted.append('"').toString();
   }
 
   static boolean isPrintable(String text) {

@@ -83,6 +83,14 @@ class SourceTest {
   }
 
   @Test
+  void namesCausesThatCannotBeSeen() {
+    assertThat(Samples.refusal("name:" + (char) 0xa0 + "a\ncommand: b"))
+        .hasMessageEndingWith("line 1 has a no-break space (U+00A0)");
+    assertThat(Samples.refusal("{\"command\": \"a\", \"name\": \"b\\t\"}"))
+        .hasMessageEndingWith("found \"b\\u0009\"");
+  }
+
+  @Test
   void saysWhyAFileCannotBeRead(@TempDir Path directory) {
     assertThatThrownBy(() -> Source.read(directory.resolve("a.yaml")))
         .hasMessageEndingWith("a.yaml: no such file");
