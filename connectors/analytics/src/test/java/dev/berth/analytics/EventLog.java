@@ -1,0 +1,176 @@
+package dev.berth.analytics;
+
+import dev.berth.avro.AttemptEnded;
+import dev.berth.avro.AttemptPlaced;
+import dev.berth.avro.AttemptRunning;
+import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Event;
+import dev.berth.avro.EventBatch;
+import dev.berth.avro.JobChange;
+import dev.berth.avro.JobChanged;
+import dev.berth.avro.JobEnded;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobSubmitted;
+import dev.berth.avro.NodeChanged;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskSpec;
+import dev.berth.avro.TaskState;
+import dev.berth.embedded.SharedKafka;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.Futures;
+import dev.berth.schemas.wire.ValueWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** Writes a history of the pool {@code default} to an events topic of its own. */
+final class EventLog implements AutoCloseable {
+  static final long START_MS = Instant.parse("2024-03-01T00:00:00Z").toEpochMilli();
+  static final long MINUTE_MS = 60_000;
+
+  record Job(String name, long id, String user, String queue) {}
+
+  final Connection connection =
+      new Connection(SharedKafka.bootstrap(), SharedKafka.registry(), SharedKafka.newPrefix());
+
+  private final String topic = connection.topics().events().name();
+  private final ValueWriter<EventBatch> writer =
+      ValueWriter.register(connection.registry(), connection.topics().events());
+  private final KafkaProducer<String, byte[]> producer;
+  private final List<Event> unsent = new ArrayList<>();
+  private long sequence;
+  private long timeMs = START_MS;
+
+  EventLog() {
+    try (Admin admin = connection.admin()) {
+      Futures.join(admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all());
+    }
+    producer = connection.producer(Map.of());
+  }
+
+  EventLog atMinute(int minute) {
+    timeMs = START_MS + minute * MINUTE_MS;
+    return this;
+  }
+
+  EventLog node(NodeState state, int cpus) {
+    add(null, "n1").setNodeChanged(new NodeChanged(state, Map.of("cpu", cpus * 1000L), ""));
+    return this;
+  }
+
+  EventLog submit(Job job) {
+    JobSpec spec =
+        JobSpec.newBuilder()
+            .setName(job.name())
+            .setUser(job.user())
+            .setQueue(job.queue())
+            .setTask(TaskSpec.newBuilder().setCommand("work").build())
+            .build();
+    add(job, null).setSubmitted(new JobSubmitted("request-" + job.id(), spec, 1, null));
+    return this;
+  }
+
+  /** Places an attempt that also asks for 1 GiB, and reports it running. */
+  EventLog start(Job job, long attempt, int cpus, int waitedMinutes) {
+    Map<String, Long> resources = Map.of("cpu", cpus * 1000L, "memory", 1L << 30);
+    long sinceMs = timeMs - waitedMinutes * MINUTE_MS;
+    add(job, "n1")
+        .setPlaced(
+            new AttemptPlaced(
+                attempt, 0, 1, job.user(), job.queue(), resources, List.of(), sinceMs));
+    add(job, "n1").setRunning(new AttemptRunning(attempt, 0, true));
+    return this;
+  }
+
+  EventLog exit(Job job, long attempt, int code) {
+    TaskState next = code == 0 ? TaskState.SUCCEEDED : TaskState.FAILED;
+    add(job, "n1")
+        .setAttemptEnded(
+            new AttemptEnded(attempt, 0, Outcome.EXITED, null, code, code != 0, next, ""));
+    return this;
+  }
+
+  EventLog preempt(Job job, long attempt) {
+    add(job, "n1").setStopping(new AttemptStopping(attempt, 0, StopCause.PREEMPTED, ""));
+    add(job, "n1")
+        .setAttemptEnded(
+            new AttemptEnded(
+                attempt,
+                0,
+                Outcome.STOPPED,
+                StopCause.PREEMPTED,
+                143,
+                false,
+                TaskState.WAITING,
+                ""));
+    return this;
+  }
+
+  EventLog end(Job job, JobState state) {
+    add(job, null).setEnded(new JobEnded("", state, state == JobState.FAILED ? "0" : "", ""));
+    return this;
+  }
+
+  EventLog retry(Job job) {
+    add(job, null).setChanged(new JobChanged(JobChange.RETRIED, job.user(), "", null));
+    return this;
+  }
+
+  /** Five events for each job. */
+  void sendShortJobs(int jobs) {
+    for (int id = 1; id <= jobs; id++) {
+      Job job = new Job("job-" + id, id, "user" + id % 50, "queue" + id % 7);
+      atMinute(id / 100).submit(job).start(job, id, 1, 0);
+      atMinute(id / 100 + 1).exit(job, id, 0).end(job, JobState.SUCCEEDED);
+      if (id % 20 == 0 || id == jobs) {
+        send();
+      }
+    }
+  }
+
+  /** Writes the events so far as one record. */
+  void send() {
+    sendBytes(writer.write(new EventBatch("default", unsent)));
+    unsent.clear();
+  }
+
+  void sendBytes(byte[] value) {
+    Futures.join(producer.send(new ProducerRecord<>(topic, 1, "default", value)));
+  }
+
+  /** Does what retention would to all that has been sent. */
+  void dropAll() {
+    try (Admin admin = connection.admin()) {
+      Futures.join(
+          admin
+              .deleteRecords(Map.of(new TopicPartition(topic, 1), RecordsToDelete.beforeOffset(-1)))
+              .all());
+    }
+  }
+
+  private Event add(Job job, String node) {
+    Event event = new Event();
+    event.setSequence(++sequence);
+    event.setTimeMs(timeMs);
+    event.setJob(job == null ? null : job.name());
+    event.setJobId(job == null ? null : job.id());
+    event.setNode(node);
+    unsent.add(event);
+    return event;
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+  }
+}
