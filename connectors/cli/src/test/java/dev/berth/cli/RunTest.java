@@ -42,8 +42,7 @@ class RunTest {
   void aMissingProgramIsNamed() {
     Result result = berth.run("run", "--", "no-such-program");
 
-    assertThat(result.exitCode()).isNotZero();
-    assertThat(result.err()).contains("no-such-program");
+    assertThat(result.failsInOneLine(127)).contains("no-such-program");
   }
 
   @Test

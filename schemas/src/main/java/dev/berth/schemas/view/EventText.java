@@ -11,6 +11,7 @@ import dev.berth.avro.JobSubmitted;
 import dev.berth.avro.NodeChanged;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
 import dev.berth.avro.UpdateStatus;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Quantities;
@@ -110,7 +111,8 @@ public final class EventText {
         ended.getOutcome() == Outcome.EXITED
             ? "exited " + ended.getExitCode()
             : Codes.of(ended.getOutcome()).replace('-', ' ');
-    return instance(ended.getInstance()) + how + because(ended.getMessage());
+    boolean repeats = ended.getMessage().equals("exited with code " + ended.getExitCode());
+    return instance(ended.getInstance()) + how + (repeats ? "" : because(ended.getMessage()));
   }
 
   private static String node(NodeChanged node) {
@@ -126,8 +128,14 @@ public final class EventText {
 
   private static String rejected(Rejection rejection) {
     String subject = rejection.getNode() != null ? "node " + rejection.getNode() : "a command";
-    return "%s %s (%s)%s"
+    // The job of that name exists, and has not itself been rejected.
+    boolean aboutAChange =
+        rejection.getJob() != null
+            && (rejection.getCode() == RejectionCode.JOB_ENDED
+                || rejection.getCode() == RejectionCode.CONFLICT);
+    return "%s%s %s (%s)%s"
         .formatted(
+            aboutAChange ? "a command for " : "",
             Objects.requireNonNullElse(rejection.getJob(), subject),
             rejection.getFinal$() ? "rejected" : "still waiting",
             Codes.of(rejection.getCode()),

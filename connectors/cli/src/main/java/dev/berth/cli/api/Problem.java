@@ -42,12 +42,13 @@ public final class Problem extends RuntimeException {
   public String getMessage() {
     String advice =
         switch (code()) {
-          case "unknown-job" -> ". `berth status` lists the jobs.";
-          case "unknown-queue", "queue-closed" -> ". `berth queues` lists the queues.";
-          case "unknown-pool" -> ". `berth pools` lists the pools.";
+          case "unknown-job" -> "; `berth status` lists the jobs";
+          case "unknown-queue", "queue-closed" -> "; `berth queues` lists the queues";
+          case "unknown-pool" -> "; `berth pools` lists the pools";
           default -> "";
         };
     String detail = body.path("detail").asText();
-    return code() + ": " + (advice.isEmpty() ? detail : detail.replaceFirst("\\.$", "") + advice);
+    boolean advises = detail.contains("`berth ");
+    return code() + ": " + detail + (advises ? "" : advice);
   }
 }

@@ -103,11 +103,7 @@ final class JobPage {
 
   /** How an instance's last attempt ended; empty if it has not. */
   static String ending(JsonNode task) {
-    String how =
-        task.path("outcome").asText().equals("exited")
-            ? "exit " + task.path("exitCode").asText()
-            : task.path("stopCause").asText(task.path("outcome").asText());
     String message = task.path("message").asText();
-    return how.isEmpty() || message.isEmpty() ? how + message : how + ": " + message;
+    return message.isEmpty() ? task.path("stopCause").asText(task.path("outcome").asText()) : message;
   }
 }

@@ -35,7 +35,8 @@ public final class RunCommand implements Callable<Integer> {
   /** The default stopGrace and a little more. */
   private static final long LAST_OUTPUT_MS = 15_000;
 
-  /** As a shell's, for a command that was cut off by its reader. */
+  // The exit codes that a shell gives in the same cases.
+  private static final int CANNOT_START = 127;
   private static final int BROKEN_PIPE = 141;
 
   @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "What to run, after --.")
@@ -106,12 +107,14 @@ public final class RunCommand implements Callable<Integer> {
       return 0;
     }
     JsonNode task = failed.get(0);
+    String outcome = task.path("outcome").asText();
     if (ended.count("instances") > 1) {
       Say.error(progress.failure(ended));
-    } else if (!task.path("outcome").asText().equals("exited")) {
+    } else if (!outcome.equals("exited") && !outcome.equals("start-failed")) {
+      // A task that exited has spoken for itself, and the agent speaks for one that did not start.
       Say.error(job.name() + " failed: " + JobPage.ending(task));
     }
-    int code = task.path("exitCode").asInt();
+    int code = outcome.equals("start-failed") ? CANNOT_START : task.path("exitCode").asInt();
     return code > 0 && code < 256 ? code : Failure.FAILED;
   }
 }
