@@ -27,6 +27,10 @@ final class Logs {
     }
   }
 
+  boolean copiedAny() {
+    return !copiedUpTo.isEmpty();
+  }
+
   private boolean take(JsonNode piece) {
     if (piece.path("end").asBoolean()) {
       return true;

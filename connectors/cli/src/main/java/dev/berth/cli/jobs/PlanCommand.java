@@ -2,7 +2,6 @@ package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
-import dev.berth.cli.api.Replies;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import dev.berth.schemas.spec.IdSet;
@@ -33,7 +32,7 @@ public final class PlanCommand extends FileCommand {
       return;
     }
     if (!document.isJob()) {
-      Replies.print(reply, document.subject(), /* json= */ false);
+      Say.result(document.subject() + ": would be accepted, and stops nothing that runs");
       return;
     }
     Say.result(

@@ -106,12 +106,16 @@ final class Progress {
       status = untilUpdateRests(reply.path("update").asInt());
       String state = status.update().path("state").asText();
       if (state.equals("paused")) {
+        note("update", status.updateProgress());
         return "%s is paused; go on with %s, or undo it with %s"
             .formatted(job.name(), job.suggest("rollout resume"), job.suggest("rollout rollback"));
       }
       if (!state.equals("done") && !(rollbackWanted && state.equals("rolled-back"))) {
         showLastOutput(status.update(), "failedInstance", "failedAttemptId");
         throw Failure.failed(job.name() + ": " + status.updateProgress());
+      }
+      if (status.update().path("total").asInt() > 0) {
+        note("update", status.updateProgress());
       }
     }
     return untilServing(status.count("failures"));
@@ -123,9 +127,12 @@ final class Progress {
           if (status.update().path("number").asInt() < number) {
             return false;
           }
-          note("update", status.updateProgress());
-          noteWaiting(status);
-          return !MOVING.contains(status.update().path("state").asText());
+          boolean moving = MOVING.contains(status.update().path("state").asText());
+          if (moving) {
+            note("update", status.updateProgress());
+            noteWaiting(status);
+          }
+          return !moving;
         });
   }
 

@@ -74,7 +74,7 @@ public final class RunCommand implements Callable<Integer> {
       Background.endsWithin(LAST_OUTPUT_MS, output);
       return stop.isDone() ? Signals.INTERRUPTED : BROKEN_PIPE;
     }
-    return conclude(job, progress, end.join());
+    return conclude(job, progress, end.join(), logs.copiedAny());
   }
 
   private LogSink sink(boolean numbered) {
@@ -97,7 +97,7 @@ public final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private int conclude(Job job, Progress progress, Snapshot ended) {
+  private int conclude(Job job, Progress progress, Snapshot ended, boolean hadOutput) {
     if (client.json()) {
       Json.print(ended.json());
     }
@@ -110,8 +110,8 @@ public final class RunCommand implements Callable<Integer> {
     String outcome = task.path("outcome").asText();
     if (ended.count("instances") > 1) {
       Say.error(progress.failure(ended));
-    } else if (!outcome.equals("exited") && !outcome.equals("start-failed")) {
-      // A task that exited has spoken for itself, and the agent speaks for one that did not start.
+    } else if (!outcome.equals("exited") && !(outcome.equals("start-failed") && hadOutput)) {
+      // A task that exited has spoken for itself; any output of one that never started is the cause.
       Say.error(job.name() + " failed: " + JobPage.ending(task));
     }
     int code = outcome.equals("start-failed") ? CANNOT_START : task.path("exitCode").asInt();

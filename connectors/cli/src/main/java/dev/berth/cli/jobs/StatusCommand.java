@@ -27,6 +27,7 @@ import picocli.CommandLine.Parameters;
     })
 public final class StatusCommand implements Runnable {
   private static final int ROWS_IN_A_TABLE = 50;
+  private static final String ALL_BUT_REMOVED = "waiting,starting,running,stopping,succeeded,failed";
 
   @Parameters(paramLabel = "JOB", arity = "0..1", description = "The job to show.")
   @Nullable String name;
@@ -58,7 +59,7 @@ public final class StatusCommand implements Runnable {
 
   @Option(
       names = {"-a", "--all"},
-      description = "Every row.")
+      description = "Every row, removed instances too.")
   boolean all;
 
   @Mixin ClientOptions client = new ClientOptions();
@@ -73,7 +74,8 @@ public final class StatusCommand implements Runnable {
       Json.print(api.get(client.request("jobs", name)));
     } else {
       Snapshot status = new Snapshot(api.get(client.request("jobs", name, "status")));
-      Request tasks = client.request("jobs", name, "tasks").with("state", state);
+      String states = state != null || all ? state : ALL_BUT_REMOVED;
+      Request tasks = client.request("jobs", name, "tasks").with("state", states);
       Api.Listing listing = api.list(tasks, "tasks", rows);
       JobPage.print(status, listing.entries());
       noteMore(listing);
