@@ -93,13 +93,17 @@ final class AccountRules {
     Set<Long> current = new TreeSet<>();
     for (TaskStatus task : view.tasks()) {
       TaskState state = task.getState();
-      if (state == TaskState.STARTING || state == TaskState.RUNNING || state == TaskState.STOPPING) {
+      if (state == TaskState.STARTING
+          || state == TaskState.RUNNING
+          || state == TaskState.STOPPING) {
         current.add(task.getAttemptId());
       }
     }
     Set<Long> live = job.live.stream().map(KnownAttempt::id).collect(Collectors.toSet());
     same(Rule.ONE_ATTEMPT, "the current attempts of", job, live, current);
-    if (job.cancelled || job.hadWorkReturned || (job.end != null && job.end != JobState.SUCCEEDED)) {
+    if (job.cancelled
+        || job.hadWorkReturned
+        || (job.end != null && job.end != JobState.SUCCEEDED)) {
       return;
     }
     IdSet ids = IdSet.parse(view.status().getIds());
@@ -108,13 +112,21 @@ final class AccountRules {
           if (!instance.possible.absent()) {
             Rule.UPDATE_SCOPE.require(ids.contains(id), "{}/{} is gone unasked", job, id);
             Rule.HISTORY.require(
-                job.end == null || instance.exitedZero, "{} succeeded without instance {}", job, id);
+                job.end == null || instance.exitedZero,
+                "{} succeeded without instance {}",
+                job,
+                id);
           }
         });
   }
 
   private static void same(Rule rule, String what, Object whose, Object sum, Object claimed) {
     rule.require(
-        Objects.equals(sum, claimed), "{} {} is {}, but the engine says {}", what, whose, sum, claimed);
+        Objects.equals(sum, claimed),
+        "{} {} is {}, but the engine says {}",
+        what,
+        whose,
+        sum,
+        claimed);
   }
 }

@@ -125,9 +125,14 @@ final class Attempts {
     KnownJob job = attempt.job;
     KnownInstance instance = attempt.instance();
     instance.exitedZero |=
-        byItself && Objects.equals(event.getExitCode(), 0) && !event.getFailure() && !job.isService()
+        byItself
+            && Objects.equals(event.getExitCode(), 0)
+            && !event.getFailure()
+            && !job.isService()
             && event.getNext() == TaskState.SUCCEEDED;
-    if (event.getFailure() || (byItself && job.isService())) {
+    // A gang is charged for one member's failure, but backs off for each.
+    boolean wentWrong = attempt.stopCause == StopCause.TIME_LIMIT || byItself;
+    if (wentWrong && !instance.exitedZero) {
       (job.isGang() ? job.gangBackoff : instance.backoff).begin(ledger.nowMs);
     }
     if (byItself) {

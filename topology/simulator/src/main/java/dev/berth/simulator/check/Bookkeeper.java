@@ -177,7 +177,10 @@ final class Bookkeeper {
         heartbeat != null && isSender && !heartbeat.getIncarnation().equals(node.incarnation);
     if ((state == NodeState.LOST || changesHands) && node.isLive() && node.sequence >= 0) {
       Rule.LEASE.require(
-          attempts.hasBeenSilent(node), "{} was heard {} ms ago", node, ledger.nowMs - node.heardMs);
+          attempts.hasBeenSilent(node),
+          "{} was heard {} ms ago",
+          node,
+          ledger.nowMs - node.heardMs);
       ledger.attemptsOn(node).forEach(attempt -> attempt.nodeWasLost = true);
     }
     if (state == null) {

@@ -88,7 +88,8 @@ final class CalmRules {
       long watchMs = job.spec.getUpdate() == null ? 0 : job.spec.getUpdate().getWatchMs();
       long lately = ledger.nowMs - watchMs - LONGEST_BACKOFF_MS;
       Rule.PROGRESS.require(
-          wait != null || job.live.stream().anyMatch(one -> one.isStopping() || one.placedMs > lately),
+          wait != null
+              || job.live.stream().anyMatch(one -> one.isStopping() || one.placedMs > lately),
           "the update of {} neither moves nor says why",
           job);
     }

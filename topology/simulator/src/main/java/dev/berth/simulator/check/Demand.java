@@ -79,7 +79,8 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
   }
 
   Truth fitsIn(List<Room> rooms) {
-    boolean tiedToOthers = job.isGang() && !job.live.isEmpty() && job.spec.getGang().getWithin() != null;
+    boolean tiedToOthers =
+        job.isGang() && !job.live.isEmpty() && job.spec.getGang().getWithin() != null;
     return whichever(
         members -> {
           boolean spread = members.stream().anyMatch(task -> !task.getMaxPer().isEmpty());
@@ -92,7 +93,9 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
   }
 
   private static boolean isLimited(QueueSpec queue) {
-    return queue.getMax() != null || queue.getUserMax() != null || queue.getMaxRunningJobs() != null;
+    return queue.getMax() != null
+        || queue.getUserMax() != null
+        || queue.getMaxRunningJobs() != null;
   }
 
   private boolean isSoftGang() {

@@ -35,7 +35,9 @@ final class EvictionRules {
         "{} is younger than minRunTime",
         victim);
     List<KnownJob> evictors =
-        ledger.jobs.values().stream().filter(job -> wantsRoom(job) && mayEvict(job, victim)).toList();
+        ledger.jobs.values().stream()
+            .filter(job -> wantsRoom(job) && mayEvict(job, victim))
+            .toList();
     rule.require(!evictors.isEmpty(), "no waiting job has the right to evict {}", victim);
     debts.add(new Debt(victim, evictors));
     rule.require(

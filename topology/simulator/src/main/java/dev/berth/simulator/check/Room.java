@@ -63,7 +63,8 @@ final class Room {
   boolean fits(TaskSpec task) {
     Map<String, Long> needs = needs(task);
     long share = perDevice(needs);
-    return needs.entrySet().stream().allMatch(n -> n.getValue() <= free.getOrDefault(n.getKey(), 0L))
+    return needs.entrySet().stream()
+            .allMatch(n -> n.getValue() <= free.getOrDefault(n.getKey(), 0L))
         && Arrays.stream(freeOnDevice).filter(left -> left >= share).count() >= devices(needs)
         && matches(task);
   }

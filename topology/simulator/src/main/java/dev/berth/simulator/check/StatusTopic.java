@@ -58,7 +58,8 @@ final class StatusTopic {
     Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
   }
 
-  private void match(Set<String> unmatched, String key, Function<Status, Object> part, Object exact) {
+  private void match(
+      Set<String> unmatched, String key, Function<Status, Object> part, Object exact) {
     unmatched.remove(key);
     Status status = latest.get(key);
     Object published = status == null ? null : part.apply(status);

@@ -60,7 +60,8 @@ final class UpdateRules {
       case RESTART -> begin(update, scope(change.getOnly(), 0), this::asItIs, number);
       case SCALE -> {
         int count = change.getInstances();
-        begin(update, scope(null, count), id -> id < count ? scaledUp(id) : Possible.ABSENT, number);
+        begin(
+            update, scope(null, count), id -> id < count ? scaledUp(id) : Possible.ABSENT, number);
       }
       default -> {}
     }
@@ -196,7 +197,8 @@ final class UpdateRules {
     for (KnownUpdate update : byNumber.values()) {
       update.down.remove(id);
       update.moves.computeIfPresent(
-          id, (same, move) -> new Move(move.from().or(Possible.ABSENT), move.to().or(Possible.ABSENT)));
+          id,
+          (same, move) -> new Move(move.from().or(Possible.ABSENT), move.to().or(Possible.ABSENT)));
     }
   }
 

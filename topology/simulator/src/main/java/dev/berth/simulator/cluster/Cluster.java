@@ -98,7 +98,9 @@ public final class Cluster {
     for (SimulatedAgent agent : agents.values()) {
       agent.setKafkaDown(true);
       long timeMs = nowMs;
-      for (long dueMs = agent.nextDueMs(timeMs); dueMs <= untilMs; dueMs = agent.nextDueMs(timeMs)) {
+      for (long dueMs = agent.nextDueMs(timeMs);
+          dueMs <= untilMs;
+          dueMs = agent.nextDueMs(timeMs)) {
         timeMs = Math.max(timeMs, dueMs);
         agent.act(timeMs, this::send);
       }

@@ -82,11 +82,13 @@ final class Generator {
     switch (dice.word("update update update scoped scoped scale restart control control health")) {
       case "update" -> steps.add(dice.word("update apply") + ": " + Notation.of(job.nextVersion()));
       case "scoped" ->
-          steps.add("{update: " + Notation.of(job.nextVersion()) + ", only: " + job.someIds() + "}");
+          steps.add(
+              "{update: " + Notation.of(job.nextVersion()) + ", only: " + job.someIds() + "}");
       case "scale" -> onInstances("scale", job, dice.between(job.isService ? 0 : 1, 7));
       case "restart" -> onInstances("restart", job, job.someIds());
       case "health" -> onInstances(dice.word("unhealthy unhealthy healthy"), job, job.someIds());
-      default -> steps.add(dice.word("pause resume resume rollback rollback abort") + ": " + job.name);
+      default ->
+          steps.add(dice.word("pause resume resume rollback rollback abort") + ": " + job.name);
     }
   }
 

@@ -116,7 +116,9 @@ final class RandomJob {
 
   private void batch(Profile profile, List<RandomJob> earlier) {
     String sleep = "sleep " + dice.word("1 4 10 25 60 150");
-    keys.put("command", dice.pick(List.of(sleep, sleep, sleep, sleep + "; exit 1", "work", "work", "exit 0")));
+    keys.put(
+        "command",
+        dice.pick(List.of(sleep, sleep, sleep, sleep + "; exit 1", "work", "work", "exit 0")));
     sometimes(40, "timeLimit", "8s 30s 2m 10m");
     sometimes(35, "retries", "1 2");
     if (dice.chance(profile.gangs)) {

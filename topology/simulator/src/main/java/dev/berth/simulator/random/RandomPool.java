@@ -66,13 +66,16 @@ final class RandomPool {
         continue;
       }
       Map<String, Object> queue = new LinkedHashMap<>(Map.of("name", name));
-      int guarantee = left > 0 && dice.chance(70) ? dice.between(1, Math.min(left, whole * 2 / 3 + 1)) : 0;
+      int guarantee =
+          left > 0 && dice.chance(70) ? dice.between(1, Math.min(left, whole * 2 / 3 + 1)) : 0;
       left -= guarantee;
       if (guarantee > 0) {
         queue.put("guarantee", quota(guarantee));
       }
       if (dice.chance(30)) {
-        queue.put("max", quota(dice.between(Math.max(guarantee, inPercent ? 30 : 2), inPercent ? 100 : 12)));
+        queue.put(
+            "max",
+            quota(dice.between(Math.max(guarantee, inPercent ? 30 : 2), inPercent ? 100 : 12)));
       }
       sometimes(queue, 20, "weight", "0.5 2 3");
       sometimes(queue, 8, "preemptible", "false");

@@ -26,7 +26,11 @@ public final class Search {
 
   /** The lowest failing seed's finding. {@code progress} is told how many histories have run. */
   public static Optional<Finding> run(
-      Runner runner, long firstSeed, int count, LongFunction<Profile> profile, IntConsumer progress) {
+      Runner runner,
+      long firstSeed,
+      int count,
+      LongFunction<Profile> profile,
+      IntConsumer progress) {
     AtomicInteger done = new AtomicInteger();
     for (int from = 0; from < count; from += Math.min(SEEDS_AT_A_TIME, count - from)) {
       Optional<Finding> found =

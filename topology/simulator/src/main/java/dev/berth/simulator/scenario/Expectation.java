@@ -43,7 +43,6 @@ final class Expectation {
   /** Null for a job, queue or node that does not exist. */
   private interface View extends BiFunction<Run, String, @Nullable Map<String, ?>> {}
 
-
   private record Wanted(Value written, String path, Object value) {}
 
   private record Entity(Value written, String path, View view, List<Wanted> fields) {}
@@ -136,7 +135,9 @@ final class Expectation {
         && found instanceof Map<?, ?> used
         && !named.isEmpty()) {
       Map<Object, Object> shown = new LinkedHashMap<>();
-      named.keySet().forEach(name -> shown.put(name, used.containsKey(name) ? used.get(name) : "0"));
+      named
+          .keySet()
+          .forEach(name -> shown.put(name, used.containsKey(name) ? used.get(name) : "0"));
       return shown;
     }
     return found;

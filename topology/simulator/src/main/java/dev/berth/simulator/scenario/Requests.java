@@ -67,7 +67,10 @@ final class Requests {
       return run -> run.refuse(scalar(document, "name"), refusal);
     }
     Function<Run, String> caller =
-        run -> !job.getUser().isEmpty() ? job.getUser() : isNew ? DEFAULT_USER : owner(run, job.getName());
+        run ->
+            !job.getUser().isEmpty()
+                ? job.getUser()
+                : isNew ? DEFAULT_USER : owner(run, job.getName());
     if (verb.equals("update")) {
       UpdateJob update = new UpdateJob();
       update.setJob(job);
@@ -142,7 +145,9 @@ final class Requests {
 
   private String owner(Run run, String job) {
     JobStatus known = run.cluster.engine().job(job);
-    return known != null ? known.getSpec().getUser() : firstSubmitters.getOrDefault(job, DEFAULT_USER);
+    return known != null
+        ? known.getSpec().getUser()
+        : firstSubmitters.getOrDefault(job, DEFAULT_USER);
   }
 
   private void requireOwnPool(@Nullable String named, Value document) {

@@ -58,7 +58,8 @@ public final class Scenario {
   private static Instant instant(String text) {
     Refusal refusal =
         Refusal.invalid(
-            "expected an instant from 1970 on, like 2030-03-09T00:00:00Z, found " + Text.quote(text));
+            "expected an instant from 1970 on, like 2030-03-09T00:00:00Z, found "
+                + Text.quote(text));
     try {
       Instant instant = OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant();
       if (instant.isBefore(Instant.EPOCH) || instant.isAfter(LAST_START)) {

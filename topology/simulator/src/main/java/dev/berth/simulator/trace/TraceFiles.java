@@ -44,7 +44,8 @@ final class TraceFiles {
       throw Refusal.invalid(meaning + ": expected a whole number, found " + Text.quote(text));
     }
     if (value < least || value > most) {
-      throw Refusal.invalid("%s: expected %d to %d, found %d".formatted(meaning, least, most, value));
+      throw Refusal.invalid(
+          "%s: expected %d to %d, found %d".formatted(meaning, least, most, value));
     }
     return value;
   }

@@ -100,7 +100,8 @@ final class TracePool {
     }
     if (!rejections.isEmpty()) {
       Rejection first = rejections.get(0);
-      throw new Refusal(first.getCode(), "the scheduler refused " + first.getJob() + ": " + first.getMessage());
+      throw new Refusal(
+          first.getCode(), "the scheduler refused " + first.getJob() + ": " + first.getMessage());
     }
     List<Placement> placements = List.copyOf(placed);
     placed.clear();

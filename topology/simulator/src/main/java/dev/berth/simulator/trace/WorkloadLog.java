@@ -58,7 +58,9 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
     }
     if (processors == 0) {
       throw TraceFiles.at(
-          file, 1, Refusal.invalid("expected the machine's size; add a line like `; MaxProcs: 128`"));
+          file,
+          1,
+          Refusal.invalid("expected the machine's size; add a line like `; MaxProcs: 128`"));
     }
     return runnable(processors, all);
   }
