@@ -1,0 +1,61 @@
+package dev.berth.simulator.scenario;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.schemas.files.Source;
+import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.Observer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs every scenario file, the examples too. A new behaviour test is a new file. */
+class ScenariosTest {
+  private static final Path ROOT = Path.of(System.getProperty("berth.root"));
+
+  static List<Named<Path>> files() throws IOException {
+    List<Named<Path>> files = new ArrayList<>();
+    for (String folder : List.of("topology/simulator/src/test/resources", "examples/scenarios")) {
+      try (Stream<Path> all = Files.walk(ROOT.resolve(folder))) {
+        all.filter(file -> file.toString().endsWith(".yaml"))
+            .sorted()
+            .forEach(file -> files.add(Named.of(file.getFileName().toString(), file)));
+      }
+    }
+    return files;
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("files")
+  void holdsAndDecidesTheSameWhenRebuiltAfterEachStep(Path file) {
+    Scenario scenario = Scenario.read(Source.read(file));
+
+    List<Object> plain = decisions(scenario, new Runner().checking(true));
+    List<Object> rebuilt = decisions(scenario, new Runner().rebuilding(true));
+
+    assertThat(rebuilt).as(file.toString()).isEqualTo(plain);
+  }
+
+  /** Without their times, which fresh leases may shift. */
+  private static List<Object> decisions(Scenario scenario, Runner runner) {
+    List<Object> placements = new ArrayList<>();
+    List<Object> rejections = new ArrayList<>();
+    Observer recorder =
+        (command, timeMs, decisions) -> {
+          placements.addAll(decisions.orders());
+          decisions.rejections().stream()
+              .filter(rejection -> !Cluster.refusesHeartbeat(command, rejection))
+              .forEach(r -> rejections.add(Arrays.asList(r.getJob(), r.getCode(), r.getFinal$())));
+        };
+    runner.observedBy(cluster -> recorder).run(scenario);
+    placements.addAll(rejections);
+    return placements;
+  }
+}
