@@ -49,6 +49,12 @@ class TopicsTest {
   }
 
   @Test
+  void theDocumentedPartitionsNeverChange() {
+    assertThat(Partitions.ofPool("default", 12)).isEqualTo(7);
+    assertThat(Partitions.ofNode("gpu", 12)).isEqualTo(5);
+  }
+
+  @Test
   void aPrefixMustBeFitForATopicName() {
     assertThatThrownBy(() -> new Topics("my team"))
         .isInstanceOf(SetupException.class)
