@@ -25,6 +25,7 @@ import dev.berth.schemas.spec.Specs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code plan} by running the command on a copy of the engine, which is then dropped. */
@@ -86,7 +87,7 @@ final class DryRun implements Outputs {
     Passes passes = new Passes(copy);
     finish(passes);
     counting = true;
-    Job present = pool.jobs.get(Handlers.jobOf(command));
+    Job present = pool.jobs.get(Objects.toString(Handlers.jobOf(command), ""));
     JobSpec before = present == null || present.ended() ? null : JobSpecs.whole(present);
     pool.budget = Pool.BUDGET;
     Accepted accepted = new Handlers(copy).handle(command);

@@ -33,6 +33,9 @@ public final class Accounts {
     change.run();
     countOutlook(pool, attempt, 1);
     Node node = attempt.node;
+    if (node.draining) {
+      pool.changes.unpublishedNodes.add(node);
+    }
     if (!node.claims.isEmpty() || !node.reserved.isEmpty()) {
       pool.cluster.freed(node);
     }

@@ -2,7 +2,6 @@ package dev.berth.engine.model;
 
 import dev.berth.avro.state.MixShape;
 import dev.berth.engine.resources.Tally;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +12,10 @@ import java.util.Map;
  * taken again as they grow, so that scores can be cached in between.
  */
 public final class Mix {
-  private static final int MAX_SHAPES = 256;
+  /** A snapshot keeps the commonest shapes, which leaves room for new ones until the next. */
+  private static final int KEPT_SHAPES = 384;
+
+  private static final int MAX_SHAPES = 512;
   private static final int MAX_CONSTRAINT_CHARS = 1_000;
 
   /** One huge array says no more about what is to come than a hundred small jobs. */
@@ -46,7 +48,7 @@ public final class Mix {
     MixShape shape = shapes.get(key);
     if (shape == null) {
       if (shapes.size() == MAX_SHAPES) {
-        dropRarest();
+        snapshot();
       }
       shape = new MixShape(key.cpu(), key.memory(), key.gpu(), constraints, 0L, 0L);
       shapes.put(key, shape);
@@ -60,16 +62,13 @@ public final class Mix {
     return true;
   }
 
-  private void dropRarest() {
-    var rarest =
-        Collections.min(shapes.entrySet(), Comparator.comparingLong(e -> e.getValue().getCount()));
-    counted -= rarest.getValue().getCount();
-    weighed -= rarest.getValue().getWeight();
-    version += rarest.getValue().getWeight() > 0 ? 1 : 0;
-    shapes.remove(rarest.getKey());
-  }
-
   private void snapshot() {
+    shapes.entrySet().stream()
+        .sorted(Comparator.comparingLong(entry -> entry.getValue().getCount()))
+        .limit(Math.max(0, shapes.size() - KEPT_SHAPES))
+        .map(Map.Entry::getKey)
+        .toList()
+        .forEach(shapes::remove);
     for (MixShape shape : shapes.values()) {
       shape.setCount(counted > MEMORY ? shape.getCount() / 2 : shape.getCount());
       shape.setWeight(shape.getCount());

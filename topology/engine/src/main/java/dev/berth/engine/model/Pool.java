@@ -132,6 +132,7 @@ public final class Pool {
     for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
       queue.runningJobs += count;
     }
+    changes.publish(job.queue());
     if (job.preemptible()) {
       count(job.queue().preemptiblePriorities, job.spec.getPriority(), count);
       count(root.preemptiblePriorities, job.spec.getPriority(), count);

@@ -84,6 +84,7 @@ public final class Nodes {
     StoredEntry entry = new StoredEntry();
     entry.setNode(new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs));
     pool.changes.unsavedEntries.put(EntryKeys.node(node.name), entry);
+    pool.changes.unpublishedNodes.add(node);
     pool.reconsider();
   }
 

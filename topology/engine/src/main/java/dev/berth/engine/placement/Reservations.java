@@ -121,16 +121,17 @@ final class Reservations {
       if (++seen > HORIZON) {
         break;
       }
+      // All that end at one instant count together, or room that is not needed would be held.
+      if (attempt.endsByMs != endMs && endMs != Time.NONE && seen >= nextTry && forecast.mayFit()) {
+        List<Spot> spots = forecast.fit(lead.job);
+        if (spots != null) {
+          return new Reservation(lead, endMs, spots);
+        }
+        nextTry = seen + 1 + seen / 16;
+      }
       if (attempt.node.open()) {
         forecast.end(attempt);
         endMs = attempt.endsByMs;
-        if (seen >= nextTry && forecast.mayFit()) {
-          List<Spot> spots = forecast.fit(lead.job);
-          if (spots != null) {
-            return new Reservation(lead, endMs, spots);
-          }
-          nextTry = seen + 1 + seen / 16;
-        }
       }
     }
     List<Spot> spots = endMs != Time.NONE && forecast.mayFit() ? forecast.fit(lead.job) : null;

@@ -4,6 +4,7 @@ import dev.berth.avro.Reason;
 import dev.berth.avro.StopCause;
 import dev.berth.engine.jobs.Line;
 import dev.berth.engine.jobs.Tasks;
+import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Queue;
@@ -13,6 +14,7 @@ import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.queues.Caps;
 import dev.berth.engine.queues.Order;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -90,6 +92,12 @@ public final class Preemptor {
     return block != null && block.reason() != Reason.QUEUE_MAX;
   }
 
+  /** In a full queue, the plan may also count on attempts elsewhere that were leaving already. */
+  private Collection<Attempt> awaited(Variant variant, Eviction plan) {
+    boolean full = Caps.block(variant.job, Caps.nextRequest(variant)) != null;
+    return full ? pool.deadlines.stream().filter(Attempt::leaving).toList() : plan.victims;
+  }
+
   /** Carries out plans for one instance after another, or for a gang. True if there was any. */
   private boolean evictFor(Variant variant, Round round) {
     Job job = variant.job;
@@ -102,8 +110,9 @@ public final class Preemptor {
       }
       plan.victims.forEach(
           victim -> tasks.stop(victim, StopCause.PREEMPTED, "evicted for " + job.name));
+      Collection<Attempt> awaited = awaited(variant, plan);
       for (Spot spot : plan.spots) {
-        tasks.claim(job.instances.get(spot.variant().ready.first()), spot, plan.victims);
+        tasks.claim(job.instances.get(spot.variant().ready.first()), spot, awaited);
       }
       pool.budget--;
       pool.reserveNothingFor(job);

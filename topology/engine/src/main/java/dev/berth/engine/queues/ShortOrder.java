@@ -14,8 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Ranks jobs in a {@code short} queue by the square root of predicted run time, time limit and
- * width. The prediction only orders jobs; backfill always goes by the limit.
+ * Ranks jobs in a {@code short} queue by size: the geometric mean of predicted run time and time
+ * limit, weighed by width. The prediction only orders jobs; backfill always goes by the limit.
  */
 public final class ShortOrder {
   /** Ahead of every size, for a job that has waited the queue's {@code ageLimit}. */
@@ -25,6 +25,7 @@ public final class ShortOrder {
   private static final long ASSUMED_LIMIT_MS = 7 * 86_400_000L;
 
   private static final int REMEMBERED_JOBS = 2;
+  private static final double WIDTH_EXPONENT = 0.75;
 
   private ShortOrder() {}
 
@@ -47,7 +48,7 @@ public final class ShortOrder {
     }
     List<Long> recent = pool.runTimesMs.get(job.spec.getUser());
     double predictedMs = recent == null ? limitMs : Math.min(limitMs, geometricMean(recent));
-    return Math.sqrt(predictedMs * limitMs * width);
+    return Math.sqrt(predictedMs * limitMs) * StrictMath.pow(width, WIDTH_EXPONENT);
   }
 
   private static double geometricMean(List<Long> recent) {

@@ -1,5 +1,6 @@
 package dev.berth.engine.resources;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -120,7 +121,17 @@ public final class Room {
 
   /** The fullest devices that hold a request which fits. */
   public List<Integer> pick(Tally request) {
-    return pick(request, Comparator.comparingInt(this::device));
+    long gpu = request.get(Tally.GPU);
+    if (gpu < DEVICE) {
+      return gpu == 0 ? List.of() : pick(request, Comparator.comparingInt(this::device));
+    }
+    List<Integer> idle = new ArrayList<>();
+    for (int device = 0; device < devices.length && idle.size() < gpu / DEVICE; device++) {
+      if (devices[device] >= DEVICE) {
+        idle.add(device);
+      }
+    }
+    return idle;
   }
 
   /** The devices that come first in the given order, of those that hold a request which fits. */

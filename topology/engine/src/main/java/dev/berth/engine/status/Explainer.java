@@ -83,10 +83,12 @@ public final class Explainer {
     if (!forRoom || !variant.inLine || job.gang.gathering()) {
       details.add(waiting.getMessage());
     }
-    details.add(
-        "needs "
-            + Words.amounts(answer.getNeeds())
-            + (job.gang.gathering() ? " for each instance" : ""));
+    if (reason != Reason.UNSATISFIABLE) {
+      details.add(
+          "needs "
+              + Words.amounts(answer.getNeeds())
+              + (job.gang.gathering() ? " for each instance" : ""));
+    }
     describeUse(details, job, variant);
     if (only != null) {
       describeNode(answer, variant, only);

@@ -82,7 +82,7 @@ public final class Reasons {
 
   private Reason of(Variant variant) {
     if (variant.job.atMaxRunning()) {
-      return Reason.JOB_LIMIT;
+      return variant.job.instances.expected > 0 ? Reason.NO_ROOM : Reason.JOB_LIMIT;
     }
     Caps.Block block = Caps.block(variant.job, Caps.nextRequest(variant));
     if (block != null && block.reason() != Reason.QUEUE_MAX) {

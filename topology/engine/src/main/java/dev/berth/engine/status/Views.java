@@ -201,7 +201,7 @@ public final class Views {
             node.attempts.values().stream()
                 .map(
                     attempt ->
-                        attempt.job().name + "/" + attempt.instance.id + " " + blocker(attempt)),
+                        attempt.job().name + "[" + attempt.instance.id + "] " + blocker(attempt)),
             node.orphans.keySet().stream().map(id -> "attempt " + id + " is stopping"))
         .limit(MAX_BLOCKERS)
         .toList();
@@ -220,8 +220,9 @@ public final class Views {
     }
     return Drains.mayMove(attempt)
         ? "has no room on another node"
-        : "waits, since %d of its job are down and maxUnavailable is %d"
-            .formatted(Drains.unavailable(job), job.spec.getMaxUnavailable());
+        : "waits, since its job has %s down and maxUnavailable is %d"
+            .formatted(
+                Words.count(Drains.unavailable(job), "instance"), job.spec.getMaxUnavailable());
   }
 
   public QueueStatus queue(Queue queue) {

@@ -34,14 +34,16 @@ public final class Drains {
   /** Returns whether some instance is left on a draining node. */
   public boolean advance(Job job) {
     IdSet ids = job.instances.onDrainingNodes;
-    if (!job.service() || ids.isEmpty() || job.verdict != null || job.paused()) {
+    if (!job.service()) {
       return false;
     }
     for (int id = ids.first(); id >= 0; id = ids.next(id + 1)) {
       Attempt attempt = job.instances.attemptOf(id);
       Instance instance = attempt.instance;
       pool.changes.unpublishedNodes.add(attempt.node);
-      if (job.instances.ids.contains(id)
+      if (job.verdict == null
+          && !job.paused()
+          && job.instances.ids.contains(id)
           && mayMove(attempt)
           && replacements.replace(
               instance, instance.variant, StopCause.DRAINED, attempt.node.name + " is draining")) {

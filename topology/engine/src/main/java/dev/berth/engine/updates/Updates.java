@@ -8,6 +8,7 @@ import dev.berth.avro.UpdateStatus;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.journal.Accepted;
 import dev.berth.engine.journal.Journal;
+import dev.berth.engine.journal.Words;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.JobSpecs;
 import dev.berth.engine.model.Pool;
@@ -134,7 +135,8 @@ public final class Updates {
     Change change =
         new Change(
             plan, UpdatePlan.InstanceSpecs.of(job), job.spec, job.base, job.base.get(0).version);
-    return begin(job, change, policy, caller);
+    begin(job, change, policy, caller);
+    return accepted(job, "restarting " + Words.instances(plan.change()), plan);
   }
 
   private Accepted begin(Job job, Change change, UpdatePolicy policy, String caller) {
@@ -239,7 +241,7 @@ public final class Updates {
               .formatted(job.name, rollout.open() ? "rolling back" : "rolled back"));
     }
     UpdatePlan plan = updater.rollBack(job, rollout, "rolled back by " + caller);
-    return accepted(job, plan.describe(), plan);
+    return accepted(job, "rolling back: " + plan.describe(), plan);
   }
 
   private static Rollout open(Job job, String action) {
