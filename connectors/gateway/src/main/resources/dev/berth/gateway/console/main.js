@@ -58,7 +58,11 @@ async function load(route) {
   /** @type {Session | undefined} */
   let session;
   try {
-    const [caller, { pools }, trouble] = await Promise.all([get('v1/whoami'), get('v1/pools'), staleness()]);
+    const [caller, { pools }, trouble] = await Promise.all([
+      get('v1/whoami'),
+      get('v1/pools'),
+      staleness(),
+    ]);
     session = { caller, pools };
     const render = PAGES.get(route.page);
     if (!render) throw new Problem(404, 'The console has no such page.');
@@ -78,9 +82,12 @@ async function load(route) {
 
 /** Why a gateway that answers may yet be out of date. */
 async function staleness() {
-  const health = await fetch('healthz').then((answer) => answer.json()).catch(() => ({}));
+  const health = await fetch('healthz')
+    .then((answer) => answer.json())
+    .catch(() => ({}));
   if (health.gateway === 'failed') return 'The gateway has lost Kafka, so this may be out of date.';
-  if (health.scheduler && health.scheduler !== 'ready') return `The scheduler is not ready (${health.scheduler}).`;
+  if (health.scheduler && health.scheduler !== 'ready')
+    return `The scheduler is not ready (${health.scheduler}).`;
   return undefined;
 }
 

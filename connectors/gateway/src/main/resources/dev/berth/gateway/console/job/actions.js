@@ -11,8 +11,10 @@ import { confirmed, toast } from '../parts/dialogs.js';
 const isLive = (/** @type {Job} */ job) => job.state === 'waiting' || job.state === 'running';
 
 /** @param {...string} states */
-const updateIs = (...states) => (/** @type {Job} */ job) =>
-  isLive(job) && states.includes(job.update?.state ?? '');
+const updateIs =
+  (...states) =>
+  (/** @type {Job} */ job) =>
+    isLive(job) && states.includes(job.update?.state ?? '');
 
 /** @type {Action[]} */
 const ACTIONS = [
@@ -25,7 +27,11 @@ const ACTIONS = [
     warning: 'Each instance that the last update touched restarts with its earlier spec.',
   },
   { name: 'release', label: 'Release', applies: (job) => isLive(job) && job.held },
-  { name: 'retry', label: 'Retry', applies: (job) => job.state === 'failed' && job.spec.type === 'batch' },
+  {
+    name: 'retry',
+    label: 'Retry',
+    applies: (job) => job.state === 'failed' && job.spec.type === 'batch',
+  },
   {
     name: 'cancel',
     label: 'Cancel job',
@@ -43,9 +49,20 @@ const ACTIONS = [
 export function actions(view, job) {
   const { role, user } = view.caller;
   const allowed = role === 'admin' || (role === 'user' && user === job.spec.user);
-  return allowed && h('div.actions', {},
-    ACTIONS.filter((action) => action.applies(job)).map((action) =>
-      h('button', { key: action.name, type: 'button', onclick: () => act(view, job, action) }, action.label)));
+  return (
+    allowed &&
+    h(
+      'div.actions',
+      {},
+      ACTIONS.filter((action) => action.applies(job)).map((action) =>
+        h(
+          'button',
+          { key: action.name, type: 'button', onclick: () => act(view, job, action) },
+          action.label,
+        ),
+      ),
+    )
+  );
 }
 
 /**
@@ -55,7 +72,9 @@ export function actions(view, job) {
  */
 async function act(view, job, { name, label, warning }) {
   const force = view.caller.user !== job.spec.user;
-  const consequence = [force && `This job belongs to ${job.spec.user}.`, warning].filter(Boolean).join(' ');
+  const consequence = [force && `This job belongs to ${job.spec.user}.`, warning]
+    .filter(Boolean)
+    .join(' ');
   if (consequence && !(await confirmed(`${label}: ${job.name}?`, consequence, label))) return;
   try {
     const reply = await post(poolPath(view.pool, 'jobs', job.name, name), { force });

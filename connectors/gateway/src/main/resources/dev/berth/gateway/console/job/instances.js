@@ -19,27 +19,47 @@ const STATES = ['waiting', 'starting', 'running', 'stopping', 'succeeded', 'fail
  */
 export function instances(view, job, { tasks, total, next }) {
   const { state, cursor } = view.query;
-  const counts = legend(instanceCounts(job).map(([name, count]) => [toneOf(name), `${number(count)} ${name}`]));
+  const counts = legend(
+    instanceCounts(job).map(([name, count]) => [toneOf(name), `${number(count)} ${name}`]),
+  );
   const logLink = (/** @type {Task} */ { instance }) =>
-    mayReadLogs(view, job) && h('a', {
-      href: here({ instance }),
-      'aria-label': `Logs of instance ${instance}`,
-      onclick: () => document.querySelector('[aria-label=Logs]')?.scrollIntoView(),
-    }, 'Logs');
-  return panel('Instances', [counts, (state || total > 1) && choice(view, 'state', 'Any state', STATES)],
+    mayReadLogs(view, job) &&
+    h(
+      'a',
+      {
+        href: here({ instance }),
+        'aria-label': `Logs of instance ${instance}`,
+        onclick: () => document.querySelector('[aria-label=Logs]')?.scrollIntoView(),
+      },
+      'Logs',
+    );
+  return panel(
+    'Instances',
+    [counts, (state || total > 1) && choice(view, 'state', 'Any state', STATES)],
     h('div.inset', { key: 'meter' }, instanceMeter(job)),
     tasks.length
       ? table('tasks', tasks, (task) => task.instance, [
           ['Instance', (task) => task.instance],
-          ['State', (task) => badge(task.state === 'running' && !task.healthy ? 'unhealthy' : task.state)],
+          [
+            'State',
+            (task) => badge(task.state === 'running' && !task.healthy ? 'unhealthy' : task.state),
+          ],
           ['Node', (task) => place(view.pool, task)],
           ['Version', (task) => `v${task.version}`],
-          ['Time', ({ placedMs, endedMs }) => (placedMs ? duration((endedMs ?? nowMs()) - placedMs) : '')],
+          [
+            'Time',
+            ({ placedMs, endedMs }) => (placedMs ? duration((endedMs ?? nowMs()) - placedMs) : ''),
+          ],
           ['Last result', result],
           ['Output', logLink],
         ])
-      : empty(state ? 'No instance that has been placed is in this state.' : 'No instance has been placed.'),
-    (next || cursor) && pager(view, `${number(tasks.length)} of ${number(total)} placed`, next));
+      : empty(
+          state
+            ? 'No instance that has been placed is in this state.'
+            : 'No instance has been placed.',
+        ),
+    (next || cursor) && pager(view, `${number(tasks.length)} of ${number(total)} placed`, next),
+  );
 }
 
 /**
@@ -67,5 +87,5 @@ export function ending({ outcome, stopCause, exitCode }) {
 /** @param {Task} task */
 function result(task) {
   const failures = task.failures > 0 && plural(task.failures, 'failure');
-  return [ending(task), task.message, failures].filter(Boolean).join(' · ');
+  return [task.message || ending(task), failures].filter(Boolean).join(' · ');
 }

@@ -12,7 +12,8 @@ const MAX_LINES = 2000;
 const MAX_LINE_CHARS = 4000;
 const RETRY_MS = 2000;
 // Terminal escapes, control characters other than the tab, and marks that reorder text.
-const UNPRINTABLE = /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const UNPRINTABLE =
+  /\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /**
  * Follows the output at its `source`. It lets go while the tab is hidden, because a browser allows
@@ -71,7 +72,8 @@ class LogPane extends HTMLElement {
   #show(chunks) {
     const atEnd = this.scrollHeight - this.scrollTop - this.clientHeight < 8;
     chunks.forEach((chunk) => this.#write(chunk));
-    for (let extra = this.childElementCount - MAX_LINES; extra > 0; extra--) this.firstChild?.remove();
+    for (let extra = this.childElementCount - MAX_LINES; extra > 0; extra--)
+      this.firstChild?.remove();
     if (atEnd) this.scrollTop = this.scrollHeight;
   }
 
@@ -81,17 +83,27 @@ class LogPane extends HTMLElement {
     const writer = this.#writers.get(name) ?? { decoder: new TextDecoder(), text: '' };
     this.#writers.delete(name);
     this.#writers.set(name, writer);
-    if (this.#writers.size > MAX_LINES) this.#writers.delete(this.#writers.keys().next().value ?? '');
+    if (this.#writers.size > MAX_LINES)
+      this.#writers.delete(this.#writers.keys().next().value ?? '');
     if (skipped) {
       this.append(h('div.gap', {}, `${amount('memory', skipped)} of output is only on the node`));
       Object.assign(writer, { text: '', element: undefined });
     }
     const bytes = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
-    for (const piece of writer.decoder.decode(bytes, { stream: true }).split(/(?<=\n)/).filter(Boolean)) {
+    for (const piece of writer.decoder
+      .decode(bytes, { stream: true })
+      .split(/(?<=\n)/)
+      .filter(Boolean)) {
       writer.element ??= this.appendChild(
-        h('div', { 'data-stream': stream, 'data-instance': this.hasAttribute('numbered') && instance }));
+        h('div', {
+          'data-stream': stream,
+          'data-instance': this.hasAttribute('numbered') && instance,
+        }),
+      );
       // After a carriage return a progress bar writes its line again.
-      writer.text = (writer.text + piece).replace(/^[^]*\r(?=[^\r\n])/, '').slice(0, MAX_LINE_CHARS);
+      writer.text = (writer.text + piece)
+        .replace(/^[^]*\r(?=[^\r\n])/, '')
+        .slice(0, MAX_LINE_CHARS);
       writer.element.textContent = writer.text.replace(UNPRINTABLE, '');
       if (piece.endsWith('\n')) Object.assign(writer, { text: '', element: undefined });
     }

@@ -22,12 +22,23 @@ export function mayReadLogs({ caller }, job) {
  */
 export function logs(view, job) {
   if (!mayReadLogs(view, job)) {
-    return panel('Logs', null, empty(`Only ${job.spec.user} and admins may read this job's output.`));
+    return panel(
+      'Logs',
+      null,
+      empty(`Only ${job.spec.user} and admins may read this job's output.`),
+    );
   }
   const { instance, stream } = view.query;
-  const source = withQuery(poolPath(view.pool, 'jobs', job.name, 'logs'),
-    { jobId: job.jobId, instance, stream, tail: TAIL_LINES, follow: true });
-  return panel('Logs', [chip(view, 'instance'), choice(view, 'stream', 'Both streams', ['stdout', 'stderr'])],
+  const source = withQuery(poolPath(view.pool, 'jobs', job.name, 'logs'), {
+    jobId: job.jobId,
+    instance,
+    stream,
+    tail: TAIL_LINES,
+    follow: true,
+  });
+  return panel(
+    'Logs',
+    [chip(view, 'instance'), choice(view, 'stream', 'Both streams', ['stdout', 'stderr'])],
     h('log-pane', {
       // Following ends with the job, and has to begin again if the job is retried.
       key: `${source} ${job.endedMs}`,
@@ -37,5 +48,6 @@ export function logs(view, job) {
       'aria-live': 'off',
       'aria-label': 'Output',
       tabindex: 0,
-    }));
+    }),
+  );
 }

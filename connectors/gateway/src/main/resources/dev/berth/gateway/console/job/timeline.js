@@ -24,13 +24,23 @@ const STORY_LINES = 6;
  */
 export function timeline(view, job, tasks) {
   /** @type {JobEvent[]} */
-  const events = inBackground('timeline', `${view.pool}/${job.jobId}`, job.endedMs ? 5000 : 2000, () =>
-    get(poolPath(view.pool, 'events'), { jobId: job.jobId, limit: 1000 }))?.events ?? [];
+  const events =
+    inBackground('timeline', `${view.pool}/${job.jobId}`, job.endedMs ? 5000 : 2000, () =>
+      get(poolPath(view.pool, 'events'), { jobId: job.jobId, limit: 1000 }),
+    )?.events ?? [];
   const attempts = attemptsIn(events, tasks);
-  const key = legend([['busy', 'Running'], ['good', 'Succeeded'], ['bad', 'Failed'], ['quiet', 'Stopped']]);
-  return panel('Timeline', attempts.length > 0 && key,
+  const key = legend([
+    ['busy', 'Running'],
+    ['good', 'Succeeded'],
+    ['bad', 'Failed'],
+    ['quiet', 'Stopped'],
+  ]);
+  return panel(
+    'Timeline',
+    attempts.length > 0 && key,
     attempts.length ? lanes(job, attempts) : empty('No attempt has started.'),
-    story(events));
+    story(events),
+  );
 }
 
 /**
@@ -46,7 +56,15 @@ function attemptsIn(events, tasks) {
     const { attemptId, instance, version, node, placedMs, endedMs, state } = task;
     if (attemptId === undefined || !placedMs) continue;
     const tone = endedMs ? endTone(state === 'failed', state) : 'busy';
-    attempts.set(attemptId, { instance, version, node, startMs: placedMs, endMs: endedMs, tone, ending: ending(task) });
+    attempts.set(attemptId, {
+      instance,
+      version,
+      node,
+      startMs: placedMs,
+      endMs: endedMs,
+      tone,
+      ending: ending(task),
+    });
   }
   for (const { placed, attemptEnded: ended, node, timeMs } of events) {
     if (placed && !attempts.has(placed.attemptId)) {
@@ -54,7 +72,11 @@ function attemptsIn(events, tasks) {
     }
     const attempt = ended && attempts.get(ended.attemptId);
     if (attempt) {
-      Object.assign(attempt, { endMs: timeMs, tone: endTone(ended.failure, ended.next), ending: ending(ended) });
+      Object.assign(attempt, {
+        endMs: timeMs,
+        tone: endTone(ended.failure, ended.next),
+        ending: ending(ended),
+      });
     }
   }
   return [...attempts.values()].sort((a, b) => a.startMs - b.startMs);
@@ -79,21 +101,39 @@ function lanes(job, attempts) {
   const shown = attempts.filter((attempt) => ids.includes(attempt.instance));
   const now = nowMs();
   const startMs = shown[0].startMs;
-  const endMs = Math.max(job.endedMs ?? now, startMs + 1, ...shown.map((attempt) => attempt.endMs ?? now));
+  const endMs = Math.max(
+    job.endedMs ?? now,
+    startMs + 1,
+    ...shown.map((attempt) => attempt.endMs ?? now),
+  );
   const bar = (/** @type {Attempt} */ attempt) => {
     const lengthMs = (attempt.endMs ?? now) - attempt.startMs;
     const label = `v${attempt.version} on ${attempt.node}, ${duration(lengthMs)}, ${attempt.ending ?? 'running'}`;
-    const style = { left: share(attempt.startMs - startMs, endMs - startMs), width: share(lengthMs, endMs - startMs) };
+    const style = {
+      left: share(attempt.startMs - startMs, endMs - startMs),
+      width: share(lengthMs, endMs - startMs),
+    };
     return h(`span.attempt.${attempt.tone}`, { style, title: label }, label);
   };
-  return h('div.inset', { key: 'lanes' },
-    ids.map((id) => h('div.lane', { key: String(id) },
-      h('span.figures', {}, id),
-      h('div', {}, shown.filter((attempt) => attempt.instance === id).map(bar)))),
-    h('div.axis', { key: 'axis' },
+  return h(
+    'div.inset',
+    { key: 'lanes' },
+    ids.map((id) =>
+      h(
+        'div.lane',
+        { key: String(id) },
+        h('span.figures', {}, id),
+        h('div', {}, shown.filter((attempt) => attempt.instance === id).map(bar)),
+      ),
+    ),
+    h(
+      'div.axis',
+      { key: 'axis' },
       h('span', {}, clock(startMs)),
       h('span', {}, latestFirst.length > LANES && `the ${LANES} instances that started last`),
-      h('span', {}, job.endedMs ? clock(endMs) : 'now')));
+      h('span', {}, job.endedMs ? clock(endMs) : 'now'),
+    ),
+  );
 }
 
 /**
@@ -103,16 +143,26 @@ function lanes(job, attempts) {
  */
 function story(events) {
   const lines = events.filter(inWords).slice(-STORY_LINES);
-  return lines.length > 0 && h('ol.story', { key: 'story' },
-    lines.map((event) => h('li', {}, h('time', {}, clock(event.timeMs)), h('span', {}, inWords(event)))));
+  return (
+    lines.length > 0 &&
+    h(
+      'ol.story',
+      { key: 'story' },
+      lines.map((event) =>
+        h('li', {}, h('time', {}, clock(event.timeMs)), h('span', {}, inWords(event))),
+      ),
+    )
+  );
 }
 
 /** @param {JobEvent} event */
 function inWords({ submitted, waiting, changed, update, ended }) {
-  const say = (/** @type {string} */ what, /** @type {string} */ cause) => (cause ? `${what}: ${cause}` : what);
+  const say = (/** @type {string} */ what, /** @type {string} */ cause) =>
+    cause ? `${what}: ${cause}` : what;
   if (submitted) return `submitted with ${plural(submitted.instances, 'instance')}`;
   if (waiting) return say(`waiting (${waiting.reason})`, waiting.message);
-  if (changed) return say(changed.change + (changed.caller && ` by ${changed.caller}`), changed.message);
+  if (changed)
+    return say(changed.change + (changed.caller && ` by ${changed.caller}`), changed.message);
   if (update) return say(`update ${update.number} ${update.state}`, update.message);
   return ended ? say(ended.state, ended.message) : '';
 }

@@ -16,15 +16,47 @@ export function update(job, { versions }) {
   if (!job.update) return null;
   const { state, version, total, done, failed, failedInstance, message } = job.update;
   const progress = `${number(done)} of ${number(total)} done${failed ? `, ${number(failed)} failed` : ''}`;
-  const rows = Object.entries({ [version]: 0, ...versions }).reverse().map(([each, count]) =>
-    row(`v${each}`, `${plural(count, 'instance')} running`,
-      [[Number(each) === version ? 'busy' : 'quiet', count]], job.instances));
-  return panel('Update', [`Update ${job.update.number}, to v${version}`, badge(state)],
-    h('div.inset.versions', {},
-      row('Progress', progress, [['good', done], ['bad', failed]], total),
+  const rows = Object.entries({ [version]: 0, ...versions })
+    .reverse()
+    .map(([each, count]) =>
+      row(
+        `v${each}`,
+        `${plural(count, 'instance')} running`,
+        [[Number(each) === version ? 'busy' : 'quiet', count]],
+        job.instances,
+      ),
+    );
+  return panel(
+    'Update',
+    [`to v${version}`, badge(state)],
+    h(
+      'div.inset.versions',
+      {},
+      row(
+        'Progress',
+        progress,
+        [
+          ['good', done],
+          ['bad', failed],
+        ],
+        total,
+      ),
       rows,
-      message && h('p', {}, message, ' ', failedInstance !== undefined &&
-        h('a', { href: here({ instance: failedInstance }) }, `Logs of instance ${failedInstance}`))));
+      message &&
+        h(
+          'p',
+          {},
+          message,
+          ' ',
+          failedInstance !== undefined &&
+            h(
+              'a',
+              { href: here({ instance: failedInstance }) },
+              `Logs of instance ${failedInstance}`,
+            ),
+        ),
+    ),
+  );
 }
 
 /**
@@ -34,5 +66,11 @@ export function update(job, { versions }) {
  * @param {number} whole
  */
 function row(name, figures, parts, whole) {
-  return h('div.version', {}, h('span', {}, name), meter(parts, whole, figures), h('span.figures', {}, figures));
+  return h(
+    'div.version',
+    {},
+    h('span', {}, name),
+    meter(parts, whole, figures),
+    h('span.figures', {}, figures),
+  );
 }

@@ -113,7 +113,8 @@ function update(old, next) {
   const model = /** @type {HTMLInputElement} */ (next);
   const value = model.value;
   for (const name of old.getAttributeNames()) {
-    if (!model.hasAttribute(name)) old.removeAttribute(name);
+    // Whether details are open is the reader's choice.
+    if (!model.hasAttribute(name) && name !== 'open') old.removeAttribute(name);
   }
   for (const { name, value: wanted } of model.attributes) {
     if (old.getAttribute(name) === wanted) continue;

@@ -4,7 +4,11 @@ import { nowMs } from './api.js';
 /** @import { Resources } from './types.js' */
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
-const FIRST_RESOURCES = new Map([['cpu', 'CPU'], ['memory', 'Memory'], ['gpu', 'GPU']]);
+const FIRST_RESOURCES = new Map([
+  ['cpu', 'CPU'],
+  ['memory', 'Memory'],
+  ['gpu', 'GPU'],
+]);
 
 /**
  * @param {number} value
@@ -74,7 +78,12 @@ export function duration(ms) {
   ];
   const isSome = (/** @type {string} */ part) => !part.startsWith('0');
   const first = parts.findIndex(isSome);
-  return first < 0 ? '0s' : parts.slice(first, first + 2).filter(isSome).join(' ');
+  return first < 0
+    ? '0s'
+    : parts
+        .slice(first, first + 2)
+        .filter(isSome)
+        .join(' ');
 }
 
 /** @param {number} timeMs */

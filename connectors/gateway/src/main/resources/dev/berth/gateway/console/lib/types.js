@@ -19,20 +19,22 @@
  * @typedef {{timeMs: number, used: Resources, capacity: Resources}} UsageSample
  * @typedef {{timeMs: number, job?: string, node?: string, code: string, message: string,
  *     final: boolean}} Rejection
- * @typedef {{reason?: string, summary: string, details: string[]}} Explanation
+ * @typedef {{reason?: string, summary: string, details: string[],
+ *     causes: {nodes: number}[]}} Explanation
  *
  * @typedef {{instances: number, running: number, waiting: number, succeeded: number,
  *     failed: number}} Counts
  * @typedef {Counts & {name: string, user: string, queue: string, command: string, state: string,
  *     reason: string | null, reasonMessage: string | null, message: string,
- *     update: string | null, submittedMs: number, nextRunMs: number | null}} JobRow
+ *     update: string | null, runs: number, submittedMs: number,
+ *     nextRunMs: number | null}} JobRow
  *
  * @typedef {{number: number, state: string, version: number, total: number, done: number,
  *     failed: number, failedInstance?: number, message: string}} Update
  * @typedef {Counts & {name: string, jobId: number, state: string, message: string,
  *     spec: {user: string, queue: string, type: string, priority: number},
  *     wait?: {reason: string, message: string, returnAtMs?: number}, update?: Update,
- *     held: boolean, fellBack: boolean, failedIds: string, runs: number, cronJob?: string,
+ *     held: boolean, fellBack: boolean, runs: number, cronJob?: string,
  *     submittedMs: number, endedMs?: number, nextRunMs?: number}} Job
  *
  * @typedef {{instance: number, state: string, version: number, attemptId?: number, node?: string,

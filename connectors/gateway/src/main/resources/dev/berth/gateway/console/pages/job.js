@@ -44,7 +44,9 @@ function facts(pool, job) {
   const { user, queue, type, priority } = job.spec;
   const fact = (/** @type {string} */ name, /** @type {Child} */ value) =>
     h('div', {}, h('dt', {}, name), h('dd', {}, value));
-  return h('dl.facts', { key: 'facts' },
+  return h(
+    'dl.facts',
+    { key: 'facts' },
     fact('User', h('a', { href: href(pool, 'jobs', { user }) }, user)),
     fact('Queue', h('a', { href: href(pool, 'jobs', { queue }) }, queue)),
     fact('Type', type),
@@ -52,5 +54,6 @@ function facts(pool, job) {
     job.cronJob && fact('Run of', jobLink(pool, job.cronJob)),
     job.fellBack && fact('Gang', 'fell back to single instances'),
     fact('Submitted', age(job.submittedMs)),
-    job.endedMs ? fact('Ended', age(job.endedMs)) : null);
+    job.endedMs ? fact('Ended', age(job.endedMs)) : null,
+  );
 }

@@ -16,21 +16,33 @@ export async function jobsPage(view) {
   const filters = Object.fromEntries(FILTERS.map((name) => [name, view.query[name]]));
   const { cursor } = view.query;
   /** @type {{jobs: JobRow[], total: number, next?: string}} */
-  const { jobs, total, next } = await get(poolPath(view.pool, 'jobs'), { ...filters, cursor, limit: 50 });
-  const nothing = cursor || Object.values(filters).some(Boolean)
-    ? empty('No job matches these filters.')
-    : empty('This pool has no jobs yet.', 'berth run -- echo hello');
+  const { jobs, total, next } = await get(poolPath(view.pool, 'jobs'), {
+    ...filters,
+    cursor,
+    limit: 50,
+  });
+  const nothing =
+    cursor || Object.values(filters).some(Boolean)
+      ? empty('No job matches these filters.')
+      : empty('This pool has no jobs yet.', 'berth run -- echo hello');
   return [
     heading('Jobs', h('span.muted', {}, plural(total, 'job'))),
-    h('div.filters', { key: 'filters', role: 'search' },
+    h(
+      'div.filters',
+      { key: 'filters', role: 'search' },
       searchBox(view, 'Search by name, user or command'),
       choice(view, 'state', 'Any state', JOB_STATES),
       choice(view, 'reason', 'Any reason', REASONS.keys()),
       choice(view, 'type', 'Any type', ['batch', 'service']),
-      ['user', 'queue', 'node'].map((name) => chip(view, name))),
-    h('div.panel', { key: 'list' },
+      ['user', 'queue', 'node'].map((name) => chip(view, name)),
+    ),
+    h(
+      'div.panel',
+      { key: 'list' },
       jobs.length ? jobTable(view, jobs) : nothing,
-      (next || cursor) && pager(view, `${number(jobs.length)} of ${number(total)}, newest first`, next)),
+      (next || cursor) &&
+        pager(view, `${number(jobs.length)} of ${number(total)}, newest first`, next),
+    ),
   ];
 }
 
@@ -42,17 +54,24 @@ function jobTable(view, jobs) {
   const narrowTo = (/** @type {string} */ name, /** @type {string} */ value) =>
     h('a.plain', { href: here({ [name]: value, cursor: null }) }, value);
   return table('jobs', jobs, (job) => job.name, [
-    ['Job', (job) => [jobLink(view.pool, job.name), h('code.line', { title: job.command }, job.command)]],
+    [
+      'Job',
+      (job) => [jobLink(view.pool, job.name), h('code.line', { title: job.command }, job.command)],
+    ],
     ['State', (job) => badge(job.state)],
-    ['Instances', (job) => [
-      h('span.figures', {}, `${number(job.running + job.succeeded)} of ${number(job.instances)}`),
-      instanceMeter(job),
-    ]],
+    ['Instances', progress],
     ['Why', why],
     ['User', (job) => narrowTo('user', job.user)],
     ['Queue', (job) => narrowTo('queue', job.queue)],
     ['Submitted', (job) => age(job.submittedMs)],
   ]);
+}
+
+/** @param {JobRow} job */
+function progress(job) {
+  if (job.nextRunMs) return h('span.figures', {}, plural(job.runs, 'run'));
+  const figures = `${number(job.running + job.succeeded)} of ${number(job.instances)}`;
+  return [h('span.figures', {}, figures), instanceMeter(job)];
 }
 
 /** @param {JobRow} job */

@@ -14,20 +14,35 @@ const WHOLE_DEVICE = 1000;
 export async function nodesPage(view) {
   const { search, state, cursor } = view.query;
   /** @type {{nodes: NodeStatus[], total: number, next?: string}} */
-  const { nodes, total, next } = await get(poolPath(view.pool, 'nodes'), { search, state, cursor, limit: 120 });
-  const nothing = search || state || cursor
-    ? empty('No node matches these filters.')
-    : empty('No node has joined this pool yet.', 'berth agent --help');
+  const { nodes, total, next } = await get(poolPath(view.pool, 'nodes'), {
+    search,
+    state,
+    cursor,
+    limit: 120,
+  });
+  const nothing =
+    search || state || cursor
+      ? empty('No node matches these filters.')
+      : empty('No node has joined this pool yet.', 'berth agent --help');
   const parts = [
     heading('Nodes', h('span.muted', {}, plural(total, 'node'))),
-    h('div.filters', { key: 'filters', role: 'search' },
+    h(
+      'div.filters',
+      { key: 'filters', role: 'search' },
       searchBox(view, 'Search by name or label=value'),
-      choice(view, 'state', 'Any state', ['ready', 'draining', 'drained', 'lost'])),
+      choice(view, 'state', 'Any state', ['ready', 'draining', 'drained', 'lost']),
+    ),
     nodes.length
-      ? h('ul.nodes', { key: 'map' }, nodes.map((node) => card(view.pool, node)))
+      ? h(
+          'ul.nodes',
+          { key: 'map' },
+          nodes.map((node) => card(view.pool, node)),
+        )
       : h('div.panel', { key: 'none' }, nothing),
   ];
-  return next || cursor ? [...parts, pager(view, `${number(nodes.length)} of ${number(total)}`, next)] : parts;
+  return next || cursor
+    ? [...parts, pager(view, `${number(nodes.length)} of ${number(total)}`, next)]
+    : parts;
 }
 
 /**
@@ -39,16 +54,31 @@ function card(pool, node) {
     .filter(([name]) => name !== 'node')
     .map(([name, value]) => `${name}=${value}`);
   const facts = [plural(node.tasks, 'task'), ...labels].join(' · ');
-  return h('li.node', { key: node.name, 'data-state': node.state },
-    h('header', {},
+  return h(
+    'li.node',
+    { key: node.name, 'data-state': node.state },
+    h(
+      'header',
+      {},
       h('a.name', { href: href(pool, 'jobs', { node: node.name }) }, node.name),
-      node.state !== 'ready' && badge(node.state)),
+      node.state !== 'ready' && badge(node.state),
+    ),
     h('span.line', { title: facts }, facts),
     resourcesIn(node.capacity).map((resource) => use(node, resource)),
     node.reservedFor.map((job) => h('p.note.lent', {}, 'Reserved for ', jobLink(pool, job))),
-    node.state === 'draining' && node.drainDeadlineMs &&
-      h('p.note.wait', {}, `Stops what is left at ${clock(node.drainDeadlineMs)}`),
-    node.blockedBy.slice(0, 3).map((cause) => h('p.note.wait', {}, cause)));
+    node.state === 'draining' && drain(node),
+  );
+}
+
+/** @param {NodeStatus} node */
+function drain({ drainDeadlineMs, blockedBy }) {
+  const summary = drainDeadlineMs ? `Drained by ${clock(drainDeadlineMs)}` : 'What it waits for';
+  return h(
+    'details.note.wait',
+    { key: 'drain' },
+    h('summary', {}, summary),
+    blockedBy.map((cause) => h('p', {}, cause)),
+  );
 }
 
 /**
@@ -59,17 +89,27 @@ function use(node, resource) {
   const used = node.used[resource] ?? 0;
   const capacity = node.capacity[resource];
   const figures = `${amount(resource, used)} of ${amount(resource, capacity)}`;
-  return h('div.use', {},
+  return h(
+    'div.use',
+    {},
     h('span', {}, resourceLabel(resource)),
     h('span.figures', {}, figures),
-    resource === 'gpu' ? devices(node.gpuUsed) : meter([['busy', used]], capacity, figures));
+    resource === 'gpu' ? devices(node.gpuUsed) : meter([['busy', used]], capacity, figures),
+  );
 }
 
 /** @param {number[]} thousandths in use of each device */
 function devices(thousandths) {
-  return h('div.devices', {}, thousandths.map((used, device) => {
-    const label = `GPU ${device}: ${number((100 * used) / WHOLE_DEVICE)}% in use`;
-    return h('span', { role: 'img', 'aria-label': label, title: label },
-      h('i', { style: { width: share(used, WHOLE_DEVICE) } }));
-  }));
+  return h(
+    'div.devices',
+    {},
+    thousandths.map((used, device) => {
+      const label = `GPU ${device}: ${number((100 * used) / WHOLE_DEVICE)}% in use`;
+      return h(
+        'span',
+        { role: 'img', 'aria-label': label, title: label },
+        h('i', { style: { width: share(used, WHOLE_DEVICE) } }),
+      );
+    }),
+  );
 }

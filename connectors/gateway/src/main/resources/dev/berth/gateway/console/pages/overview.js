@@ -27,14 +27,21 @@ export async function overviewPage(view) {
 
 /** @param {Pool} pool */
 function totals(pool) {
-  const total = (/** @type {string} */ label, /** @type {number} */ count, /** @type {string} */ link) =>
-    h('a.total', { href: link }, h('span', {}, label), h('strong', {}, number(count)));
+  const total = (
+    /** @type {string} */ label,
+    /** @type {number} */ count,
+    /** @type {string} */ link,
+  ) => h('a.total', { href: link }, h('span', {}, label), h('strong', {}, number(count)));
   const jobs = ['Running', 'Waiting', 'Succeeded', 'Failed'].map((label) => {
     const state = label.toLowerCase();
     return total(`${label} jobs`, pool.jobs[state] ?? 0, href(pool.name, 'jobs', { state }));
   });
-  return h('div.totals', { key: 'totals' },
-    jobs, total('Nodes', pool.summary?.nodes ?? 0, href(pool.name, 'nodes')));
+  return h(
+    'div.totals',
+    { key: 'totals' },
+    jobs,
+    total('Nodes', pool.summary?.nodes ?? 0, href(pool.name, 'nodes')),
+  );
 }
 
 /** @param {UsageSample[]} samples */
@@ -44,25 +51,54 @@ function usage(samples) {
   if (!resources.length) {
     return panel(title, null, empty('No node has joined this pool yet.', 'berth agent --help'));
   }
-  return panel(title, legend([['busy', 'In use'], ['dashed', 'Capacity']]),
-    h('div.charts', {}, resources.map((resource) => usageChart(resource, samples))));
+  return panel(
+    title,
+    legend([
+      ['busy', 'In use'],
+      ['dashed', 'Capacity'],
+    ]),
+    h(
+      'div.charts',
+      {},
+      resources.map((resource) => usageChart(resource, samples)),
+    ),
+  );
 }
 
 /** @param {Pool} pool */
 function waitingWork(pool) {
   const reasons = Object.entries(pool.waiting).sort(([, a], [, b]) => b.instances - a.instances);
   const rows = reasons.map(([reason, { jobs, instances }]) =>
-    h('li', { key: reason },
-      h('a.reason', { href: href(pool.name, 'jobs', { reason }) },
+    h(
+      'li',
+      { key: reason },
+      h(
+        'a.reason',
+        { href: href(pool.name, 'jobs', { reason }) },
         badge(reason),
         h('span', {}, REASONS.get(reason)),
         h('span.muted', {}, `${plural(instances, 'instance')} in ${plural(jobs, 'job')}`),
-        meter([[toneOf(reason), instances]], reasons[0][1].instances, plural(instances, 'instance')))));
+        meter(
+          [[toneOf(reason), instances]],
+          reasons[0][1].instances,
+          plural(instances, 'instance'),
+        ),
+      ),
+    ),
+  );
   const { reservedFor, reservedStartMs } = pool.summary ?? {};
-  return panel('Waiting work',
-    reservedFor && h('span', {}, 'Room is reserved for ', jobLink(pool.name, reservedFor),
-      reservedStartMs && `, by ${clock(reservedStartMs)}`),
-    rows.length ? h('ul.rows', {}, rows) : empty('Nothing is waiting.'));
+  return panel(
+    'Waiting work',
+    reservedFor &&
+      h(
+        'span',
+        {},
+        'Room is reserved for ',
+        jobLink(pool.name, reservedFor),
+        reservedStartMs && `, by ${clock(reservedStartMs)}`,
+      ),
+    rows.length ? h('ul.rows', {}, rows) : empty('Nothing is waiting.'),
+  );
 }
 
 /**
@@ -71,12 +107,18 @@ function waitingWork(pool) {
  */
 function recentRejections(view, rejections) {
   const rows = rejections.map((rejection) =>
-    h('li.rejection', {},
+    h(
+      'li.rejection',
+      {},
       rejectionBadge(rejection),
       rejectionSubject(view.pool, rejection),
       age(rejection.timeMs),
-      h('p', {}, rejection.message)));
-  return panel('Recent rejections',
+      h('p', {}, rejection.message),
+    ),
+  );
+  return panel(
+    'Recent rejections',
     rows.length > 0 && h('a', { href: href(view.pool, 'rejections') }, 'See all'),
-    rows.length ? h('ul.rows', {}, rows) : empty('Nothing has been rejected.'));
+    rows.length ? h('ul.rows', {}, rows) : empty('Nothing has been rejected.'),
+  );
 }

@@ -17,21 +17,42 @@ export async function queuesPage(view) {
   /** @type {{queues: Queue[]}} */
   const { queues } = await get(poolPath(view.pool, 'queues'));
   const capacity = view.pools.find((pool) => pool.name === view.pool)?.summary?.capacity ?? {};
-  const resources = resourcesIn(capacity, ...queues.flatMap(({ used, guarantee }) => [used, guarantee]));
+  const resources = resourcesIn(
+    capacity,
+    ...queues.flatMap(({ used, guarantee }) => [used, guarantee]),
+  );
   /** @type {Array<[string, (queue: Queue) => Child | Child[]]>} */
-  const use = resources.map((name) => [resourceLabel(name), (queue) => usage(queue, name, capacity)]);
+  const use = resources.map((name) => [
+    resourceLabel(name),
+    (queue) => usage(queue, name, capacity),
+  ]);
   return [
-    heading('Queues', legend([['busy', 'Within guarantee'], ['lent', 'Borrowed'], ['mark', 'Guarantee']])),
-    h('div.panel', { key: 'list' },
+    heading(
+      'Queues',
+      legend([
+        ['busy', 'Within guarantee'],
+        ['lent', 'Borrowed'],
+        ['mark', 'Guarantee'],
+      ]),
+    ),
+    h(
+      'div.panel',
+      { key: 'list' },
       queues.length
         ? table('queues', queues, (queue) => queue.path, [
             ['Queue', (queue) => branch(view, queue)],
             ...use,
-            ['Jobs', ({ jobs, runningJobs }) =>
-              [`${number(runningJobs)} running`, h('span.line', {}, `${number(jobs - runningJobs)} waiting`)]],
+            [
+              'Jobs',
+              ({ jobs, runningJobs }) => [
+                `${number(runningJobs)} running`,
+                h('span.line', {}, `${number(jobs - runningJobs)} waiting`),
+              ],
+            ],
             ['Active users', (queue) => activeUsers(view, queue)],
           ])
-        : empty('This pool has no queues yet. They appear once it has a node or a job.')),
+        : empty('This pool has no queues yet. They appear once it has a node or a job.'),
+    ),
   ];
 }
 
@@ -41,12 +62,22 @@ export async function queuesPage(view) {
  */
 function branch(view, { path, leaf, closed, weight, order }) {
   const parts = path.split('.');
-  return h('div.branch', {},
+  return h(
+    'div.branch',
+    {},
     parts.slice(1).map(() => h('i')),
-    h('div', {},
-      h('a.name', { href: href(view.pool, 'jobs', { queue: path }), 'aria-label': path }, parts.at(-1)),
+    h(
+      'div',
+      {},
+      h(
+        'a.name',
+        { href: href(view.pool, 'jobs', { queue: path }), 'aria-label': path },
+        parts.at(-1),
+      ),
       closed && badge('closed'),
-      h('span.line', {}, `weight ${number(weight, 2)}${leaf ? `, ${order}` : ''}`)));
+      h('span.line', {}, `weight ${number(weight, 2)}${leaf ? `, ${order}` : ''}`),
+    ),
+  );
 }
 
 /**
@@ -60,15 +91,26 @@ function usage(queue, resource, capacity) {
   const used = queue.used[resource] ?? 0;
   const guarantee = queue.guarantee[resource] ?? 0;
   const max = queue.max[resource];
-  const limits = [
-    guarantee > 0 && `${amount(resource, guarantee)} guaranteed`,
-    max !== undefined && `max ${amount(resource, max)}`,
-  ].filter(Boolean).join(', ') || 'no limits';
+  const limits =
+    [
+      guarantee > 0 && `${amount(resource, guarantee)} guaranteed`,
+      max !== undefined && `max ${amount(resource, max)}`,
+    ]
+      .filter(Boolean)
+      .join(', ') || 'no limits';
   const whole = Math.max(max ?? capacity[resource] ?? 0, used, guarantee);
   const within = Math.min(used, guarantee);
   return [
     h('span.figures', {}, amount(resource, used)),
-    meter([['busy', within], ['lent', used - within]], whole, `${amount(resource, used)} in use, ${limits}`, guarantee),
+    meter(
+      [
+        ['busy', within],
+        ['lent', used - within],
+      ],
+      whole,
+      `${amount(resource, used)} in use, ${limits}`,
+      guarantee,
+    ),
     h('span.line', { title: limits }, limits),
   ];
 }
@@ -78,9 +120,14 @@ function usage(queue, resource, capacity) {
  * @param {Queue} queue
  */
 function activeUsers(view, { path, activeUsers: users }) {
-  return h('div.tags', {},
-    users.slice(0, USERS_SHOWN).map((user) =>
-      h('a.chip', { href: href(view.pool, 'jobs', { queue: path, user }) }, user)),
-    users.length > USERS_SHOWN && h('span.muted', {}, `and ${number(users.length - USERS_SHOWN)} more`),
-    !users.length && h('span.muted', {}, 'none'));
+  return h(
+    'div.tags',
+    {},
+    users
+      .slice(0, USERS_SHOWN)
+      .map((user) => h('a.chip', { href: href(view.pool, 'jobs', { queue: path, user }) }, user)),
+    users.length > USERS_SHOWN &&
+      h('span.muted', {}, `and ${number(users.length - USERS_SHOWN)} more`),
+    !users.length && h('span.muted', {}, 'none'),
+  );
 }

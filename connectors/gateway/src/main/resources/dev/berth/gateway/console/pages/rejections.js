@@ -5,14 +5,29 @@ import { age, badge, empty, heading, jobLink, table } from '../parts/panel.js';
 
 /** @import { Rejection, View } from '../lib/types.js' */
 
+/** With other codes the job was usually never accepted, and has no page. */
+const ABOUT_A_KNOWN_JOB = [
+  'conflict',
+  'job-ended',
+  'unsatisfiable',
+  'gang-timeout',
+  'dependency-failed',
+];
+
 /** @param {View} view */
 export async function rejectionsPage(view) {
   const { job, cursor } = view.query;
   /** @type {{rejections: Rejection[], next?: string}} */
-  const { rejections, next } = await get(poolPath(view.pool, 'rejections'), { job, cursor, limit: 50 });
+  const { rejections, next } = await get(poolPath(view.pool, 'rejections'), {
+    job,
+    cursor,
+    limit: 50,
+  });
   return [
     heading('Rejections', chip(view, 'job')),
-    h('div.panel', { key: 'list' },
+    h(
+      'div.panel',
+      { key: 'list' },
       rejections.length
         ? table('rejections', rejections, () => '', [
             ['When', (rejection) => age(rejection.timeMs)],
@@ -21,7 +36,8 @@ export async function rejectionsPage(view) {
             ['Cause', (rejection) => rejection.message],
           ])
         : empty('Nothing has been rejected.'),
-      (next || cursor) && pager(view, 'Newest first', next)),
+      (next || cursor) && pager(view, 'Newest first', next),
+    ),
   ];
 }
 
@@ -34,6 +50,7 @@ export function rejectionBadge({ code, final }) {
  * @param {string} pool
  * @param {Rejection} rejection
  */
-export function rejectionSubject(pool, { job, node }) {
-  return job ? jobLink(pool, job) : h('span', {}, node ? `node ${node}` : 'a command');
+export function rejectionSubject(pool, { job, node, code }) {
+  if (job && ABOUT_A_KNOWN_JOB.includes(code)) return jobLink(pool, job);
+  return h('span', {}, job ?? (node ? `node ${node}` : 'a command'));
 }

@@ -4,7 +4,9 @@ import { redraw } from '../lib/redraw.js';
 
 export function signInPage() {
   return [
-    h('form.panel.sign-in', { key: 'sign-in', onsubmit: signIn },
+    h(
+      'form.panel.sign-in',
+      { key: 'sign-in', onsubmit: signIn },
       h('h1', {}, 'Sign in'),
       h('p.muted', {}, 'This gateway needs a token. It is kept in this tab until you close it.'),
       h('input', {
@@ -17,7 +19,8 @@ export function signInPage() {
         autofocus: true,
       }),
       h('button.primary', {}, 'Sign in'),
-      h('p.refused', { role: 'alert' }, hasToken() && 'The gateway does not know that token.')),
+      h('p.refused', { role: 'alert' }, hasToken() && 'The gateway does not know that token.'),
+    ),
   ];
 }
 

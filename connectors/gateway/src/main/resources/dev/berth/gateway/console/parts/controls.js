@@ -38,9 +38,13 @@ export function choice(route, parameter, anyLabel, values) {
   const chosen = route.query[parameter] ?? '';
   const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
     filter({ [parameter]: target.value });
-  return h('select', { key: parameter, name: parameter, 'aria-label': `Filter by ${parameter}`, onchange },
+  return h(
+    'select',
+    { key: parameter, name: parameter, 'aria-label': `Filter by ${parameter}`, onchange },
     [...new Set(['', ...values, chosen])].map((value) =>
-      h('option', { value, selected: value === chosen }, value || anyLabel)));
+      h('option', { value, selected: value === chosen }, value || anyLabel),
+    ),
+  );
 }
 
 /**
@@ -52,8 +56,14 @@ export function choice(route, parameter, anyLabel, values) {
 export function chip(route, parameter) {
   const value = route.query[parameter];
   const label = `Remove the filter ${parameter}: ${value}`;
-  return value && h('a.chip', { key: parameter, href: here({ [parameter]: null, cursor: null }), 'aria-label': label },
-    `${parameter}: ${value} ×`);
+  return (
+    value &&
+    h(
+      'a.chip',
+      { key: parameter, href: here({ [parameter]: null, cursor: null }), 'aria-label': label },
+      `${parameter}: ${value} ×`,
+    )
+  );
 }
 
 /**
@@ -62,8 +72,15 @@ export function chip(route, parameter) {
  * @param {string | undefined} next
  */
 export function pager(route, summary, next) {
-  return h('nav.pager', { key: 'pager', 'aria-label': 'Pages' },
+  const onclick = (/** @type {{target: Element}} */ { target }) => {
+    if (target.matches('a')) (target.closest('section') ?? document.body).scrollIntoView();
+  };
+  return h(
+    'nav.pager',
+    { key: 'pager', 'aria-label': 'Pages', onclick },
     h('span', {}, summary),
-    route.query.cursor && h('a.button', { key: 'first', href: here({ cursor: null }) }, 'First page'),
-    next && h('a.button', { key: 'next', href: here({ cursor: next }) }, 'Next page'));
+    route.query.cursor &&
+      h('a.button', { key: 'first', href: here({ cursor: null }) }, 'First page'),
+    next && h('a.button', { key: 'next', href: here({ cursor: next }) }, 'Next page'),
+  );
 }

@@ -14,12 +14,18 @@ let toastTimer = 0;
  */
 export function confirmed(question, consequence, yes) {
   const dialog = /** @type {HTMLDialogElement} */ (
-    h('dialog', { 'aria-label': question },
+    h(
+      'dialog',
+      { 'aria-label': question },
       h('h2', {}, question),
       h('p', {}, consequence),
-      h('div.actions', {},
+      h(
+        'div.actions',
+        {},
         h('button', { type: 'button', onclick: () => dialog.close() }, 'Go back'),
-        h('button.danger', { type: 'button', onclick: () => dialog.close('yes') }, yes)))
+        h('button.danger', { type: 'button', onclick: () => dialog.close('yes') }, yes),
+      ),
+    )
   );
   document.body.append(dialog);
   dialog.showModal();

@@ -12,10 +12,16 @@ import { number, share } from '../lib/format.js';
  * @param {number} [mark] where to draw a line across it
  */
 export function meter(parts, whole, label, mark) {
-  return h('div.meter', { role: 'img', 'aria-label': label, title: label },
-    h('div.track', {}, parts.map(([tone, part]) =>
-      h(`i.${tone}`, { style: { width: share(part, whole) } }))),
-    mark ? h('b', { style: { left: share(mark, whole) } }) : null);
+  return h(
+    'div.meter',
+    { role: 'img', 'aria-label': label, title: label },
+    h(
+      'div.track',
+      {},
+      parts.map(([tone, part]) => h(`i.${tone}`, { style: { width: share(part, whole) } })),
+    ),
+    mark ? h('b', { style: { left: share(mark, whole) } }) : null,
+  );
 }
 
 /**
@@ -33,10 +39,18 @@ export function instanceCounts(job) {
 export function instanceMeter(job) {
   const counts = instanceCounts(job);
   const label = counts.map(([state, count]) => `${number(count)} ${state}`).join(', ');
-  return meter(counts.map(([state, count]) => [toneOf(state), count]), job.instances, label || 'none');
+  return meter(
+    counts.map(([state, count]) => [toneOf(state), count]),
+    job.instances,
+    label || 'none',
+  );
 }
 
 /** @param {Array<[string, string]>} entries a tone and its meaning */
 export function legend(entries) {
-  return h('ul.legend', {}, entries.map(([tone, text]) => h(`li.${tone}`, {}, text)));
+  return h(
+    'ul.legend',
+    {},
+    entries.map(([tone, text]) => h(`li.${tone}`, {}, text)),
+  );
 }

@@ -20,9 +20,12 @@ export function heading(title, aside) {
  * @param {...(Child | Child[])} content
  */
 export function panel(title, aside, ...content) {
-  return h('section.panel', { key: title, 'aria-label': title },
+  return h(
+    'section.panel',
+    { key: title, 'aria-label': title },
     h('header', {}, h('h2', {}, title), h('div.aside', {}, aside)),
-    ...content);
+    ...content,
+  );
 }
 
 /**
@@ -63,9 +66,32 @@ export function age(timeMs) {
  * @param {Array<[string, (row: T) => Child | Child[]]>} columns
  */
 export function table(name, rows, key, columns) {
-  return h('div.scroll', { key: 'table' },
-    h(`table.${name}`, {},
-      h('thead', {}, h('tr', {}, columns.map(([title]) => h('th', { scope: 'col' }, title)))),
-      h('tbody', {}, rows.map((row) =>
-        h('tr', { key: String(key(row)) }, columns.map(([, cell]) => h('td', {}, cell(row))))))));
+  return h(
+    'div.scroll',
+    { key: 'table' },
+    h(
+      `table.${name}`,
+      {},
+      h(
+        'thead',
+        {},
+        h(
+          'tr',
+          {},
+          columns.map(([title]) => h('th', { scope: 'col' }, title)),
+        ),
+      ),
+      h(
+        'tbody',
+        {},
+        rows.map((row) =>
+          h(
+            'tr',
+            { key: String(key(row)) },
+            columns.map(([, cell]) => h('td', {}, cell(row))),
+          ),
+        ),
+      ),
+    ),
+  );
 }

@@ -19,20 +19,31 @@ root.dataset.theme = localStorage.getItem(THEME) ?? '';
 export function topBar(route, session, live) {
   const links = SECTIONS.map((title) => {
     const page = title.toLowerCase();
-    return h('a', { href: href(route.pool, page), 'aria-current': page === route.page && 'page' }, title);
+    return h(
+      'a',
+      { href: href(route.pool, page), 'aria-current': page === route.page && 'page' },
+      title,
+    );
   });
   return [
-    h('a.brand', { key: 'brand', href: href(route.pool, 'overview') },
-      h('img', { src: 'console/icon.svg', alt: '' }), 'Berth'),
+    h(
+      'a.brand',
+      { key: 'brand', href: href(route.pool, 'overview') },
+      h('img', { src: 'console/icon.svg', alt: '' }),
+      'Berth',
+    ),
     h('nav', { key: 'sections', 'aria-label': 'Sections' }, links),
-    h('div.tools', { key: 'tools' },
+    h(
+      'div.tools',
+      { key: 'tools' },
       h(`span.pulse.${live ? 'good' : 'bad'}`, { key: 'pulse' }, live ? 'Live' : 'Offline'),
       session && poolChoice(route, session),
       session?.caller.tokens && [
         h('span.muted', { key: 'caller' }, `${session.caller.user} (${session.caller.role})`),
         h('button', { key: 'sign-out', type: 'button', onclick: signOut }, 'Sign out'),
       ],
-      h('button', { key: 'theme', type: 'button', onclick: switchTheme }, isDark() ? 'Light' : 'Dark')),
+      h('button', { key: 'theme', type: 'button', onclick: switchTheme }, 'Theme'),
+    ),
   ];
 }
 
@@ -45,9 +56,16 @@ function poolChoice(route, session) {
   const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     location.hash = href(target.value, route.page);
   };
-  return h('label', { key: 'pool' }, h('span.muted', {}, 'Pool'),
-    h('select', { name: 'pool', onchange }, [...names].map((name) =>
-      h('option', { value: name, selected: name === route.pool }, name))));
+  return h(
+    'label',
+    { key: 'pool' },
+    h('span.muted', {}, 'Pool'),
+    h(
+      'select',
+      { name: 'pool', onchange },
+      [...names].map((name) => h('option', { value: name, selected: name === route.pool }, name)),
+    ),
+  );
 }
 
 function isDark() {
