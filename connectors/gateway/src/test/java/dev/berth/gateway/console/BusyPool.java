@@ -1,0 +1,75 @@
+package dev.berth.gateway.console;
+
+import static dev.berth.gateway.testing.Cluster.NODES;
+import static dev.berth.gateway.testing.Cluster.awaitJob;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.gateway.json.Json;
+import dev.berth.gateway.testing.Cluster;
+import dev.berth.gateway.testing.Http;
+import dev.berth.gateway.testing.Staged;
+import dev.berth.schemas.files.JobFile;
+import dev.berth.schemas.files.Source;
+import dev.berth.schemas.files.SpecFile;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Fills the pool {@code default} with something of everything that the console shows. */
+final class BusyPool {
+  static final int FILLER_JOBS = 60;
+
+  private static final String POOL = "default";
+  private static final long GIB = 1L << 30;
+
+  private BusyPool() {}
+
+  static void fill() {
+    Http admin = Cluster.as("root", POOL);
+    List<SpecFile> files =
+        SpecFile.readAll(
+            Source.read("busy-pool", BusyPool.class.getResourceAsStream("/busy-pool.yaml")));
+    admin.put("/v1/pools/" + POOL, json(files.get(0))).ok();
+    join("gpu", 6, Map.of("cpu", 64_000L, "memory", 512 * GIB, "gpu", 8_000L), "model", "a100");
+    join("cpu", 9, Map.of("cpu", 32_000L, "memory", 128 * GIB), "disk", "ssd");
+    Staged.soon().until(() -> admin.json("nodes").path("total").asInt() == 15);
+
+    String filler = "{'name': 'report-%d', 'user': 'etl', 'queue': 'scratch', 'command': 'exit 0'}";
+    inParallel(IntStream.range(0, FILLER_JOBS).mapToObj(filler::formatted).toList(), admin);
+    files.stream().skip(1).forEach(file -> admin.post("jobs", json(file)).ok());
+    admin
+        .post("jobs", "{'name': 'old-report', 'queue': 'legacy', 'command': 'run'}")
+        .refused(409, "queue-closed");
+    admin
+        .post("jobs", "{'name': 'tune', 'queue': 'vison', 'command': 'run'}")
+        .refused(422, "unknown-queue");
+
+    awaitJob(admin, "storefront", "healthy", 6);
+    JobFile storefront = (JobFile) files.get(1);
+    storefront.spec().getTask().setCommand("./storefront --release 42");
+    storefront.spec().getTask().setEnv(Map.of("OUTPUT", "release 42 is listening\n"));
+    Cluster.as("ana", POOL).put("jobs/storefront", json(storefront)).ok();
+    admin.post("nodes/cpu-03/drain?deadline=4h").ok();
+  }
+
+  private static void inParallel(List<String> jobs, Http http) {
+    List<Thread> threads =
+        jobs.stream().map(job -> new Thread(() -> http.post("jobs", job).ok())).toList();
+    threads.forEach(Thread::start);
+    Staged.soon().until(() -> threads.stream().noneMatch(Thread::isAlive));
+  }
+
+  private static void join(
+      String kind, int count, Map<String, Long> capacity, String label, String value) {
+    for (int number = 1; number <= count; number++) {
+      String zone = List.of("a", "b", "c").get((number - 1) % 3);
+      NODES.join(
+          POOL, "%s-%02d".formatted(kind, number), capacity, Map.of("zone", zone, label, value));
+    }
+  }
+
+  /** The test client takes a single quote for a double one, so real ones are escaped. */
+  private static String json(SpecFile file) {
+    return new String(Json.bytes(file.toTree()), UTF_8).replace("'", "\\u0027");
+  }
+}
