@@ -21,7 +21,8 @@ public final class IdleBenchmark extends Benchmark {
     Samples theirs = new Samples();
     try (Site site = new Site(Map.of());
         var berth = new SideProcess(Side.BERTH, site.newInstallation(), site.newDirectory());
-        var bare = new SideProcess(Side.BARE_AT_REST, site.newInstallation(), site.newDirectory())) {
+        var bare =
+            new SideProcess(Side.BARE_AT_REST, site.newInstallation(), site.newDirectory())) {
       Wait.until("both sides", () -> berth.isActive() && bare.isActive());
       Wait.seconds(WARM_UP_SECONDS * size());
       double seconds = ROUND_SECONDS * size();

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Seeded jobs of 100 users in 20 equal queues, which all fit on the given number of nodes. */
-public record Workload(String name, int nodes, List<Job> jobs) {
+public record Workload(String name, int nodes, List<Job> jobs, int tasks) {
   public static final int NODE_CORES = 64;
   public static final int NODE_GIB = 256;
   public static final int QUEUES = 20;
@@ -62,7 +62,8 @@ public record Workload(String name, int nodes, List<Job> jobs) {
               tasks));
     }
     // A part of the jobs may be larger than the average, so a smaller run gets more room.
-    return new Workload(name, (int) Math.ceil(nodes * (size < 1 ? 2 * size : size)), jobs);
+    return new Workload(
+        name, (int) Math.ceil(nodes * (size < 1 ? 2 * size : size)), jobs, jobs.size() * tasks);
   }
 
   private static List<Integer> shuffled(Map<Integer, Integer> counts, Random random) {
@@ -79,10 +80,6 @@ public record Workload(String name, int nodes, List<Job> jobs) {
 
   public static int jobNumber(String name) {
     return Integer.parseInt(name, 1, name.length(), 10);
-  }
-
-  public int tasks() {
-    return jobs.stream().mapToInt(Job::tasks).sum();
   }
 
   public long cores() {

@@ -3,6 +3,7 @@ package dev.berth.streams;
 import dev.berth.avro.Command;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
@@ -19,7 +20,7 @@ final class Admission {
 
   /** A record that passes is small enough to be stored or forwarded. */
   static void checkSize(Input input) {
-    if (input.bytes() > Topics.MAX_COMMAND_BYTES) {
+    if (input.bytes() > Limits.COMMAND_BYTES) {
       throw Refusal.limit(
           "expected a command of at most 256 KiB, found %d bytes".formatted(input.bytes()));
     }

@@ -48,10 +48,12 @@ final class AppliedOffsets {
   }
 
   void save() {
-    ByteBuffer fields = OwnEntries.create(topics.size() * 2 * Long.BYTES);
+    store.put(KEY, OwnEntries.create(topics.size() * 2 * Long.BYTES, this::writeFields));
+  }
+
+  private void writeFields(ByteBuffer fields) {
     for (int i = 0; i < topics.size(); i++) {
       fields.putLong(nextOffsets[i]).putLong(latestMs[i]);
     }
-    store.put(KEY, fields.array());
   }
 }

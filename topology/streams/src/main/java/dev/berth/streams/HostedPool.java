@@ -86,11 +86,15 @@ final class HostedPool {
       return;
     }
     long writesBefore = sinks.writes();
+    boolean pressing;
     do {
+      long writes = sinks.writes();
       statusDue = engine.publishStatus();
-    } while (statusDue && System.nanoTime() - deadlineNs < 0);
+      // A call that wrote nothing was going over a backlog's reasons, which can wait.
+      pressing = statusDue && sinks.writes() > writes;
+    } while (pressing && System.nanoTime() - deadlineNs < 0);
     unsaved = true;
-    if (!statusDue && sinks.writes() > writesBefore) {
+    if (!pressing && (statusDue || sinks.writes() > writesBefore)) {
       nextStatusMs = nowMs + STATUS_EVERY_MS;
     }
   }

@@ -2,6 +2,7 @@ package dev.berth.streams;
 
 import dev.berth.schemas.SetupException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /** The entries that a partition keeps beside its pools'. Each begins with its format's version. */
 final class OwnEntries {
@@ -9,9 +10,11 @@ final class OwnEntries {
 
   private OwnEntries() {}
 
-  /** An entry with room for this many more bytes. */
-  static ByteBuffer create(int bytes) {
-    return ByteBuffer.allocate(1 + bytes).put(VERSION);
+  /** An entry whose fields take this many bytes. */
+  static byte[] create(int bytes, Consumer<ByteBuffer> writeFields) {
+    byte[] entry = new byte[1 + bytes];
+    writeFields.accept(ByteBuffer.wrap(entry).put(VERSION));
+    return entry;
   }
 
   static ByteBuffer open(byte[] entry) {

@@ -26,7 +26,8 @@ final class Pacer implements KafkaClientSupplier {
   private final InstantSource clock;
 
   /** When each of a thread's partitions next needs the thread. */
-  private final ThreadLocal<List<LongSupplier>> dueTimesMs = ThreadLocal.withInitial(ArrayList::new);
+  private final ThreadLocal<List<LongSupplier>> dueTimesMs =
+      ThreadLocal.withInitial(ArrayList::new);
 
   Pacer(InstantSource clock) {
     this.clock = clock;

@@ -129,13 +129,15 @@ final class Parking {
     byte[] topic = input.topic().getBytes(UTF_8);
     byte[] key = input.key().getBytes(UTF_8);
     int fixed = 5 * Integer.BYTES + 2 * Long.BYTES;
-    ByteBuffer fields = OwnEntries.create(fixed + topic.length + key.length + input.bytes());
-    put(fields, topic);
-    fields.putInt(input.partition()).putLong(input.offset()).putLong(input.timeMs());
-    put(fields, key);
-    put(fields, input.schemaHeader());
-    put(fields, input.value());
-    return fields.array();
+    return OwnEntries.create(
+        fixed + topic.length + key.length + input.bytes(),
+        fields -> {
+          put(fields, topic);
+          fields.putInt(input.partition()).putLong(input.offset()).putLong(input.timeMs());
+          put(fields, key);
+          put(fields, input.schemaHeader());
+          put(fields, input.value());
+        });
   }
 
   private static Input decode(byte[] entry) {

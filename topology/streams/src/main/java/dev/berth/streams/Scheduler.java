@@ -55,7 +55,8 @@ public final class Scheduler implements AutoCloseable {
     Admin admin = connection.admin();
     try {
       Properties config = StreamsSettings.of(connection, settings, partitions, admin);
-      KafkaStreams streams = new KafkaStreams(SchedulerTopology.of(installation), config, installation.pacer());
+      KafkaStreams streams =
+          new KafkaStreams(SchedulerTopology.of(installation), config, installation.pacer());
       Scheduler scheduler =
           new Scheduler(installation, streams, admin, StreamsSettings.applicationId(connection));
       streams.start();
