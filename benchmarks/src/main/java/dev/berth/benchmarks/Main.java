@@ -6,6 +6,7 @@ import dev.berth.benchmarks.engine.QueuesBenchmark;
 import dev.berth.benchmarks.engine.ScaleBenchmark;
 import dev.berth.benchmarks.engine.SoakBenchmark;
 import dev.berth.benchmarks.engine.UpdatesBenchmark;
+import dev.berth.benchmarks.faults.FaultsBenchmark;
 import dev.berth.benchmarks.kafka.IdleBenchmark;
 import dev.berth.benchmarks.kafka.LatencyBenchmark;
 import dev.berth.benchmarks.kafka.LaunchBenchmark;
@@ -29,6 +30,7 @@ import picocli.CommandLine.Command;
       SoakBenchmark.class,
       QueuesBenchmark.class,
       UpdatesBenchmark.class,
+      FaultsBenchmark.class,
       TakeoverBenchmark.class
     })
 public final class Main {

@@ -1,0 +1,136 @@
+package dev.berth.benchmarks.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.avro.AttemptEnded;
+import dev.berth.avro.AttemptPlaced;
+import dev.berth.avro.Event;
+import dev.berth.avro.JobEnded;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobType;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.TaskState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Each count of the fault run can be above 0. */
+class VerdictTest {
+  private final History history = new History();
+  private final List<Fault> faults = new ArrayList<>();
+  private final JobSpec job = JobSpec.newBuilder().setName("job").build();
+  private long sequence;
+
+  private void add(Event.Builder event, long timeMs) {
+    history.addEvent(
+        "p",
+        event.setSequence(++sequence).setTimeMs(timeMs).setJob("job").setNode("agent1").build());
+  }
+
+  /** An attempt of instance 0 from 1 s to 20 s, which is still running if it has no outcome. */
+  private void attempt(long id, Outcome outcome, String... ledger) {
+    add(
+        Event.newBuilder()
+            .setPlaced(new AttemptPlaced(id, 0, 1, "u", "q", Map.of(), List.of(), 0L)),
+        1_000);
+    if (outcome != null) {
+      Integer code = outcome == Outcome.EXITED ? 0 : null;
+      AttemptEnded end = new AttemptEnded(id, 0, outcome, null, code, false, TaskState.WAITING, "");
+      add(Event.newBuilder().setAttemptEnded(end), 20_000);
+    }
+    for (String word : ledger) {
+      history.addLedgerLine(word + " p " + id + " job 0");
+    }
+  }
+
+  private void succeed(String... ledger) {
+    attempt(9, Outcome.EXITED, ledger);
+    add(Event.newBuilder().setEnded(new JobEnded("", JobState.SUCCEEDED, "", "")), 20_000);
+  }
+
+  private void silence(Part.Kind kind, String part, long lengthMs) {
+    history.addHeartbeat("p", "agent1", 2_000);
+    history.addHeartbeat("p", "agent1", 2_000 + lengthMs);
+    faults.add(new Fault(kind, part, true, 2_500, 2_000 + lengthMs));
+  }
+
+  private void assertCounts(int lost, int doubled, int wronglyStopped) {
+    Verdict verdict = Verdict.of(List.of(job), history, faults);
+    assertThat(
+            List.of(
+                verdict.lost().size(), verdict.doubled().size(), verdict.wronglyStopped().size()))
+        .as(verdict.toString())
+        .containsExactly(lost, doubled, wronglyStopped);
+  }
+
+  @Test
+  void aJobIsLostUntilItHasSucceeded() {
+    assertCounts(1, 0, 0);
+    succeed("started", "done");
+    assertCounts(0, 0, 0);
+  }
+
+  @Test
+  void aSuccessThatNoTaskWitnessedIsLost() {
+    succeed("started");
+    assertCounts(1, 0, 0);
+  }
+
+  @Test
+  void aServiceIsLostUnlessItRuns() {
+    job.setType(JobType.SERVICE);
+    attempt(1, null);
+    assertCounts(1, 0, 0);
+    history.addLedgerLine("started p 1 job 0");
+    assertCounts(0, 0, 0);
+    history.addLedgerLine("terminated p 1 job 0");
+    assertCounts(1, 0, 1);
+  }
+
+  @Test
+  void eachWayOfRunningTwiceCounts() {
+    succeed("started", "started", "done");
+    assertCounts(0, 1, 0);
+    attempt(1, Outcome.EXITED, "started", "done");
+    assertCounts(0, 2, 0);
+    attempt(2, null, "started", "overlapped");
+    assertCounts(0, 3, 0);
+    history.addLedgerLine("started p 3 job 0");
+    assertCounts(0, 4, 0);
+    sequence--;
+    attempt(4, null);
+    assertCounts(0, 5, 0);
+  }
+
+  @Test
+  void aShortSilenceExcusesOnlyALaunchThatNeverRan() {
+    succeed("started", "done");
+    silence(Part.Kind.AGENT, "agent1", 4_000);
+    attempt(1, Outcome.LOST);
+    assertCounts(0, 0, 0);
+    attempt(2, Outcome.LOST, "started");
+    assertCounts(0, 0, 1);
+  }
+
+  @Test
+  void aLongSilenceExcusesAStopOnlyIfAFaultCausedIt() {
+    succeed("started", "done");
+    attempt(1, Outcome.STOPPED, "started", "terminated");
+    silence(Part.Kind.AGENT, "agent1", 15_000);
+    assertCounts(0, 0, 0);
+    faults.set(0, new Fault(Part.Kind.AGENT, "agent2", true, 2_500, 17_000));
+    assertCounts(0, 0, 1);
+  }
+
+  @Test
+  void theBrokersAbsenceExcusesOnlyADisconnectedTask() {
+    succeed("started", "done");
+    silence(Part.Kind.BROKER, "broker", 15_000);
+    attempt(1, Outcome.DISCONNECTED, "started", "terminated");
+    assertCounts(0, 0, 0);
+    attempt(2, Outcome.STOPPED, "started", "terminated");
+    assertCounts(0, 0, 1);
+  }
+}
