@@ -31,6 +31,10 @@ import org.apache.avro.specific.SpecificRecord;
  */
 final class FaultRun {
   private static final long SETTLE_SECONDS = 90;
+
+  /** How long services have to be running once every batch job has ended. */
+  private static final long SERVICE_SECONDS = 30;
+
   private static final long PAST_TIMEOUT_MS = Workload.NODE_TIMEOUT_MS + 5_000;
 
   private record Blow(Kind kind, boolean kills) {}
@@ -160,6 +164,7 @@ final class FaultRun {
   /** Judges the run once nothing is outstanding, or at a deadline with whatever still is. */
   private Result settle(List<JobSpec> jobs) throws IOException, InterruptedException {
     long fromNs = System.nanoTime();
+    long busyNs = fromNs;
     while (true) {
       cluster.heal();
       History history = read();
@@ -168,7 +173,12 @@ final class FaultRun {
           jobs.stream()
               .filter(job -> job.getType() == JobType.BATCH)
               .allMatch(job -> history.jobEnds.containsKey(job.getName()));
-      if ((ended && verdict.lost().isEmpty()) || Jvm.secondsSince(fromNs) > SETTLE_SECONDS) {
+      if (!ended) {
+        busyNs = System.nanoTime();
+      }
+      if ((ended && verdict.lost().isEmpty())
+          || Jvm.secondsSince(busyNs) > SERVICE_SECONDS
+          || Jvm.secondsSince(fromNs) > SETTLE_SECONDS) {
         long cutShort =
             history.attempts.values().stream()
                 .filter(attempt -> attempt.end != null && !attempt.succeeded())
