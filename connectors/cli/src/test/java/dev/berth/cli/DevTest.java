@@ -52,7 +52,7 @@ class DevTest {
 
     Result resumed =
         Berth.command().run("dev", work, "--until-done", "--port=0", "--data=" + data, "--cpu=4");
-    assertThat(resumed.succeeds().out()).contains("gated succeeded");
+    assertThat(resumed.succeeds().out()).contains("early succeeded", "gated succeeded");
     assertThat(Files.readAllLines(directory.resolve("ran")))
         .containsExactlyInAnyOrder("early", "0", "1", "2", "3");
   }

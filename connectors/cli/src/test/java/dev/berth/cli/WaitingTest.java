@@ -21,10 +21,14 @@ class WaitingTest {
       dev.await(node -> node.get("state").asText().equals("ready"), "pinned", "nodes", "big");
       dev.apply(
           """
-          {pool: pinned, name: holder, command: sleep 600, resources: {cpu: 2}, onDisconnect: stop}
+          pool: pinned
+          name: holder
+          command: while [ -d '%s' ]; do sleep 0.2; done
+          resources: {cpu: 2}
           ---
           {pool: pinned, name: stuck, command: date, constraints: [node = big]}
-          """);
+          """
+              .formatted(data));
       dev.await(job -> job.get("healthy").asInt() == 1, "pinned", "jobs", "holder");
       assertThat(berth.run("why", "stuck").succeeds().out()).contains("no-room", "cpu");
 

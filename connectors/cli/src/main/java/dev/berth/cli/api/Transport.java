@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.terminal.Failure;
+import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -81,7 +82,7 @@ final class Transport {
     } catch (SSLHandshakeException e) {
       throw Failure.unreachable(
           "no trusted connection to %s (%s). If a private authority signed its certificate, pass --ca-file."
-              .formatted(url, e.getMessage()));
+              .formatted(url, SetupException.causeOf(e)));
     }
   }
 

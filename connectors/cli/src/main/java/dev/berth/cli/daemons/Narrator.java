@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Api;
 import dev.berth.cli.api.Problem;
 import dev.berth.cli.api.Request;
+import dev.berth.cli.jobs.Job;
 import dev.berth.cli.pool.EventFeed;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Say;
@@ -18,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Narrator implements AutoCloseable {
   private static final long POLL_MS = 10;
 
-  private record Feed(AtomicLong printedUpTo, CompletableFuture<Void> reader) {}
+  private record Feed(long sinceMs, AtomicLong printedUpTo, CompletableFuture<Void> reader) {}
 
   private final Api api;
   private final boolean quiet;
@@ -35,7 +36,8 @@ final class Narrator implements AutoCloseable {
   void follow(String pool) {
     if (!quiet && !feeds.containsKey(pool)) {
       AtomicLong printedUpTo = new AtomicLong(sequenceOf(pool));
-      feeds.put(pool, new Feed(printedUpTo, Background.run(() -> read(pool, printedUpTo))));
+      CompletableFuture<Void> reader = Background.run(() -> read(pool, printedUpTo));
+      feeds.put(pool, new Feed(System.currentTimeMillis(), printedUpTo, reader));
     }
   }
 
@@ -77,6 +79,14 @@ final class Narrator implements AutoCloseable {
                   subject,
                   problem.code(),
                   problem.body().path("detail").asText()));
+    }
+  }
+
+  /** Prints the end of a job if it came too early to be followed, as after a crash. */
+  void ended(String pool, Job.End end) {
+    Feed feed = feeds.get(pool);
+    if (feed != null && end.timeMs() <= feed.sinceMs()) {
+      Say.result(Times.clock(end.timeMs()) + "  " + end.outcome());
     }
   }
 

@@ -36,13 +36,13 @@ record Round(Api api, String id, Narrator narrator) {
         narrator.refused(document.subject(), requestId, problem);
       }
     }
-    jobs.forEach(Round::awaitEnd);
+    jobs.forEach(this::awaitEnd);
     narrator.catchUp();
   }
 
-  private static void awaitEnd(Job job) {
+  private void awaitEnd(Job job) {
     try {
-      job.awaitEndOfBatch();
+      job.awaitEndOfBatch().ifPresent(end -> narrator.ended(job.pool(), end));
     } catch (Problem problem) {
       // A job whose name has passed to another has ended.
       if (!problem.code().equals("unknown-job")) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Api;
 import dev.berth.cli.api.Request;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** One job behind a gateway. Its id tells it from other jobs that had or will have its name. */
@@ -36,9 +37,14 @@ public record Job(Api api, String pool, String name, long id) {
             json -> condition.test(new Snapshot(json)) || new Snapshot(json).hasEnded()));
   }
 
-  /** Returns at once for a service or a cron job, which never end by themselves. */
-  public void awaitEndOfBatch() {
-    watchUntil(Snapshot::isEndless);
+  /** Its outcome in words, and when that came about. */
+  public record End(String outcome, long timeMs) {}
+
+  /** Empty, and at once, for a service or a cron job, which never end by themselves. */
+  public Optional<End> awaitEndOfBatch() {
+    return Optional.of(watchUntil(Snapshot::isEndless))
+        .filter(Snapshot::hasEnded)
+        .map(status -> new End(status.outcome(), status.json().path("endedMs").asLong()));
   }
 
   List<JsonNode> tasks(String state, int limit) {
