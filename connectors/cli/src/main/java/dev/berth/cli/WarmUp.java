@@ -21,7 +21,8 @@ public final class WarmUp {
     Commands.parserFor("").execute("--help");
     Source job = new Source("job", "{command: date, resources: {memory: 1Gi}, timeLimit: 1h}");
     Json.print(Json.of(SpecFile.readAll(job).get(0).toTree()));
-    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", WarmUp::answer);
     server.start();
     String url = "--url=http://127.0.0.1:" + server.getAddress().getPort();

@@ -104,6 +104,8 @@ final class JobPage {
   /** How an instance's last attempt ended; empty if it has not. */
   static String ending(JsonNode task) {
     String message = task.path("message").asText();
-    return message.isEmpty() ? task.path("stopCause").asText(task.path("outcome").asText()) : message;
+    return message.isEmpty()
+        ? task.path("stopCause").asText(task.path("outcome").asText())
+        : message;
   }
 }

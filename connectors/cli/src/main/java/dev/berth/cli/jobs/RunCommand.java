@@ -111,7 +111,8 @@ public final class RunCommand implements Callable<Integer> {
     if (ended.count("instances") > 1) {
       Say.error(progress.failure(ended));
     } else if (!outcome.equals("exited") && !(outcome.equals("start-failed") && hadOutput)) {
-      // A task that exited has spoken for itself; any output of one that never started is the cause.
+      // A task that exited has spoken for itself; any output of one that never started is the
+      // cause.
       Say.error(job.name() + " failed: " + JobPage.ending(task));
     }
     int code = outcome.equals("start-failed") ? CANNOT_START : task.path("exitCode").asInt();

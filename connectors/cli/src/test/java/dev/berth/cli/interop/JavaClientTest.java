@@ -89,7 +89,8 @@ class JavaClientTest {
   @Test
   void refusalsCarryTheirCode() {
     assertRefused(() -> client.submit(job("no spaces", "true").build()), RejectionCode.INVALID);
-    assertRefused(() -> client.submit(job("big", "x".repeat(1 << 20)).build()), RejectionCode.LIMIT);
+    assertRefused(
+        () -> client.submit(job("big", "x".repeat(1 << 20)).build()), RejectionCode.LIMIT);
     assertRefused(() -> client.cancel("java-nobody"), RejectionCode.UNKNOWN_JOB);
     assertThatThrownBy(() -> awaitEnd(client, "java-nobody"))
         .hasCauseInstanceOf(RejectedException.class)
@@ -104,7 +105,10 @@ class JavaClientTest {
 
     other.close();
 
-    assertThat(ended).failsWithin(PATIENCE).withThrowableThat().withCauseInstanceOf(BerthException.class);
+    assertThat(ended)
+        .failsWithin(PATIENCE)
+        .withThrowableThat()
+        .withCauseInstanceOf(BerthException.class);
     assertThatThrownBy(() -> other.cancel("java-left")).isExactlyInstanceOf(BerthException.class);
     client.cancel("java-left");
   }

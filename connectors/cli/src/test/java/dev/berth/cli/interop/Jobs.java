@@ -24,7 +24,10 @@ final class Jobs {
   }
 
   static JobStatus awaitEnd(BerthClient client, String job) {
-    return client.follow(job, status -> {}).orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    return client
+        .follow(job, status -> {})
+        .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .join();
   }
 
   /** A client for a new pool of the shared {@code berth dev}. */

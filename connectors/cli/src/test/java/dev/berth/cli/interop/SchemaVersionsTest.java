@@ -53,7 +53,11 @@ class SchemaVersionsTest {
     Schema newer =
         withJobFields(
             fields ->
-                fields.insertObject(0).put("name", "team").put("type", "string").put("default", "ml"));
+                fields
+                    .insertObject(0)
+                    .put("name", "team")
+                    .put("type", "string")
+                    .put("default", "ml"));
 
     JobStatus ended = run("schema-newer", newer, true);
 
@@ -73,19 +77,23 @@ class SchemaVersionsTest {
   }
 
   private JobStatus run(String name, Schema schema, boolean inHeader) throws IOException {
-    Submit submit = Submit.newBuilder().setJob(Jobs.job(name, "true").setRetries(2).build()).build();
+    Submit submit =
+        Submit.newBuilder().setJob(Jobs.job(name, "true").setRetries(2).build()).build();
     Command command = Command.newBuilder().setCaller("ana").setSubmit(submit).build();
     // A subject of its own, since other tests' producers use the topic's latest version.
     int id = connection.registry().register(name, schema.toString());
     byte[] prefix = ByteBuffer.allocate(5).put((byte) 0).putInt(id).array();
     Object converted =
         new GenericDatumReader<>(command.getSchema(), schema)
-            .read(null, DecoderFactory.get().binaryDecoder(encode(command.getSchema(), command), null));
+            .read(
+                null,
+                DecoderFactory.get().binaryDecoder(encode(command.getSchema(), command), null));
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     value.write(inHeader ? new byte[0] : prefix);
     value.write(encode(schema, converted));
     ProducerRecord<String, byte[]> record =
-        new ProducerRecord<>(connection.topics().submissions().name(), "default", value.toByteArray());
+        new ProducerRecord<>(
+            connection.topics().submissions().name(), "default", value.toByteArray());
     if (inHeader) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, prefix);
     }

@@ -57,7 +57,10 @@ final class SecuredKafka implements AutoCloseable {
       Futures.join(admin.createAcls(acls).all());
       await()
           .atMost(Jobs.PATIENCE)
-          .until(() -> Futures.join(admin.describeAcls(AclBindingFilter.ANY).values()).containsAll(acls));
+          .until(
+              () ->
+                  Futures.join(admin.describeAcls(AclBindingFilter.ANY).values())
+                      .containsAll(acls));
     }
   }
 
@@ -100,7 +103,10 @@ final class SecuredKafka implements AutoCloseable {
         for (String operation : cells[4].split(", ", -1)) {
           AccessControlEntry entry =
               new AccessControlEntry(
-                  "User:" + cells[1], "*", SecurityUtils.operation(operation), AclPermissionType.ALLOW);
+                  "User:" + cells[1],
+                  "*",
+                  SecurityUtils.operation(operation),
+                  AclPermissionType.ALLOW);
           acls.add(new AclBinding(resource, entry));
         }
       }
