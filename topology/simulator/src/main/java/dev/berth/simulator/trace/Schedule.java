@@ -23,7 +23,7 @@ public record Schedule(int processors, List<Start> starts) {
   public double boundedSlowdown() {
     return mean(
         start -> {
-          long run = start.job.runSeconds();
+          double run = (double) start.job.runSeconds();
           return Math.max(1, (start.waitSeconds() + run) / Math.max(run, SHORT_RUN_SECONDS));
         });
   }
