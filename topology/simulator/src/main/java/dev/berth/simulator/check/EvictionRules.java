@@ -107,12 +107,13 @@ final class EvictionRules {
         .allMatch(queue -> queue.getPreemptible() && keepsGuarantee(queue, victim));
   }
 
+  /** A victim that has been given up on may never exit, so its room counts as used again. */
   private boolean keepsGuarantee(QueueSpec queue, KnownAttempt victim) {
     Map<String, Long> left =
         ledger.used(
             other ->
                 other != victim
-                    && other.stopCause != StopCause.PREEMPTED
+                    && (other.stopCause != StopCause.PREEMPTED || isOverdue(other))
                     && other.job.isUnder(queue.getPath()));
     Map<String, Double> guarantee = ledger.quotas().guarantee(queue);
     return guarantee.isEmpty()

@@ -3,6 +3,7 @@ package dev.berth.simulator.check;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.OnDisconnect;
 import dev.berth.avro.Placement;
+import dev.berth.avro.StopCause;
 import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.SimulatedAgent;
 import java.util.HashSet;
@@ -139,7 +140,10 @@ final class PlacementRules {
     rule.require(!job.held, "{} belongs to a held job", attempt);
     rule.require(job.waitsForDependency() != Truth.YES, "{} runs before its dependency", attempt);
     rule.require(job.isService() || !attempt.instance().exitedZero, "{} has succeeded", attempt);
-    rule.require(ledger.atJobLimit(job, 1) != Truth.YES, "{} passes a job limit", attempt);
+    rule.require(
+        isReplacement(attempt) || ledger.atJobLimit(job, 1) != Truth.YES,
+        "{} passes a job limit",
+        attempt);
     attempt
         .task()
         .getMaxPer()
@@ -153,6 +157,14 @@ final class PlacementRules {
                       .count();
               rule.require(beside < most, "{} passes maxPer {}: {}", attempt, label, most);
             });
+  }
+
+  /** Its place was secured before the stop, so its job counts as running throughout. */
+  private static boolean isReplacement(KnownAttempt attempt) {
+    KnownAttempt previous = attempt.instance().previous;
+    return previous != null
+        && attempt.job.isService()
+        && (previous.stopCause == StopCause.UPDATED || previous.stopCause == StopCause.DRAINED);
   }
 
   private String label(KnownAttempt attempt, String label) {
