@@ -8,12 +8,14 @@ import static org.awaitility.Awaitility.await;
 import dev.berth.avro.Status;
 import dev.berth.schemas.wire.Topic;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -154,6 +156,34 @@ class TopicReaderTest {
 
       assertThat(reader.caughtUp()).isTrue();
     }
+  }
+
+  @Test
+  void positionsNeverRunAheadOfWhatWasDelivered() {
+    int records = 20;
+    for (int i = 0; i < records; i++) {
+      var unused = writer.producer.send(new ProducerRecord<>(status.name(), 0, "k" + i, null));
+    }
+    writer.producer.flush();
+    Connection oneAtATime =
+        new Connection(
+            connection.bootstrap(),
+            connection.registry().toString(),
+            connection.topics().prefix(),
+            Map.of("max.poll.records", "1"));
+    List<Entry<Status>> delivered = new ArrayList<>();
+    int polls = 0;
+
+    try (TopicReader<Status> reader =
+        new TopicReader<>(oneAtATime, Reading.of(status), delivered::add)) {
+      for (; !reader.caughtUp(); polls++) {
+        reader.poll(Duration.ofMillis(100));
+        assertThat(reader.positions()).containsEntry(0, (long) delivered.size());
+      }
+    }
+
+    assertThat(delivered).hasSize(records);
+    assertThat(polls).isGreaterThanOrEqualTo(records);
   }
 
   @Test
