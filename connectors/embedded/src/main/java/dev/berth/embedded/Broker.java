@@ -78,7 +78,11 @@ public final class Broker implements AutoCloseable {
 
   private static Broker launch(Settings settings, Path logs, DirectoryLock lock) {
     int port = Loopback.claim("Kafka", settings.port());
-    Map<String, String> config = BrokerConfig.of(logs, port, Loopback.claim("Kafka", 0));
+    int controllerPort = Loopback.claim("Kafka", 0);
+    Map<String, String> config = BrokerConfig.of(logs, port, controllerPort);
+    if (LastLife.wasKilled(logs)) {
+      LastLife.end(config, Loopback.HOST + ":" + controllerPort);
+    }
     config.putAll(settings.overrides());
     KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.apply(config, false), Time.SYSTEM);
     try {

@@ -1,7 +1,6 @@
 package dev.berth.embedded;
 
 import dev.berth.schemas.SetupException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,14 +53,8 @@ final class BrokerConfig {
 
     // The broker opens its port only after a heartbeat has told it that it has caught up.
     config.put("broker.heartbeat.interval.ms", "200");
-    // A killed broker may register again only once its old session has run out. A short session is
-    // easier to miss on a busy machine, so it is used only when it saves that wait.
-    config.put("broker.session.timeout.ms", wasKilled(logs) ? "3000" : "18000");
+    // A short session is easy to miss on a busy machine.
+    config.put("broker.session.timeout.ms", "18000");
     return config;
-  }
-
-  private static boolean wasKilled(Path logs) {
-    return Files.exists(logs.resolve(".lock"))
-        && !Files.exists(logs.resolve(".kafka_cleanshutdown"));
   }
 }
