@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.avro.io.BinaryDecoder;
@@ -17,7 +18,7 @@ import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
-import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.io.FastReaderBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class StateCodec {
   private static final int HEADER_BYTES = 10;
   private static final Map<Long, Schema> RELEASED = loadReleased();
+  private static final Map<Long, DatumReader<StoredEntry>> READERS = new ConcurrentHashMap<>();
   private static final byte[] HEADER =
       ByteBuffer.allocate(HEADER_BYTES)
           .order(ByteOrder.LITTLE_ENDIAN)
@@ -38,7 +40,6 @@ public final class StateCodec {
 
   private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
   private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(buffer, null);
-  private final Map<Long, DatumReader<StoredEntry>> readers = new HashMap<>();
   private @Nullable BinaryDecoder decoder;
 
   private static Map<Long, Schema> loadReleased() {
@@ -78,15 +79,20 @@ public final class StateCodec {
     if (writer == null) {
       return null;
     }
-    DatumReader<StoredEntry> reader =
-        readers.computeIfAbsent(
-            fingerprint,
-            f -> new SpecificDatumReader<>(writer, StoredEntry.getClassSchema(), AvroModel.get()));
+    DatumReader<StoredEntry> reader = READERS.computeIfAbsent(fingerprint, f -> readerOf(writer));
     decoder =
         DecoderFactory.get()
             .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, decoder);
     try {
       return reader.read(null, decoder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static DatumReader<StoredEntry> readerOf(Schema writer) {
+    try {
+      return new FastReaderBuilder(AvroModel.get()).createDatumReader(writer, StoredEntry.getClassSchema());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -18,9 +18,6 @@ import org.apache.avro.specific.SpecificRecord;
 public record Topics(String prefix) {
   public static final String DEFAULT_PREFIX = "berth";
 
-  /** The limit on an encoded command. */
-  public static final int MAX_COMMAND_BYTES = Limits.COMMAND_BYTES;
-
   private static final Pattern PREFIX = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
 
   public Topics {

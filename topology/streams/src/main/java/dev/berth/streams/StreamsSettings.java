@@ -50,6 +50,8 @@ public final class StreamsSettings {
     config.put("commit.interval.ms", 10);
     config.put("batch.size", 128 << 10);
     config.put("retry.backoff.ms", 20);
+    // A standby that takes over must first wait out the fetch that it has under way.
+    config.put("restore.consumer.fetch.max.wait.ms", 100);
     config.put("enable.metrics.push", false);
     // A broker that is away for long is no reason to give up.
     config.put("task.timeout.ms", Duration.ofDays(365).toMillis());

@@ -1,5 +1,6 @@
 package dev.berth.engine.search;
 
+import java.util.HashMap;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Quota;
@@ -34,7 +35,14 @@ public final class Satisfiability {
   /** Why work cannot run, what one instance asks for, and what the closest node offers. */
   public record Shortfall(String message, Map<String, Long> asked, Map<String, Long> offered) {}
 
+  private static final int REMEMBERED_SHAPES = 10_000;
+
   private final Pool pool;
+
+  /** Explaining looks at every node, and all jobs of a shape get the same answer. */
+  private final Map<Shape, Shortfall> byNodes = new HashMap<>();
+
+  private long explainedAt;
 
   public Satisfiability(Pool pool) {
     this.pool = pool;
@@ -172,6 +180,18 @@ public final class Satisfiability {
 
   public Shortfall explain(Variant variant) {
     Shape shape = variant.shape();
+    if (explainedAt != pool.cluster.version || byNodes.size() > REMEMBERED_SHAPES) {
+      explainedAt = pool.cluster.version;
+      byNodes.clear();
+    }
+    Shortfall nodes = byNodes.computeIfAbsent(shape, this::explainByNodes);
+    String overLimit = overLimit("an instance", variant.job.queue(), shape.request);
+    return overLimit != null && pool.cluster.judge(shape) != Fit.UNSATISFIABLE
+        ? new Shortfall(overLimit, nodes.asked(), nodes.offered())
+        : nodes;
+  }
+
+  private Shortfall explainByNodes(Shape shape) {
     List<Node> live = pool.cluster.nodes.values().stream().filter(node -> !node.lost).toList();
     Node closest =
         live.stream()
@@ -181,11 +201,7 @@ public final class Satisfiability {
             .orElse(null);
     Map<String, Long> offered =
         closest == null ? Map.of() : pool.names.write(closest.empty.amounts());
-    String overLimit = overLimit("an instance", variant.job.queue(), shape.request);
-    String message =
-        overLimit != null && pool.cluster.judge(shape) != Fit.UNSATISFIABLE
-            ? overLimit
-            : "an instance needs " + words(shape.request) + ", " + lack(shape, live, closest);
+    String message = "an instance needs " + words(shape.request) + ", " + lack(shape, live, closest);
     return new Shortfall(message, shape.resources(), offered);
   }
 
