@@ -34,7 +34,8 @@ final class Parking {
   private final Formats formats;
   private final String heartbeatsTopic;
   private final Map<SchemaId, Line> lines = new LinkedHashMap<>();
-  private final TreeMap<Long, Long> heartbeatTimesMs = new TreeMap<>();
+  private int heartbeats;
+  private long firstHeartbeatMs;
   private long nextNumber;
   private int records;
   private long bytes;
@@ -67,9 +68,12 @@ final class Parking {
     return !lines.isEmpty() && lines.containsKey(input.schemaId());
   }
 
-  /** When the oldest heartbeat that is still unread was written. */
+  /**
+   * When the first parked heartbeat was written, for as long as any is parked. If time moved on as
+   * they were released, nodes whose heartbeats were read meanwhile would seem silent.
+   */
   long unreadHeartbeatMs() {
-    return heartbeatTimesMs.isEmpty() ? Long.MAX_VALUE : heartbeatTimesMs.firstEntry().getValue();
+    return heartbeats == 0 ? Long.MAX_VALUE : firstHeartbeatMs;
   }
 
   void park(Input input) {
@@ -109,8 +113,8 @@ final class Parking {
   private void join(long number, Input input) {
     SchemaId id = Objects.requireNonNull(input.schemaId());
     lines.computeIfAbsent(id, unused -> new Line(formats.lookUp(id))).numbers.add(number);
-    if (input.topic().equals(heartbeatsTopic)) {
-      heartbeatTimesMs.put(number, input.timeMs());
+    if (input.topic().equals(heartbeatsTopic) && heartbeats++ == 0) {
+      firstHeartbeatMs = input.timeMs();
     }
     nextNumber = number + 1;
     records++;
@@ -120,7 +124,7 @@ final class Parking {
   private void leave(Line line, Input input) {
     long number = line.numbers.removeFirst();
     store.delete(Long.toString(number));
-    heartbeatTimesMs.remove(number);
+    heartbeats -= input.topic().equals(heartbeatsTopic) ? 1 : 0;
     records--;
     bytes -= input.bytes();
   }

@@ -69,10 +69,14 @@ class UnseenSchemaTest {
 
   @Test
   void heartbeatsThatCannotBeReadYetCostNoNodeItsLease() {
+    Command readable = Commands.heartbeat("default");
+    readable.getHeartbeat().setNode("readable");
     driver.send(Commands.heartbeat("default"));
+    driver.send(readable);
     for (int seconds = 0; seconds < 60; seconds += 5) {
       driver.advanceSeconds(5);
       send(unseenId, Commands.heartbeat("default"));
+      driver.send(readable);
     }
 
     bringRegistryBack();
@@ -82,7 +86,7 @@ class UnseenSchemaTest {
     assertThat(driver.takeEvents())
         .filteredOn(event -> event.getNodeChanged() != null)
         .extracting(event -> event.getNodeChanged().getState())
-        .containsExactly(NodeState.READY);
+        .containsExactly(NodeState.READY, NodeState.READY);
   }
 
   private void send(int schemaId, Command command) {
