@@ -48,6 +48,7 @@ final class Attempt {
   private boolean changed;
   private long killAtMs = Long.MAX_VALUE;
   private long dueMs;
+  private boolean wasOverMemory;
 
   private Attempt(Context context, AttemptRecord record, AttemptFiles files, AttemptStatus status) {
     this.context = context;
@@ -214,7 +215,10 @@ final class Attempt {
 
   private void watch(ProcessTree processes, long nowMs) {
     long usedBytes = record.memoryBytes() > 0 ? processes.memoryOver(record.memoryBytes()) : 0;
-    if (usedBytes > 0) {
+    // One look can count a parent's memory twice, while its child has not yet loaded a program.
+    boolean stillOver = usedBytes > 0 && wasOverMemory;
+    wasOverMemory = usedBytes > 0;
+    if (stillOver) {
       String asked = Quantities.format("memory", record.memoryBytes());
       stop(
           Outcome.OUT_OF_MEMORY,

@@ -5,6 +5,7 @@ import dev.berth.avro.TaskReport;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class Attempts {
   private final Janitor janitor;
   private final ProcessTable processes = new ProcessTable();
   private final Map<Long, Placed> placements = new HashMap<>();
+  private final Set<Long> unreadable = new HashSet<>();
   private final Set<Long> touched = new TreeSet<>();
   private final Map<Long, Open> open = new TreeMap<>();
   private boolean caughtUp;
@@ -84,6 +86,7 @@ final class Attempts {
 
   /** A null placement is a tombstone. */
   void place(long attemptId, @Nullable Placed placed) {
+    unreadable.remove(attemptId);
     if (placed == null) {
       placements.remove(attemptId);
     } else {
@@ -94,8 +97,14 @@ final class Attempts {
     }
   }
 
+  /** A placement that cannot be decoded is no tombstone, so its attempt is left as it is. */
+  void cannotRead(long attemptId) {
+    unreadable.add(attemptId);
+  }
+
   void forgetPlacements() {
     caughtUp = false;
+    unreadable.clear();
     placements.clear();
     touched.clear();
   }
@@ -199,9 +208,11 @@ final class Attempts {
         if (placed != null && !leaving) {
           fresh.add(placed);
         }
-      } else if (placed == null || placed.placement().getTask() == null) {
+      } else if (placed == null
+          ? !unreadable.contains(attemptId)
+          : placed.placement().getTask() == null) {
         entry.attempt.stop(Outcome.STOPPED, "", entry.attempt.record().stopGraceMs());
-      } else {
+      } else if (placed != null) {
         starter.addHealthCheck(entry.attempt, placed.placement());
       }
     }
@@ -249,6 +260,7 @@ final class Attempts {
   }
 
   private boolean isAcknowledged(Attempt attempt) {
-    return caughtUp && !placements.containsKey(attempt.record().attemptId());
+    long id = attempt.record().attemptId();
+    return caughtUp && !placements.containsKey(id) && !unreadable.contains(id);
   }
 }

@@ -54,6 +54,15 @@ final class PlacementFeed implements Listener<Placement> {
   }
 
   @Override
+  public void onUnknownValue(String key) {
+    String id = key.substring(keyPrefix.length());
+    if (id.matches(DataDirectory.ATTEMPT_ID)) {
+      onPolled();
+      agentThread.execute(() -> attempts.cannotRead(Long.parseLong(id)));
+    }
+  }
+
+  @Override
   public void onPolled() {
     if (polled.isEmpty()) {
       return;

@@ -125,6 +125,23 @@ class StopTest extends OnNode {
   }
 
   @Test
+  void aPlacementThatCannotBeReadStopsNothing() {
+    node.start();
+    long id = node.place(node.held("echo $$ >>pids", ":"));
+    long pid = node.awaitPids(1).get(0);
+    node.closeAgent();
+    // As compaction would leave it: nothing readable is known of the attempt.
+    node.acknowledge(id);
+    node.garble(id);
+    node.start();
+
+    node.awaitEnd(node.place(node.held("exit 0", ":")));
+    assertThat(lives(pid)).isTrue();
+    node.stop(id);
+    assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.STOPPED);
+  }
+
+  @Test
   void killsATaskOverItsMemoryAndSparesOneUnder() throws IOException {
     node.start();
     String fill = "text=$(head -c 30000000 /dev/zero | tr '\\0' x); echo $$ >>pids";

@@ -164,6 +164,15 @@ final class TestNode implements AutoCloseable {
     place(placement(null).setAttemptId(attemptId));
   }
 
+  void garble(long attemptId) {
+    String key = Keys.placement(POOL, name, attemptId);
+    String topic = KAFKA.topics().placements().name();
+    var unused =
+        PRODUCER.send(
+            new ProducerRecord<>(topic, Partitions.ofNode(name, PARTITIONS), key, new byte[] {9}));
+    PRODUCER.flush();
+  }
+
   void acknowledge(long attemptId) {
     sendPlacement(attemptId, null);
   }

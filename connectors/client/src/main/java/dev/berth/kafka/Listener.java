@@ -33,6 +33,9 @@ public interface Listener<T> {
         .warn("skipped {}-{} at offset {}: {}", topic, partition, offset, reason);
   }
 
+  /** The key of a skipped record, whose last value is now not known. */
+  default void onUnknownValue(String key) {}
+
   /** A follower cannot read for now, and will keep trying. Called once for each outage. */
   default void onTrouble(SetupException trouble) {
     LoggerFactory.getLogger(Listener.class).warn("{}", trouble.getMessage());

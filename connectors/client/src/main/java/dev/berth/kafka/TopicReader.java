@@ -189,6 +189,7 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
       if (decoded instanceof Decoded.Malformed<T> malformed) {
         listener.onUndecodable(
             record.topic(), record.partition(), record.offset(), malformed.reason());
+        listener.onUnknownValue(key);
       } else if (wanted) {
         T value = decoded instanceof Decoded.Value<T> found ? found.value() : null;
         listener.onEntry(
