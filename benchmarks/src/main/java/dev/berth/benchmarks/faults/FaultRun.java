@@ -149,10 +149,10 @@ final class FaultRun {
             .collect(Collectors.joining(", ")));
     workload.submitUpTo(toTasks);
     if (round.equals(TAKEOVER)) {
-      workload.awaitEveryPool();
+      workload.awaitPlacingInEveryPool();
       double seconds = Jvm.secondsSince(fromNs);
       takeoverSeconds.add(seconds);
-      say("every pool answers again after %.1f s".formatted(seconds));
+      say("every pool places again after %.1f s".formatted(seconds));
     }
     Thread.sleep(round.lastsMs());
     cluster.heal();

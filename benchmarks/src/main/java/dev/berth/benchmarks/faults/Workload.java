@@ -2,6 +2,7 @@ package dev.berth.benchmarks.faults;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.ConfigurePool;
+import dev.berth.avro.Explanation;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobType;
 import dev.berth.avro.OnDisconnect;
@@ -40,10 +41,14 @@ final class Workload {
       note started
       if [ -n "$ALONE" ]; then
         exec 9>>"$BERTH_JOB.$BERTH_INSTANCE.lock"
+        command -v flock >/dev/null || exit 1
         flock -n 9 || [ $? != 1 ] || note overlapped
       fi
       sleep "$SLEEP.$BERTH_INSTANCE" && note done
       """;
+
+  private static final long PROBE_EVERY_MS = 20;
+  private static final long ONE_CPU = 1_000;
 
   private final Requester requester;
   private final Path directory;
@@ -74,7 +79,7 @@ final class Workload {
   void submitServices() {
     for (String pool : Cluster.POOLS) {
       for (OnDisconnect policy : List.of(OnDisconnect.KEEP, OnDisconnect.STOP)) {
-        submit(pool, JobType.SERVICE, SERVICE_INSTANCES, policy, 3_600);
+        submit(pool, JobType.SERVICE, SERVICE_INSTANCES, policy, 3_600, ONE_CPU);
       }
     }
   }
@@ -89,7 +94,8 @@ final class Workload {
           JobType.BATCH,
           instances,
           random.nextInt(4) == 0 ? OnDisconnect.STOP : OnDisconnect.KEEP,
-          random.nextInt(LONGEST_TASK_SECONDS));
+          random.nextInt(LONGEST_TASK_SECONDS),
+          ONE_CPU);
     }
   }
 
@@ -99,6 +105,25 @@ final class Workload {
         .map(pool -> ask(pool, Command.newBuilder().setWhy(new Why(firstJobOf(pool), null))))
         .toList()
         .forEach(CompletableFuture::join);
+  }
+
+  /** Returns once every pool has placed a new job. */
+  void awaitPlacingInEveryPool() throws InterruptedException {
+    int first = jobs.size();
+    // They need no CPU, so that they do not wait for room.
+    Cluster.POOLS.forEach(pool -> submit(pool, JobType.BATCH, 1, OnDisconnect.KEEP, 0, 0));
+    for (int i = 0; i < Cluster.POOLS.size(); i++) {
+      Command.Builder why =
+          Command.newBuilder().setWhy(new Why(jobs.get(first + i).getName(), null));
+      Explanation answer = ask(Cluster.POOLS.get(i), why).join().getExplanation();
+      while (answer == null || answer.getReason() != null) {
+        Thread.sleep(PROBE_EVERY_MS);
+        answer =
+            ask(Cluster.POOLS.get(i), Command.newBuilder().setWhy(why.getWhy()))
+                .join()
+                .getExplanation();
+      }
+    }
   }
 
   /** Waits for every answer. Nothing here deserves a rejection. */
@@ -119,11 +144,13 @@ final class Workload {
         .orElseThrow();
   }
 
-  private void submit(String pool, JobType type, int instances, OnDisconnect policy, int seconds) {
+  private void submit(
+      String pool, JobType type, int instances, OnDisconnect policy, int seconds, long cpu) {
     String alone = policy == OnDisconnect.STOP ? "yes" : "";
     TaskSpec task =
         TaskSpec.newBuilder()
             .setCommand(SCRIPT)
+            .setResources(Map.of("cpu", cpu))
             .setWorkdir(directory.toString())
             .setEnv(Map.of("POOL", pool, "ALONE", alone, "SLEEP", String.valueOf(seconds)))
             .setStopGraceMs(1_000)

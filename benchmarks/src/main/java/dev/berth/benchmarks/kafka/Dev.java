@@ -69,7 +69,7 @@ final class Dev implements AutoCloseable {
         return job;
       }
       Miscount.check(state.equals("waiting") || state.equals("running"), name + " is " + state);
-      Wait.seconds(0.05);
+      Wait.seconds(0.02);
     }
     throw new Miscount("gave up waiting for " + name);
   }
