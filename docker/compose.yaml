@@ -22,7 +22,11 @@ x-scheduler: &scheduler
   depends_on:
     registry: {condition: service_healthy}
   healthcheck:
-    test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/8470"]
+    test:
+      - CMD
+      - bash
+      - -c
+      - exec 3<>/dev/tcp/127.0.0.1/8470 && printf 'GET /healthz HTTP/1.0\r\nHost:localhost\r\n\r\n' >&3 && head -1 <&3 | grep -q ' 200 '
     interval: 2s
     start_period: 2m
 

@@ -33,6 +33,10 @@
       <outputDirectory>completion</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>../../schemas/src/main/avro</directory>
+      <outputDirectory>schemas/src/main/avro</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>../../docs</directory>
       <outputDirectory>docs</outputDirectory>
     </fileSet>

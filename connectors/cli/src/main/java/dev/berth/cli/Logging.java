@@ -18,6 +18,9 @@ final class Logging {
             asked != null ? asked : daemon ? "error" : "off",
             "log.dev.berth",
             asked != null ? asked : daemon ? "info" : "warn",
+            // Jetty's debug output has whole requests, tokens included.
+            "log.org.eclipse.jetty",
+            asked != null ? "warn" : daemon ? "error" : "off",
             "showDateTime",
             "true",
             "dateTimeFormat",

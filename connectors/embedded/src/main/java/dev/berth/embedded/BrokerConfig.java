@@ -45,6 +45,8 @@ final class BrokerConfig {
     config.put("log.cleaner.dedupe.buffer.size", Integer.toString(16 << 20));
     config.put("log.index.size.max.bytes", Integer.toString(1 << 20));
 
+    // A transaction that follows another at once waits this long for that one's markers.
+    config.put("add.partitions.to.txn.retry.backoff.ms", "2");
     config.put("group.initial.rebalance.delay.ms", "0");
     config.put("group.coordinator.append.linger.ms", "0");
     config.put("group.min.session.timeout.ms", "1000");

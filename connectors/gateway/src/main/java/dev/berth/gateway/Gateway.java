@@ -86,6 +86,11 @@ public final class Gateway implements AutoCloseable {
     return routes;
   }
 
+  /** Throws what {@link #start} would for a bad address, tokens file or certificate. */
+  public static void check(GatewaySettings settings) {
+    door(settings);
+  }
+
   private static HttpServer.Door door(GatewaySettings settings) {
     InetAddress address;
     try {
@@ -98,6 +103,10 @@ public final class Gateway implements AutoCloseable {
       throw new SetupException(
           "refusing to listen on %s without tokens, since a posted job is code to run; add --tokens"
               .formatted(settings.host()));
+    }
+    if (!settings.allowedHosts().isEmpty() && settings.tokens() == null) {
+      throw new SetupException(
+          "refusing --allow-host without tokens, since every visitor would be an admin; add --tokens");
     }
     if (settings.port() < 0 || settings.port() > 65_535) {
       throw new SetupException("expected a port from 0 to 65535, found " + settings.port());

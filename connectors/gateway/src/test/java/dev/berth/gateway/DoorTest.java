@@ -12,6 +12,7 @@ import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +42,13 @@ class DoorTest {
     assertThatThrownBy(() -> Gateway.start(Staged.settings().withHost("0.0.0.0")).close())
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("--tokens");
+  }
+
+  @Test
+  void refusesFurtherHostsWithoutTokens() {
+    assertThatThrownBy(
+            () -> Gateway.check(Staged.settings().withAllowedHosts(List.of("proxy.example"))))
+        .hasMessageContainingAll("--allow-host", "--tokens");
   }
 
   @Test

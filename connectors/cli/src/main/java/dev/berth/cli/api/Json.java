@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * Client commands read the gateway's answers as trees. Turning them into Avro records would load
@@ -15,6 +16,10 @@ import java.util.TreeMap;
  */
 public final class Json {
   private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  /** JSON lets these stand raw in a string, but they can act on a terminal. */
+  private static final Pattern CONTROLS =
+      Pattern.compile("[\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]");
 
   private Json() {}
 
@@ -33,7 +38,10 @@ public final class Json {
 
   /** Prints one value on one line. */
   public static void print(JsonNode value) {
-    System.out.println(value);
+    System.out.println(
+        CONTROLS
+            .matcher(value.toString())
+            .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0))));
   }
 
   public static void print(List<JsonNode> values) {

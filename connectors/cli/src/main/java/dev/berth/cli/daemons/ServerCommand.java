@@ -101,6 +101,10 @@ public final class ServerCommand implements Runnable {
     }
     Connection connection = kafka.connection();
     GatewaySettings gateway = gatewaySettings(connection);
+    if (!noGateway) {
+      // A scheduler that joined and left again would make the others rebalance.
+      Gateway.check(gateway);
+    }
     try (Parts parts = new Parts()) {
       Scheduler scheduler = noScheduler ? null : startScheduler(parts, connection);
       String where = "";

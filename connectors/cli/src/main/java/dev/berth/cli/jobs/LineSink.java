@@ -14,9 +14,9 @@ import java.util.regex.Pattern;
 final class LineSink implements LogSink {
   private static final int LONGEST_LINE_BYTES = 1 << 20;
 
-  /** Escape sequences such as colours, then any other control character but the tab. */
+  /** Escape sequences such as colours, then any control or direction mark but the tab. */
   private static final Pattern CONTROLS =
-      Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}&&[^\\t]]");
+      Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\\t]]");
 
   private record Unfinished(String prefix, ByteArrayOutputStream bytes) {}
 

@@ -1,5 +1,6 @@
 package dev.berth.cli.simulation;
 
+import dev.berth.cli.terminal.Say;
 import java.util.function.IntConsumer;
 
 /** A bar on stderr that is redrawn in place and erased at the end. It shows only on a terminal. */
@@ -7,7 +8,7 @@ final class ProgressBar implements IntConsumer, AutoCloseable {
   private static final int WIDTH = 40;
   private static final String ERASE_LINE = "\r\033[K";
 
-  private final boolean visible = System.console() != null && !"dumb".equals(System.getenv("TERM"));
+  private final boolean visible = Say.toTerminal() && !"dumb".equals(System.getenv("TERM"));
   private final String unit;
   private final int total;
   private int shownPercent = -1;
