@@ -130,6 +130,7 @@ final class DryRun implements Outputs {
     if (afterMs != null && job.inLine) {
       job.waitingSinceMs = Math.min(job.waitingSinceMs, pool.nowMs - afterMs);
       pool.preemptNotBeforeMs = pool.nowMs;
+      pool.preemptResumeAt = 0;
       pool.reconsider();
       pool.changes.touch(job);
       finish(passes);

@@ -187,6 +187,6 @@ public final class Engine {
 
   public List<QueueStatus> queues() {
     parts.line.rejudge();
-    return pool.queues.values().stream().map(views::queue).toList();
+    return pool.queues.values().stream().filter(queue -> !queue.gone()).map(views::queue).toList();
   }
 }

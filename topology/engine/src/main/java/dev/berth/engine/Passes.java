@@ -99,6 +99,10 @@ final class Passes {
   }
 
   private void settle(Job job) {
+    if (job.parent != null) {
+      // A cron job's status counts its runs' instances.
+      pool.changes.publish(job.parent);
+    }
     long wakeMs = parts.lifecycle.sweep(job);
     if (job.spec.getGang() != null) {
       wakeMs = Math.min(wakeMs, gangs.advance(job));

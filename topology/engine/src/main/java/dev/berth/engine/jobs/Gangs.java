@@ -74,6 +74,10 @@ public final class Gangs {
     if (gang.timeoutAtMs() > pool.nowMs) {
       return gang.timeoutAtMs();
     }
+    // Its victims are stopping already, and must not have gone for nothing.
+    if (spec.getStyle() == GangStyle.HARD && !job.instances.claimed.isEmpty()) {
+      return Time.NEVER;
+    }
     String message =
         "%s could not start together within %s"
             .formatted(Words.count(gang.min(), "instance"), Durations.format(spec.getTimeoutMs()));

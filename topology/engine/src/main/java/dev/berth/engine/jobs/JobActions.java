@@ -13,7 +13,6 @@ import dev.berth.engine.model.Queue;
 import dev.berth.engine.queues.QueueTree;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.spec.Specs;
 import org.jspecify.annotations.Nullable;
 
 /** Cancel, kill, retry, hold and release. */
@@ -88,6 +87,9 @@ public final class JobActions {
   public Accepted hold(Job job, boolean held, String caller) {
     if (job.held != held) {
       job.held = held;
+      if (job.rollout != null) {
+        job.rollout.progressMs = pool.nowMs;
+      }
       if (held) {
         tasks.dropClaims(job, instance -> true);
       }
@@ -106,13 +108,11 @@ public final class JobActions {
       throw Refusal.conflict("job " + job.name + " has not ended; retry it when it has");
     }
     Instances instances = job.instances;
-    IdSet again = IdSet.range(0, Specs.instances(job.spec)).addAll(instances.ids);
-    IdSet done = new IdSet();
-    instances.forEachObject(again, instance -> done.set(instance.id, instance.succeeded));
-    if (again.removeAll(done).isEmpty()) {
+    IdSet again = instances.ids.copy().removeAll(instances.succeeded);
+    if (again.isEmpty()) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,
-          "every instance of " + job.name + " has succeeded; submit it again to rerun it");
+          "every instance of " + job.name + " has succeeded or was killed; submit it again");
     }
     Queue queue = queues.admit(job.spec.getQueue(), job.spec.getUser());
     lifecycle.checkKnown(job.awaited.keySet());
@@ -121,13 +121,13 @@ public final class JobActions {
     job.reopen(queues.enter(queue, job.spec.getUser()));
     // The new round forgives the stored instances, so that none has to be written again.
     instances.forEachObject(
-        again,
+        IdSet.range(0, instances.extent()),
         instance -> {
           instances.file(instance, false);
           instance.forgive();
           instances.file(instance, true);
         });
-    lifecycle.include(job, again.copy().addAll(done).removeAll(instances.ids));
+
     pool.changes.publishTasks(job);
     String message = "retrying " + Words.instances(again);
     journal.changed(job, JobChange.RETRIED, caller, message);

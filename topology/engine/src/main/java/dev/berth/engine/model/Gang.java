@@ -4,12 +4,17 @@ import dev.berth.avro.state.Fit;
 import dev.berth.engine.resources.Tally;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A job's state as a gang. For any other job it is never {@link #gathering}. */
 public final class Gang {
+  /** By what they ask for, so that nothing depends on the order of the roles. */
+  public static final Comparator<Variant> SMALLEST_FIRST =
+      Comparator.comparing(Variant::request, Tally.SMALLEST_FIRST);
+
   private final Job job;
 
   // Durable.
@@ -76,15 +81,20 @@ public final class Gang {
         : clockSinceMs + Math.max(1, job.spec.getGang().getTimeoutMs() - waitedMs);
   }
 
-  /** The lowest ids that would make up its minimum. */
+  /** The instances that would make up its minimum: the smallest, and of those the lowest ids. */
   public IdSet members() {
     Instances instances = job.instances;
-    IdSet members = new IdSet();
-    int needed = min() - instances.succeeded.size();
-    IdSet ids = instances.ids;
-    for (int id = ids.first(); id >= 0 && members.size() < needed; id = ids.next(id + 1)) {
-      members.set(id, !instances.succeeded.contains(id) && !instances.failed.contains(id));
+    IdSet left = instances.ids.copy().removeAll(instances.succeeded).removeAll(instances.failed);
+    int needed = Math.max(0, min() - instances.succeeded.size());
+    if (left.size() <= needed) {
+      return left;
     }
+    IdSet members = new IdSet();
+    left.stream()
+        .boxed()
+        .sorted(Comparator.comparing(job::baseVariant, SMALLEST_FIRST))
+        .limit(needed)
+        .forEach(members::add);
     return members;
   }
 
@@ -108,6 +118,7 @@ public final class Gang {
     String within = within();
     return within == null
         || domain == null
+        || job.instances.occupied == 0
         || gathering()
         || domain.equals(node.labels.get(within));
   }

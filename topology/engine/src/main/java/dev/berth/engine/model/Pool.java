@@ -41,6 +41,10 @@ public final class Pool {
 
   public long preemptAtMs = Time.NEVER;
   public long preemptNotBeforeMs;
+
+  /** How far down the order the last round of preemption got, if it was cut short. */
+  public int preemptResumeAt;
+
   public @Nullable Reservation reservation;
   public final Map<String, Job> jobs = new HashMap<>();
 

@@ -14,7 +14,7 @@ public final class Queue extends Account {
   public final String path;
   public QueueSpec spec;
 
-  /** It has left the configuration, and stays only until its jobs have ended. */
+  /** It has left the configuration, and shows only until its jobs have ended. */
   public boolean removed;
 
   // Derived.
@@ -49,6 +49,11 @@ public final class Queue extends Account {
       }
     }
     return false;
+  }
+
+  /** Whether it was removed and its last job has ended. */
+  public boolean gone() {
+    return removed && jobs == 0;
   }
 
   public boolean closed() {

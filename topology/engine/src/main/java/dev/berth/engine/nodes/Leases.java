@@ -13,6 +13,9 @@ import java.util.Set;
  * heartbeats cannot expire a node. Nothing here is stored: a rebuilt engine renews every lease.
  */
 public final class Leases {
+  /** A tick takes a moment to come round, which must not look like a gap. */
+  private static final long SHORTEST_GAP_MS = 1_000;
+
   private final Pool pool;
 
   /** Nodes that are not lost, the longest silent first. */
@@ -26,7 +29,8 @@ public final class Leases {
 
   /** Moves the clock. After a gap in it Kafka was down, which is no node's fault. */
   public void advance(long timeMs) {
-    if (clockMs == Time.NONE || timeMs - clockMs > pool.spec.getNodeTimeoutMs() / 3) {
+    if (clockMs == Time.NONE
+        || timeMs - clockMs > Math.max(SHORTEST_GAP_MS, pool.spec.getNodeTimeoutMs() / 3)) {
       byAge.forEach(node -> node.heardMs = timeMs);
     }
     clockMs = Math.max(clockMs, timeMs);

@@ -1,180 +1,246 @@
 package dev.berth.engine.preemption;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Instances;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
 import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.resources.Room;
 import dev.berth.engine.resources.Tally;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A plan in the making: where the evictor's instances will go, and who must leave for that. */
+/**
+ * A plan in the making: where the evictor's instances will go, and who must leave for that. Rooms
+ * and queues' use are kept up to date as victims come and go, so that trying one costs little.
+ */
 final class Eviction {
-  static final Comparator<Attempt> BY_ID = Comparator.comparingLong(attempt -> attempt.id);
-
-  /** Preemptible jobs first, then the lowest priority, then the youngest. */
-  static final Comparator<Attempt> FIRST_TO_GO =
-      Comparator.comparing((Attempt attempt) -> !attempt.job().preemptible())
-          .thenComparingInt(attempt -> attempt.job().spec.getPriority())
-          .thenComparing(BY_ID.reversed());
-
-  /** The fewest that are not preemptible, then the fewest in all, then by the last to go. */
-  static final Comparator<Set<Attempt>> CHEAPEST =
-      Comparator.<Set<Attempt>>comparingLong(
-              set -> set.stream().filter(a -> !a.job().preemptible()).count())
-          .thenComparingInt(Set::size)
-          .thenComparing(
-              (a, b) ->
-                  a.isEmpty()
-                      ? 0
-                      : FIRST_TO_GO.compare(
-                          Collections.max(a, FIRST_TO_GO), Collections.max(b, FIRST_TO_GO)));
-
   final List<Spot> spots = new ArrayList<>();
-  Set<Attempt> victims = new TreeSet<>(BY_ID);
 
-  private final Pool pool;
+  /** What goes together: one attempt, or the rest of a gang that falls below its minimum. */
+  final List<List<Attempt>> units = new ArrayList<>();
+
+  private final Job job;
   private final Rights rights;
   private final Round round;
+  private final long endsByMs;
+  private final Set<Attempt> gone = new HashSet<>();
+  private final Map<Node, Room> rooms = new HashMap<>();
+  private final Map<Node, List<Spot>> spotsByNode = new HashMap<>();
+  private final Map<Queue, Tally> freed = new HashMap<>();
+  private final Map<Job, Integer> goneOfGang = new HashMap<>();
 
-  Eviction(Pool pool, Rights rights, Round round) {
-    this.pool = pool;
+  Eviction(Job job, Rights rights, Round round, long endsByMs) {
+    this.job = job;
     this.rights = rights;
     this.round = round;
+    this.endsByMs = endsByMs;
   }
 
-  /**
-   * What a node will have for the variant once these attempts have left and the spots are taken.
-   */
-  Room roomOn(Node node, Variant variant, Set<Attempt> gone) {
-    Room room =
-        node.spare(rights.overReservation() ? Time.NONE : variant.shape().endsBy(pool.nowMs));
-    for (Attempt attempt : gone) {
-      if (attempt.node == node) {
-        room.give(attempt.request(), attempt.devices);
-      }
+  List<Attempt> victims() {
+    return units.stream()
+        .flatMap(List::stream)
+        .sorted(Comparator.comparingLong(attempt -> attempt.id))
+        .toList();
+  }
+
+  /** What the node will have once the victims have left and the spots are taken. */
+  Room room(Node node) {
+    return rooms.computeIfAbsent(node, this::presentRoom);
+  }
+
+  /** Reserved room is closed to the evictor, but it need not evict on the holder's behalf too. */
+  private Room presentRoom(Node node) {
+    round.work += 1 + node.attempts.size();
+    Room room = node.spare(Time.NONE);
+    if (!node.reserved.isEmpty() && !rights.overReservation()) {
+      Room unreserved = node.spare(endsByMs);
+      unreserved.raiseToZero();
+      room.lowerTo(unreserved);
     }
-    for (Spot spot : spots) {
-      if (spot.node() == node) {
-        room.take(spot.variant().request(), spot.devices());
-      }
-    }
-    round.work += 1 + node.attempts.size() + gone.size() + spots.size();
     return room;
   }
 
-  /**
-   * The cheapest set found that holds the victims so far and is enough, or null. It is built twice,
-   * from those first to go and from the largest, since one large victim beats several small ones.
-   *
-   * @param candidates in the order {@link #FIRST_TO_GO}
-   * @param lacking what is still missing once a set has left; null if nothing is
-   */
-  @Nullable Set<Attempt> cheapest(
-      List<Attempt> candidates, Function<Set<Attempt>, @Nullable Tally> lacking) {
-    Tally lack = lacking.apply(victims);
-    if (lack == null) {
-      return victims;
-    }
-    Set<Attempt> preferred = gather(candidates, lacking);
-    if (preferred != null && preferred.size() == victims.size() + 1) {
-      return preferred;
-    }
-    List<Attempt> largestFirst = new ArrayList<>(candidates);
-    largestFirst.sort(
-        Comparator.comparing((Attempt attempt) -> !attempt.job().preemptible())
-            .thenComparingDouble(attempt -> -relief(attempt, lack)));
-    Set<Attempt> largest = gather(largestFirst, lacking);
-    return preferred == null || (largest != null && CHEAPEST.compare(largest, preferred) < 0)
-        ? largest
-        : preferred;
+  void place(Variant variant, Node node) {
+    Spot spot = new Spot(variant, node, room(node).pick(variant.request()));
+    room(node).take(variant.request(), spot.devices());
+    spots.add(spot);
+    spotsByNode.computeIfAbsent(node, n -> new ArrayList<>()).add(spot);
   }
 
-  /** How much of what is lacking an attempt holds, for each attempt that would go with it. */
-  private static double relief(Attempt attempt, Tally lack) {
-    // Whole numbers, so that the sum does not depend on the order of the resources.
-    long relief = 0;
-    for (int resource = 0; resource < lack.size(); resource++) {
-      if (lack.get(resource) > 0) {
-        relief +=
-            (long)
-                Math.ceil(
-                    1e9
-                        * Math.min(
-                            1, (double) attempt.request().get(resource) / lack.get(resource)));
-      }
-    }
-    Job job = attempt.job();
-    return (double) relief / (job.gang.binding() ? job.instances.running.size() : 1);
-  }
-
-  /** Adds candidates until nothing lacks, then spares each that turns out not to be needed. */
-  private @Nullable Set<Attempt> gather(
-      List<Attempt> candidates, Function<Set<Attempt>, @Nullable Tally> lacking) {
-    List<Attempt> picks = new ArrayList<>();
-    Set<Attempt> gone = victims;
-    Tally lack = lacking.apply(gone);
-    for (Attempt candidate : candidates) {
-      if (lack == null) {
-        break;
-      }
-      if (gone.contains(candidate) || relief(candidate, lack) == 0) {
-        continue;
-      }
-      picks.add(candidate);
-      Set<Attempt> more = with(picks);
-      if (more == null) {
-        picks.remove(picks.size() - 1);
-      } else {
-        gone = more;
-        lack = lacking.apply(gone);
-      }
-    }
-    if (lack != null) {
+  /** Counts an attempt as gone, with the gang that it breaks. Null if that is not allowed. */
+  @Nullable List<Attempt> take(Attempt attempt) {
+    if (attempt.stopping() || gone.contains(attempt)) {
       return null;
     }
-    for (int i = picks.size() - 2; i >= 0; i--) {
-      Attempt spared = picks.remove(i);
-      Set<Attempt> fewer = with(picks);
-      if (fewer != null && lacking.apply(fewer) == null) {
-        gone = fewer;
-      } else {
-        picks.add(i, spared);
+    List<Attempt> unit = List.of(attempt);
+    Job victim = attempt.job();
+    if (victim.gang.binding() && spareMembers(victim) <= 0) {
+      Instances instances = victim.instances;
+      unit =
+          instances.running.stream()
+              .mapToObj(instances::attemptOf)
+              .filter(member -> !gone.contains(member))
+              .toList();
+      round.work += unit.size();
+      if (!unit.stream().allMatch(rights::oldEnough)) {
+        return null;
       }
     }
-    return gone;
+    count(unit, 1);
+    if (!sparesGuarantees(victim.queue())) {
+      count(unit, -1);
+      return null;
+    }
+    return unit;
   }
 
-  /** The victims so far, these, and the gangs that they break; or null if that is not allowed. */
-  private @Nullable Set<Attempt> with(List<Attempt> picks) {
-    Set<Attempt> gone = new TreeSet<>(BY_ID);
-    gone.addAll(victims);
-    gone.addAll(picks);
-    for (Job job :
-        picks.stream().map(Attempt::job).filter(job -> job.gang.binding()).distinct().toList()) {
-      Instances instances = job.instances;
-      long left =
-          instances.running.size() - gone.stream().filter(attempt -> attempt.job() == job).count();
-      if (left + instances.succeeded.size() < job.gang.min()) {
-        List<Attempt> all = instances.running.stream().mapToObj(instances::attemptOf).toList();
-        if (!all.stream().allMatch(rights::oldEnough)) {
-          return null;
+  private int spareMembers(Job gang) {
+    Instances instances = gang.instances;
+    return instances.running.size()
+        + instances.succeeded.size()
+        - gang.gang.min()
+        - goneOfGang.getOrDefault(gang, 0);
+  }
+
+  /** Counts a unit as gone, or with -1 as staying after all. */
+  void count(List<Attempt> unit, int sign) {
+    for (Attempt attempt : unit) {
+      round.work++;
+      if (sign > 0) {
+        gone.add(attempt);
+        room(attempt.node).give(attempt.request(), attempt.devices);
+      } else {
+        gone.remove(attempt);
+        room(attempt.node).take(attempt.request(), attempt.devices);
+      }
+      for (Queue queue = attempt.job().queue(); queue != null; queue = queue.parent) {
+        if (!queue.guarantee.isNone() || !queue.max.isNone()) {
+          freed.computeIfAbsent(queue, q -> new Tally()).add(attempt.request(), sign);
         }
-        gone.addAll(all);
+      }
+      if (attempt.job().gang.binding()) {
+        goneOfGang.merge(attempt.job(), sign, Integer::sum);
       }
     }
-    round.work += gone.size();
-    return rights.sparesGuarantees(gone) ? gone : null;
+  }
+
+  /** Lets a unit stay, unless that would leave part of a gang running below its minimum. */
+  boolean spare(List<Attempt> unit) {
+    count(unit, -1);
+    Job victim = unit.get(0).job();
+    if (victim.gang.binding() && spareMembers(victim) < 0) {
+      count(unit, 1);
+      return false;
+    }
+    return true;
+  }
+
+  private boolean sparesGuarantees(Queue leaf) {
+    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
+      if (!queue.guarantee.isNone()
+          && queue.guarantee.ratio(
+                  queue
+                      .used
+                      .copy()
+                      .add(queue.leaving, -1)
+                      .add(requireNonNull(freed.get(queue)), -1))
+              < 1) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** What the node lacks for the request, or null. */
+  @Nullable Tally lackOn(Node node, Tally request) {
+    Room room = room(node);
+    if (room.fits(request)) {
+      return null;
+    }
+    Tally lack = new Tally();
+    for (int resource = 0; resource < request.size(); resource++) {
+      long has =
+          Math.min(
+              room.amounts().get(resource),
+              resource == Tally.GPU ? room.largestGpu() : Long.MAX_VALUE);
+      lack.set(resource, request.get(resource) == 0 ? 0 : request.get(resource) - has);
+    }
+    return lack;
+  }
+
+  /** By how much the request would pass the first maximum above the evictor, or null. */
+  @Nullable Tally lackInQueues(Tally request) {
+    for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
+      if (!queue.max.isNone()) {
+        Tally use = queue.settled().add(freed.getOrDefault(queue, new Tally()), -1);
+        if (!queue.max.admits(use, request)) {
+          return queue.max.excess(use, request);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Spares each victim that later ones have made needless, those last to go first. */
+  void spareNeedless(Tally request) {
+    units.sort(Comparator.comparing(unit -> unit.get(0), Victims.FIRST_TO_GO));
+    for (int i = units.size() - 1; i >= 0; i--) {
+      List<Attempt> unit = units.get(i);
+      if (spare(unit)) {
+        if (unit.stream().allMatch(attempt -> spotsHold(attempt.node))
+            && lackInQueues(request) == null) {
+          units.remove(i);
+        } else {
+          count(unit, 1);
+        }
+      }
+    }
+  }
+
+  private boolean spotsHold(Node node) {
+    Room room = room(node);
+    for (Spot spot : spotsByNode.getOrDefault(node, List.of())) {
+      Tally request = spot.variant().request();
+      room.give(request, spot.devices());
+      boolean holds = room.fitsOn(request, spot.devices());
+      room.take(request, spot.devices());
+      if (!holds) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The attempts on these nodes that the evictor may evict, those first to go first. */
+  List<Attempt> candidates(Collection<Node> nodes) {
+    List<Attempt> candidates = new ArrayList<>();
+    for (Node node : nodes) {
+      round.work += 1 + node.attempts.size();
+      node.attempts.values().stream().filter(rights::covers).forEach(candidates::add);
+    }
+    candidates.sort(Victims.FIRST_TO_GO);
+    return candidates;
+  }
+
+  /** The node's room if every candidate left, whether or not guarantees allow that. */
+  Room roomWithout(Node node, List<Attempt> candidates) {
+    Room room = room(node).copy();
+    candidates.stream()
+        .filter(attempt -> !attempt.stopping() && !gone.contains(attempt))
+        .forEach(attempt -> room.give(attempt.request(), attempt.devices));
+    return room;
   }
 }

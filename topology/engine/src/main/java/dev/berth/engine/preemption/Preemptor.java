@@ -7,16 +7,15 @@ import dev.berth.engine.jobs.Tasks;
 import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Queue;
-import dev.berth.engine.model.Shape;
 import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.queues.Caps;
 import dev.berth.engine.queues.Order;
+import dev.berth.engine.resources.Tally;
 import java.util.Collection;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Comparator;
+import java.util.List;
 
 /**
  * Plans first and evicts second: an attempt is stopped only as part of a plan that places the
@@ -26,13 +25,11 @@ import java.util.Set;
  */
 public final class Preemptor {
   /** Work is counted in attempts and nodes looked at. */
-  private static final long WORK_PER_ROUND = 1_000_000;
+  private static final long WORK_PER_ROUND = 500_000;
 
   private static final long WORK_WITHOUT_PAUSE = 20_000;
   private static final long WORK_PER_MS_OF_PAUSE = 500;
-  private static final long WORK_PER_VARIANT = 25;
-
-  private record Tried(Queue queue, int priority, Shape shape) {}
+  private static final long WORK_PER_VARIANT = 2;
 
   private final Pool pool;
   private final Order order;
@@ -50,30 +47,25 @@ public final class Preemptor {
     if (pool.preemptAtMs > pool.nowMs) {
       return;
     }
+    int resumeAt = pool.preemptResumeAt;
     pool.preemptAtMs = Time.NEVER;
+    pool.preemptResumeAt = 0;
     pool.changes.poolUnsaved = true;
     if (pool.jobsThatMayPreempt == 0 || !(pool.anyGuarantee || pool.anyPriorityGap())) {
       return;
     }
     Round round = new Round();
+    Planner planner = new Planner(pool, round);
     boolean evicted = false;
-    Set<Tried> failed = new HashSet<>();
-    for (Variant next = order.first();
-        next != null && round.work < WORK_PER_ROUND && pool.budget > 0;
-        next = order.first()) {
-      round.work += WORK_PER_VARIANT;
-      Job job = next.job;
-      boolean plain = job.spec.getGang() == null && next.task().getMaxPer().isEmpty();
-      Tried tried = new Tried(job.queue(), next.priority, next.shape());
-      if (!Rights.anyIn(pool, job.queue(), next.priority)) {
-        order.skip(job.queue());
+    int position = 0;
+    for (Variant next = order.first(); next != null && hasBudget(round); next = order.first()) {
+      if (!Rights.anyIn(pool, next.job.queue(), next.priority)) {
+        order.skip(next.job.queue());
         continue;
       }
-      if (job.mayPreempt && !(plain && failed.contains(tried)) && !heldBack(next)) {
-        evicted |= evictFor(next, round);
-        if (plain && next.inLine && !heldBack(next)) {
-          failed.add(tried);
-        }
+      if (position++ >= resumeAt && next.job.mayPreempt) {
+        round.work += WORK_PER_VARIANT;
+        evicted |= evictFor(next, planner, round);
       }
       if (next.inLine) {
         order.skip(next);
@@ -84,37 +76,52 @@ public final class Preemptor {
     if (!evicted && round.work > WORK_WITHOUT_PAUSE) {
       pool.preemptNotBeforeMs = pool.nowMs + round.work / WORK_PER_MS_OF_PAUSE;
     }
+    // Work that has no hope must not use up every round before those behind it get their turn.
+    if (!evicted && !hasBudget(round)) {
+      pool.preemptResumeAt = position;
+      pool.preemptAtMs = Math.min(pool.preemptAtMs, pool.preemptNotBeforeMs);
+    }
   }
 
-  /** Whether a limit that no eviction lifts would still hold it back. */
-  private static boolean heldBack(Variant variant) {
-    Caps.Block block = Caps.block(variant.job, Caps.nextRequest(variant));
+  private boolean hasBudget(Round round) {
+    return round.work < WORK_PER_ROUND && pool.budget > 0;
+  }
+
+  /** Whether a limit that no eviction lifts would hold the request back. */
+  static boolean heldBack(Job job, Tally request) {
+    Caps.Block block = Caps.block(job, request);
     return block != null && block.reason() != Reason.QUEUE_MAX;
   }
 
   /** In a full queue, the plan may also count on attempts elsewhere that were leaving already. */
-  private Collection<Attempt> awaited(Variant variant, Eviction plan) {
-    boolean full = Caps.block(variant.job, Caps.nextRequest(variant)) != null;
-    return full ? pool.deadlines.stream().filter(Attempt::leaving).toList() : plan.victims;
+  private Collection<Attempt> awaited(Job job, Eviction plan, List<Attempt> victims) {
+    Tally total = new Tally();
+    plan.spots.forEach(spot -> total.add(spot.variant().request(), 1));
+    return Caps.block(job, total) == null ? victims : pool.deadlines;
   }
 
-  /** Carries out plans for one instance after another, or for a gang. True if there was any. */
-  private boolean evictFor(Variant variant, Round round) {
+  /** Carries out plans for some instances after others, or for a gang. True if there was any. */
+  private boolean evictFor(Variant variant, Planner planner, Round round) {
     Job job = variant.job;
-    Planner planner = new Planner(pool, variant, round);
     boolean any = false;
-    while (variant.inLine && !heldBack(variant) && round.work < WORK_PER_ROUND && pool.budget > 0) {
-      Eviction plan = planner.plan();
+    while (variant.inLine && hasBudget(round) && !heldBack(job, Caps.nextRequest(variant))) {
+      Eviction plan = planner.plan(variant);
       if (plan == null) {
         break;
       }
-      plan.victims.forEach(
-          victim -> tasks.stop(victim, StopCause.PREEMPTED, "evicted for " + job.name));
-      Collection<Attempt> awaited = awaited(variant, plan);
+      List<Attempt> victims = plan.victims();
+      victims.forEach(victim -> tasks.stop(victim, StopCause.PREEMPTED, "evicted for " + job.name));
+      // The one that may take longest speaks for all.
+      List<Attempt> awaited =
+          awaited(job, plan, victims).stream()
+              .filter(Attempt::leaving)
+              .max(Comparator.comparingLong(attempt -> attempt.deadlineMs))
+              .stream()
+              .toList();
       for (Spot spot : plan.spots) {
         tasks.claim(job.instances.get(spot.variant().ready.first()), spot, awaited);
       }
-      pool.budget--;
+      pool.budget -= plan.spots.size();
       pool.reserveNothingFor(job);
       line.refresh(job);
       any = true;

@@ -8,9 +8,6 @@ import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Queue;
 import dev.berth.engine.model.Reservation;
 import dev.berth.engine.resources.Tally;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Whom one job may evict for its next request. */
@@ -59,8 +56,11 @@ final class Rights {
             && guaranteed.runningJobs < pool.root.runningJobs);
   }
 
-  boolean sameAs(Rights other) {
-    return entitled == other.entitled && scope == other.scope;
+  /** Requests with the same extent, queue and priority may evict the same attempts. */
+  record Extent(@Nullable Queue entitled, Queue scope) {}
+
+  Extent extent() {
+    return new Extent(entitled, scope);
   }
 
   /** Whether the room reserved for another job is open to this one. */
@@ -108,22 +108,5 @@ final class Rights {
       round.nextOfAgeMs = Math.min(round.nextOfAgeMs, ofAgeMs);
     }
     return ofAgeMs <= pool.nowMs;
-  }
-
-  /** Whether evicting all these leaves every other queue at or above its guarantee. */
-  boolean sparesGuarantees(Collection<Attempt> victims) {
-    Map<Queue, Tally> left = new HashMap<>();
-    for (Attempt victim : victims) {
-      for (Queue queue = victim.job().queue();
-          !queue.contains(job.queue());
-          queue = requireNonNull(queue.parent)) {
-        if (!queue.guarantee.isNone()) {
-          left.computeIfAbsent(queue, q -> q.used.copy().add(q.leaving, -1))
-              .add(victim.request(), -1);
-        }
-      }
-    }
-    return left.entrySet().stream()
-        .allMatch(use -> use.getKey().guarantee.ratio(use.getValue()) >= 1);
   }
 }

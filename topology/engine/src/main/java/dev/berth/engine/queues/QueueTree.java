@@ -18,6 +18,7 @@ import dev.berth.engine.model.Member;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Queue;
 import dev.berth.engine.resources.Bound;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.PoolCheck;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Keys;
@@ -77,8 +78,9 @@ public final class QueueTree {
       StoredEntry entry = new StoredEntry();
       entry.setQueue(new StoredQueue(queue.spec, queue.removed));
       pool.changes.unsavedEntries.put(EntryKeys.queue(queue.path), entry);
-      dropIfDone(queue);
+      hideIfGone(queue);
     }
+    forgetRemoved();
     markLeaves();
   }
 
@@ -110,11 +112,24 @@ public final class QueueTree {
     return queue.jobs - under.stream().filter(q -> q.parent == queue).mapToInt(q -> q.jobs).sum();
   }
 
-  private void dropIfDone(Queue queue) {
-    if (queue.removed && queue.jobs == 0) {
-      pool.queues.remove(queue.path);
-      pool.changes.unsavedEntries.put(EntryKeys.queue(queue.path), null);
+  private void hideIfGone(Queue queue) {
+    if (queue.gone()) {
       journal.unpublish(Keys.queueStatus(pool.name, queue.path));
+    }
+  }
+
+  /**
+   * Removed queues are remembered, to be called closed and not unknown, until there are too many.
+   */
+  private void forgetRemoved() {
+    List<Queue> gone = pool.queues.values().stream().filter(Queue::gone).toList();
+    for (Queue queue : gone) {
+      // The queue that a new pool starts with was never the operator's to remove.
+      boolean implicit = pool.lastJobId == 0 && queue.spec.equals(DEFAULT);
+      if (implicit || gone.size() > Limits.QUEUES) {
+        pool.queues.remove(queue.path);
+        pool.changes.unsavedEntries.put(EntryKeys.queue(queue.path), null);
+      }
     }
   }
 
@@ -155,7 +170,7 @@ public final class QueueTree {
   /** The leaf that takes one more job of this user, or a refusal. */
   public Queue admit(String path, String user) {
     Queue leaf = pool.queues.get(path);
-    if (leaf == null || !leaf.leaf) {
+    if (leaf == null || !(leaf.leaf || leaf.removed)) {
       throw noLeaf(path, leaf);
     }
     if (leaf.closed()) {
@@ -220,7 +235,7 @@ public final class QueueTree {
         member.queue.members.remove(member.user);
       }
       member.queue.jobs--;
-      dropIfDone(member.queue);
+      hideIfGone(member.queue);
     }
   }
 }

@@ -76,6 +76,11 @@ public final class Room {
     }
   }
 
+  public void raiseToZero() {
+    amounts.raiseTo(new Tally());
+    Arrays.setAll(devices, device -> Math.max(0, devices[device]));
+  }
+
   /** The largest GPU request that fits: leftovers of two devices never add up. */
   public long largestGpu() {
     int whole = 0;

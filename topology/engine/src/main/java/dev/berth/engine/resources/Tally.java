@@ -1,6 +1,7 @@
 package dev.berth.engine.resources;
 
 import java.util.Arrays;
+import java.util.Comparator;
 
 /** An amount of each resource, by its index in {@link ResourceNames}. What is not set is 0. */
 public final class Tally {
@@ -10,6 +11,11 @@ public final class Tally {
 
   /** How many resources every pool has. Counted resources follow them. */
   public static final int STANDARD = 3;
+
+  public static final Comparator<Tally> SMALLEST_FIRST =
+      Comparator.<Tally>comparingLong(tally -> tally.get(GPU))
+          .thenComparingLong(tally -> tally.get(CPU))
+          .thenComparingLong(tally -> tally.get(MEMORY));
 
   private long[] amounts = new long[STANDARD];
 

@@ -1,5 +1,6 @@
 package dev.berth.engine.search;
 
+import dev.berth.engine.model.Gang;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Spot;
@@ -13,12 +14,14 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +38,7 @@ public final class GangFit {
 
   private static final Comparator<Group> HARDEST_FIRST =
       Comparator.comparingLong(Group::places)
-          .thenComparingLong(group -> -group.variant().request().get(Tally.GPU))
-          .thenComparingLong(group -> -group.variant().request().get(Tally.CPU))
-          .thenComparingLong(group -> -group.variant().request().get(Tally.MEMORY))
+          .thenComparing(Group::variant, Gang.SMALLEST_FIRST.reversed())
           .thenComparing(group -> Objects.toString(group.variant().role, ""));
 
   private final List<Node> nodes;
@@ -67,9 +68,18 @@ public final class GangFit {
   public static @Nullable List<Spot> fit(
       Job job, List<Node> nodes, Function<Node, Room> roomOf, boolean spread) {
     Map<Variant, Integer> needs = job.gang.needs();
-    for (List<Node> domain : domains(job, nodes)) {
-      GangFit search = new GangFit(needs, domain, roomOf);
-      if (search.enoughInAll(job) && ((spread && search.run(true)) || search.run(false))) {
+    Stream<GangFit> searches =
+        domains(job, nodes).stream().map(domain -> new GangFit(needs, domain, roomOf));
+    int all = job.instances.ids.size();
+    if (job.gang.within() != null && all > job.gang.min()) {
+      // The members beyond the minimum must follow into the same place.
+      searches =
+          searches.sorted(
+              Comparator.comparingLong(search -> -Math.min(all, search.groups.get(0).places())));
+    }
+    for (Iterator<GangFit> each = searches.iterator(); each.hasNext(); ) {
+      GangFit search = each.next();
+      if (search.enoughInAll(job) && (search.run(spread) || search.run(!spread))) {
         return search.spots;
       }
     }

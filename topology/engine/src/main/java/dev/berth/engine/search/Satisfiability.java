@@ -1,6 +1,5 @@
 package dev.berth.engine.search;
 
-import java.util.HashMap;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Quota;
@@ -22,6 +21,7 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -125,8 +125,11 @@ public final class Satisfiability {
     if (whole.getGang() != null && !soft(whole)) {
       Integer min = whole.getGang().getMin();
       Tally total = new Tally();
-      IntStream.range(0, min == null ? Specs.instances(whole) : min)
-          .forEach(id -> total.add(requests.get(JobSpecs.roleOf(whole, id)), 1));
+      IntStream.range(0, Specs.instances(whole))
+          .mapToObj(id -> requests.get(JobSpecs.roleOf(whole, id)))
+          .sorted(Tally.SMALLEST_FIRST)
+          .limit(min == null ? Long.MAX_VALUE : min)
+          .forEach(request -> total.add(request, 1));
       if (!bound.holds(total)) {
         throw new Refusal(
             RejectionCode.UNSATISFIABLE, exceeds("the gang", total, queue, key, bound));
@@ -201,7 +204,8 @@ public final class Satisfiability {
             .orElse(null);
     Map<String, Long> offered =
         closest == null ? Map.of() : pool.names.write(closest.empty.amounts());
-    String message = "an instance needs " + words(shape.request) + ", " + lack(shape, live, closest);
+    String message =
+        "an instance needs " + words(shape.request) + ", " + lack(shape, live, closest);
     return new Shortfall(message, shape.resources(), offered);
   }
 

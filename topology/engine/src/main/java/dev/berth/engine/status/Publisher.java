@@ -104,7 +104,7 @@ public final class Publisher {
 
   private void publishQueuesAndNodes() {
     for (Queue queue : pool.changes.unpublishedQueues) {
-      if (pool.queues.get(queue.path) == queue) {
+      if (!queue.gone()) {
         emit(
             Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
       }

@@ -1,7 +1,9 @@
 package dev.berth.engine.storage;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +45,12 @@ public final class Fingerprint {
 
   private static long ofRecord(SpecificRecordBase record) {
     long hash = 1;
-    for (int field = record.getSchema().getFields().size() - 1; field >= 0; field--) {
+    List<Schema.Field> fields = record.getSchema().getFields();
+    for (int field = 0; field < fields.size(); field++) {
       Object value = record.get(field);
-      long part = value == null ? 0 : of(value);
+      // Where a field may be null, false and zero say something.
+      long part =
+          value == null ? 0 : 2 * of(value) + (fields.get(field).schema().isUnion() ? 1 : 0);
       hash += part == 0 ? 0 : mix(mix(part) + field);
     }
     return hash;

@@ -168,7 +168,7 @@ final class JobLoader {
     instance.streak = stored.getStreak();
     instance.backoffUntilMs = requireNonNullElse(stored.getBackoffUntilMs(), Time.NONE);
     instance.moving = stored.getMoving();
-    if (round < job.round && !instance.succeeded) {
+    if (round < job.round) {
       instance.forgive();
     }
     StoredStep step = stored.getStep();

@@ -103,6 +103,7 @@ public final class Loader {
     pool.lastAttemptId = header.getLastAttemptId();
     pool.templates.lastId = header.getLastSpecId();
     pool.preemptNotBeforeMs = header.getPreemptNotBeforeMs();
+    pool.preemptResumeAt = header.getPreemptResumeAt();
     pool.cluster.setPolicy(pool.spec.getPlacement());
   }
 

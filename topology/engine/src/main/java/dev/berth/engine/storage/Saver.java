@@ -88,7 +88,8 @@ public final class Saver {
                       pool.templates.lastId,
                       pool.placementDue,
                       pool.preemptAtMs,
-                      pool.preemptNotBeforeMs)));
+                      pool.preemptNotBeforeMs,
+                      pool.preemptResumeAt)));
     }
     changes.mixUnsaved = false;
     changes.reservationUnsaved = false;

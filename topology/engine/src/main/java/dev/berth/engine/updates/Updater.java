@@ -12,6 +12,7 @@ import dev.berth.avro.state.Step;
 import dev.berth.engine.jobs.Lifecycle;
 import dev.berth.engine.journal.Journal;
 import dev.berth.engine.journal.Words;
+import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Instance;
 import dev.berth.engine.model.Instances;
 import dev.berth.engine.model.Job;
@@ -19,6 +20,7 @@ import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Rollout;
 import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
+import dev.berth.engine.queues.Caps;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.CronSchedule;
 import dev.berth.schemas.spec.Durations;
@@ -114,6 +116,9 @@ public final class Updater {
   UpdatePlan rollBack(Job job, Rollout rollout, String why) {
     UpdatePlan.InstanceSpecs earlier;
     IdSet scope;
+    IdSet failed = new IdSet();
+    job.instances.forEachObject(
+        rollout.touched, instance -> failed.set(instance.id, instance.step == Step.FAILED));
     if (job.service()) {
       IdSet pending =
           rollout
@@ -141,7 +146,38 @@ public final class Updater {
     rollout.status.setVersion(job.base.get(0).version);
     begin(job, rollout, plan, earlier);
     enter(job, rollout, UpdateState.ROLLING_BACK, why);
+    if (job.service() && !job.paused()) {
+      restoreThoseDown(job, rollout, plan.change(), failed);
+    }
     return plan;
+  }
+
+  /**
+   * A rollback begins with what is down already, and keeps the room that a failure has just freed.
+   */
+  private void restoreThoseDown(Job job, Rollout rollout, IdSet changes, IdSet failed) {
+    int stops = batchSize(rollout, 0);
+    for (int id : changes) {
+      Instance instance = job.instances.get(id);
+      Attempt attempt = instance.attempt;
+      Variant target = requireNonNull(instance.target);
+      boolean restore;
+      if (attempt != null && !attempt.stopping()) {
+        restore = !attempt.available() && stops-- > 0;
+      } else {
+        restore =
+            instance.claim != null
+                || (attempt == null
+                    && failed.contains(id)
+                    && !job.atMaxRunning()
+                    && Caps.block(job, target.request()) == null);
+      }
+      if (restore
+          && replacements.replace(
+              instance, target, StopCause.UPDATED, "replaced by version " + target.version)) {
+        add(instance, instance.before);
+      }
+    }
   }
 
   void respec(Job job, JobSpec bare) {
@@ -182,13 +218,17 @@ public final class Updater {
     } else if (rollout.moving()) {
       step(job, rollout);
     }
-    if (deadlineMs(rollout) <= pool.nowMs) {
+    if (deadlineMs(job, rollout) <= pool.nowMs) {
       fail(job, rollout, "no progress for " + Durations.format(rollout.policy.getDeadlineMs()));
+    }
+    if (!job.service()) {
+      // A batch job has nothing to watch, and may be about to end.
+      conclude(job);
     }
     if (rollout.blocked != wasBlocked) {
       pool.changes.touch(job);
     }
-    return rollout.open() ? Math.min(watchEndMs(rollout), deadlineMs(rollout)) : Time.NEVER;
+    return rollout.open() ? Math.min(watchEndMs(rollout), deadlineMs(job, rollout)) : Time.NEVER;
   }
 
   private static long watchEndMs(Rollout rollout) {
@@ -197,8 +237,8 @@ public final class Updater {
         : rollout.watched.first().healthySinceMs + rollout.policy.getWatchMs();
   }
 
-  private static long deadlineMs(Rollout rollout) {
-    return rollout.moving()
+  private static long deadlineMs(Job job, Rollout rollout) {
+    return rollout.moving() && !job.held
         ? Time.after(rollout.progressMs, rollout.policy.getDeadlineMs())
         : Time.NEVER;
   }
@@ -272,7 +312,8 @@ public final class Updater {
 
   /** Whether the job's update depends on what the next pass finds. */
   public static boolean awaitsPass(Job job) {
-    return job.rollout != null && (job.rollout.blocked || concluding(job, job.rollout));
+    return job.rollout != null
+        && (job.rollout.blocked || bringsBack(job.rollout) || concluding(job, job.rollout));
   }
 
   /** Returns true once every change is through. */
@@ -314,9 +355,19 @@ public final class Updater {
     return sizes.get(Math.min(batch, sizes.size() - 1));
   }
 
-  /** Instances that a drain has down count against the update too. */
-  private static boolean withinBudget(Job job, Rollout rollout, Instance next) {
+  /**
+   * What a drain has down counts against the update too, and in a rollback what it is bringing
+   * back.
+   */
+  private boolean withinBudget(Job job, Rollout rollout, Instance next) {
     Instances instances = job.instances;
+    int batch =
+        batchSize(
+            rollout, rollout.places == Rollout.NO_BATCH ? rollout.batches : rollout.batches - 1);
+    int notUp = rollout.changing.size() + rollout.addedUnderWay - rollout.watched.size();
+    if (rollout.backward && (notUp >= batch || (bringsBack(rollout) && pool.placementDue))) {
+      return false;
+    }
     if (instances.moving == 0 || next.attempt == null || !next.attempt.available()) {
       return true;
     }
@@ -325,10 +376,13 @@ public final class Updater {
             .mapToObj(instances::get)
             .filter(other -> !other.moving && (other.attempt == null || !other.attempt.available()))
             .count();
-    int batch =
-        batchSize(
-            rollout, rollout.places == Rollout.NO_BATCH ? rollout.batches : rollout.batches - 1);
     return down + instances.moving < Math.max(batch, job.spec.getMaxUnavailable());
+  }
+
+  /** Whether a rollback has instances that the next pass may start, which are down until then. */
+  private static boolean bringsBack(Rollout rollout) {
+    return rollout.state() == UpdateState.ROLLING_BACK
+        && rollout.added.size() > rollout.addedUnderWay;
   }
 
   private boolean change(Job job, Rollout rollout, Instance instance) {

@@ -155,7 +155,6 @@ final class Bookkeeper {
         job.end = null;
         job.cancelled = false;
         job.held = false;
-        attempts.updates(job).reopened();
       }
       default -> {}
     }

@@ -132,15 +132,6 @@ final class UpdateRules {
     }
   }
 
-  /** A retry is for every instance that did not succeed, which may include those killed. */
-  void reopened() {
-    for (int id : job.instances.keySet()) {
-      if (asItIs(id).absent()) {
-        allow(id, everySpec.or(Possible.only(KnownJob.taskOf(job.spec, id))));
-      }
-    }
-  }
-
   void plansUpset() {
     awaitingReplacement.clear();
   }

@@ -1,0 +1,88 @@
+package dev.berth.engine.preemption;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Node;
+import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.Tally;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes on which evicting could house one shape, the cheapest first. Each is priced once, and
+ * again only when it comes first, since a plan seldom makes another node cheaper.
+ */
+final class Sites {
+  private record Site(Node node, List<Attempt> candidates, Victims price) {}
+
+  private final TreeSet<Site> sites =
+      new TreeSet<>(
+          Comparator.comparing(Site::price, Victims.CHEAPEST)
+              .thenComparing(site -> site.node().name));
+
+  Sites(Eviction plan, Variant variant, int wanted, Collection<Node> nodes) {
+    for (Node node : nodes) {
+      if (node.open() && variant.shape().fitsEmpty(node)) {
+        offer(plan, variant, wanted, node, plan.candidates(List.of(node)));
+      }
+    }
+  }
+
+  private @Nullable Site offer(
+      Eviction plan, Variant variant, int wanted, Node node, List<Attempt> candidates) {
+    Victims price =
+        variant.job.allows(variant, node)
+                && plan.roomWithout(node, candidates).fits(variant.request())
+            ? Victims.choose(plan, candidates, need(plan, variant, wanted, node), wanted)
+            : null;
+    if (price == null) {
+      return null;
+    }
+    Site site = new Site(node, candidates, price);
+    sites.add(site);
+    return site;
+  }
+
+  static Victims.Need need(Eviction plan, Variant variant, int wanted, Node node) {
+    return new Victims.Need() {
+      @Override
+      public @Nullable Tally lack() {
+        return plan.lackOn(node, variant.request());
+      }
+
+      @Override
+      public int housed() {
+        return variant.task().getMaxPer().isEmpty()
+            ? plan.room(node).copiesOf(variant.request(), wanted)
+            : 1;
+      }
+    };
+  }
+
+  /**
+   * Adds spots to the plan, with their victims, until there are this many or no more. Returns how
+   * many.
+   */
+  int house(Eviction plan, Variant variant, int wanted) {
+    int left = wanted;
+    while (left > 0 && !sites.isEmpty()) {
+      Site stale = requireNonNull(sites.pollFirst());
+      Site site = offer(plan, variant, left, stale.node(), stale.candidates());
+      if (site != null
+          && (sites.first() == site
+              || Victims.CHEAPEST.compare(site.price(), stale.price()) <= 0)) {
+        site.price().addTo(plan);
+        for (int i = 0; i < site.price().housed(); i++) {
+          plan.place(variant, site.node());
+          variant.job.spread.add(site.node(), 1);
+          left--;
+        }
+      }
+    }
+    return wanted - left;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.berth.engine.preemption;
+
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Job;
+import dev.berth.engine.resources.Tally;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whom to evict to meet one need, and how many instances that would house. The choice is built
+ * twice, from those first to go and from the largest, since one large victim beats several small
+ * ones.
+ */
+record Victims(
+    List<List<Attempt>> units,
+    int housed,
+    int protectedCount,
+    int count,
+    @Nullable Attempt lastToGo) {
+  /** Preemptible jobs first, then the lowest priority, then the youngest. */
+  static final Comparator<Attempt> FIRST_TO_GO =
+      Comparator.comparing((Attempt attempt) -> !attempt.job().preemptible())
+          .thenComparingInt(attempt -> attempt.job().spec.getPriority())
+          .thenComparingLong(attempt -> -attempt.id);
+
+  /** For each instance housed: the fewest that are not preemptible, then the fewest in all. */
+  static final Comparator<Victims> CHEAPEST =
+      Comparator.<Victims>comparingDouble(
+              victims -> (double) victims.protectedCount / victims.housed)
+          .thenComparingDouble(victims -> (double) victims.count / victims.housed)
+          .thenComparing(Victims::lastToGo, Comparator.nullsFirst(FIRST_TO_GO));
+
+  /** Swaps are tried only while victims times candidates stay below this. */
+  private static final int MAX_SWAPS = 1_024;
+
+  /** What is to be freed, as the plan stands. */
+  interface Need {
+    /** Null once it is met. */
+    @Nullable Tally lack();
+
+    /** How many instances the room would then take. */
+    default int housed() {
+      return 1;
+    }
+  }
+
+  static Victims of(List<List<Attempt>> units, int housed) {
+    List<Attempt> all = units.stream().flatMap(List::stream).toList();
+    int protectedCount = (int) all.stream().filter(attempt -> !attempt.job().preemptible()).count();
+    return new Victims(
+        units, housed, protectedCount, all.size(), all.stream().max(FIRST_TO_GO).orElse(null));
+  }
+
+  /**
+   * The cheapest choice found, or null. The plan is left as it was.
+   *
+   * @param candidates in the order {@link #FIRST_TO_GO}
+   * @param wanted how many instances are looking for room
+   */
+  static @Nullable Victims choose(Eviction plan, List<Attempt> candidates, Need need, int wanted) {
+    Tally lack = need.lack();
+    if (lack == null) {
+      return of(List.of(), need.housed());
+    }
+    Victims preferred = gather(plan, candidates, List.of(), need);
+    boolean alike =
+        candidates.stream()
+            .allMatch(
+                attempt ->
+                    attempt.variant.shape() == candidates.get(0).variant.shape()
+                        && !attempt.job().gang.binding());
+    if (alike || (preferred != null && preferred.count == 1 && preferred.housed >= wanted)) {
+      return preferred;
+    }
+    List<Attempt> largestFirst = new ArrayList<>(candidates);
+    largestFirst.sort(
+        Comparator.comparing((Attempt attempt) -> !attempt.job().preemptible())
+            .thenComparingDouble(attempt -> -relief(attempt, lack, wanted)));
+    Victims largest = gather(plan, largestFirst, candidates, need);
+    return preferred == null || (largest != null && CHEAPEST.compare(largest, preferred) < 0)
+        ? largest
+        : preferred;
+  }
+
+  void addTo(Eviction plan) {
+    units.forEach(unit -> plan.count(unit, 1));
+    plan.units.addAll(units);
+  }
+
+  /** How much of what is lacking an attempt holds, for each attempt that would go with it. */
+  private static double relief(Attempt attempt, Tally lack, int wanted) {
+    // Whole numbers, so that the sum does not depend on the order of the resources.
+    long relief = 0;
+    for (int resource = 0; resource < lack.size(); resource++) {
+      if (lack.get(resource) > 0) {
+        relief +=
+            (long)
+                Math.ceil(
+                    1e9
+                        * Math.min(
+                            wanted, (double) attempt.request().get(resource) / lack.get(resource)));
+      }
+    }
+    Job job = attempt.job();
+    return (double) relief / (job.gang.binding() ? Math.max(1, job.instances.running.size()) : 1);
+  }
+
+  /**
+   * Adds candidates until nothing lacks, spares those not needed, and swaps in any that go sooner.
+   */
+  private static @Nullable Victims gather(
+      Eviction plan, List<Attempt> order, List<Attempt> swaps, Need need) {
+    List<List<Attempt>> units = new ArrayList<>();
+    Tally lack = need.lack();
+    for (int i = 0; i < order.size() && lack != null; i++) {
+      List<Attempt> unit = relief(order.get(i), lack, 1) > 0 ? plan.take(order.get(i)) : null;
+      if (unit != null) {
+        units.add(unit);
+        lack = need.lack();
+      }
+    }
+    Victims victims = null;
+    if (lack == null) {
+      for (int i = units.size() - 2; i >= 0; i--) {
+        if (plan.spare(units.get(i))) {
+          if (need.lack() == null) {
+            units.remove(i);
+          } else {
+            plan.count(units.get(i), 1);
+          }
+        }
+      }
+      if (units.size() * swaps.size() <= MAX_SWAPS) {
+        units.sort(Comparator.comparing(unit -> unit.get(0), FIRST_TO_GO.reversed()));
+        units.replaceAll(unit -> swap(plan, unit, swaps, need));
+      }
+      victims = of(units, need.housed());
+    }
+    units.forEach(unit -> plan.count(unit, -1));
+    return victims;
+  }
+
+  private static List<Attempt> swap(
+      Eviction plan, List<Attempt> unit, List<Attempt> candidates, Need need) {
+    if (candidates.isEmpty() || unit.get(0).job().gang.binding()) {
+      return unit;
+    }
+    int housed = need.housed();
+    plan.count(unit, -1);
+    for (Attempt other : candidates.subList(0, candidates.indexOf(unit.get(0)))) {
+      List<Attempt> instead = other.job().gang.binding() ? null : plan.take(other);
+      if (instead != null) {
+        if (need.lack() == null && need.housed() >= housed) {
+          return instead;
+        }
+        plan.count(instead, -1);
+      }
+    }
+    plan.count(unit, 1);
+    return unit;
+  }
+}
