@@ -9,6 +9,7 @@ import dev.berth.engine.model.Instance;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Queue;
 import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
@@ -72,6 +73,10 @@ public final class Claims {
     }
     Claim claim = claimOf(instance);
     Variant variant = claim.variant();
+    if (outgrown(instance.job, variant.request())) {
+      tasks.setClaim(instance, null);
+      return;
+    }
     Spot spot = null;
     if (withinMaximums(instance.job, variant.request())) {
       boolean free = claim.node().free.fitsOn(variant.request(), claim.devices());
@@ -84,6 +89,20 @@ public final class Claims {
     }
   }
 
+  /**
+   * Whether a limit has been lowered since the claim, so that no exit that is awaited will help.
+   */
+  private static boolean outgrown(Job job, Tally request) {
+    // A service's replacement goes on running a job that was running already.
+    for (Queue queue = job.queue(); queue != null && !job.service(); queue = queue.parent) {
+      Integer max = queue.spec.getMaxRunningJobs();
+      if (max != null && job.instances.live() == 0 && queue.runningJobs > max) {
+        return true;
+      }
+    }
+    return Caps.block(job, request, account -> account.settled().add(request, -1)) != null;
+  }
+
   /** The claim itself is part of what is committed, so only what is really in use counts. */
   private static boolean withinMaximums(Job job, Tally request) {
     return Caps.block(job, request, account -> account.used) == null;
@@ -91,7 +110,7 @@ public final class Claims {
 
   private void redeemTogether(Job job) {
     List<Instance> members = job.instances.claimed.stream().mapToObj(job.instances::get).toList();
-    if (!job.instances.claimed.equals(job.gang.members())) {
+    if (!job.instances.claimed.equals(job.gang.members()) || outgrown(job, job.gang.total())) {
       tasks.dropClaims(job, instance -> true);
     } else if (withinMaximums(job, job.gang.total()) && allFree(members)) {
       members.forEach(member -> tasks.start(member, claimOf(member).spot()));

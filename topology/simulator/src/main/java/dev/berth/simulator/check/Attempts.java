@@ -142,6 +142,11 @@ final class Attempts {
     if (attempt.stopCause != StopCause.PREEMPTED && attempt.stopCause != StopCause.GANG_BROKEN) {
       evictions.workChanged();
     }
+    // A gang that can no longer make up its minimum drops its waiting members.
+    long others =
+        job.live.stream().filter(other -> other != attempt && !other.isStopping()).count();
+    job.hadWorkReturned |=
+        job.isGang() && event.getNext() == TaskState.FAILED && others < job.gangNeeds();
     job.failures += event.getFailure() ? 1 : 0;
     attempt.ended = true;
     instance.current = null;

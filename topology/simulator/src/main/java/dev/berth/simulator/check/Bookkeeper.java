@@ -99,7 +99,10 @@ final class Bookkeeper {
 
   private void answered(Reply reply, boolean isNewJob) {
     Command command = unanswered.remove(reply.getRequestId());
-    if (command == null || reply.getRejection() != null || reply.getJobId() == null || isNewJob) {
+    if (command == null
+        || reply.getRejection() != null
+        || reply.getJobId() == null
+        || (isNewJob && command.getSubmit() != null)) {
       return;
     }
     attempts.plansUpset();

@@ -1,5 +1,6 @@
 package dev.berth.simulator.check;
 
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdateState;
 import dev.berth.simulator.check.KnownInstance.Possible;
 import java.util.HashSet;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What one accepted update may touch, and what it has touched. */
 final class KnownUpdate {
@@ -21,6 +23,9 @@ final class KnownUpdate {
   final int largestBatchEver;
   UpdateState state = UpdateState.ROLLING;
   boolean backwards;
+
+  /** The job's own settings, such as its priority, which a rollback restores too. */
+  @Nullable JobSpec specBefore;
 
   KnownUpdate(boolean isRestart, List<Integer> batches, int largestBatchEver) {
     this.isRestart = isRestart;

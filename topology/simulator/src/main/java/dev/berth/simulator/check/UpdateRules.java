@@ -45,6 +45,7 @@ final class UpdateRules {
     everySpec = everySpec.or(Possible.only(wanted.getTask()));
     largestBatch = Math.max(largestBatch, Collections.max(batches(wanted)));
     KnownUpdate update = new KnownUpdate(false, batches(wanted), largestBatch);
+    update.specBefore = job.spec;
     IdSet scope = scope(only, Specs.instances(wanted));
     begin(update, scope, id -> Possible.only(KnownJob.taskOf(wanted, id)), number);
     job.spec = wanted;
@@ -77,6 +78,7 @@ final class UpdateRules {
     boolean turns = state == UpdateState.ROLLING_BACK || state == UpdateState.ROLLED_BACK;
     if (turns && !update.backwards) {
       update.backwards = true;
+      job.spec = update.specBefore == null ? job.spec : update.specBefore;
       update.down.clear();
       update.moves.forEach((id, move) -> allow(id, move.from()));
     }
