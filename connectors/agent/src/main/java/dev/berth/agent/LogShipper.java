@@ -64,6 +64,9 @@ final class LogShipper implements AutoCloseable {
         if (!shipRound()) {
           var unused =
               news.tryAcquire(logs.isEmpty() ? Long.MAX_VALUE : POLL_MS, TimeUnit.MILLISECONDS);
+          // A round looks at every log, so on a busy node it serves many launches and exits at
+          // once.
+          Thread.sleep(Math.min(logs.size(), POLL_MS));
           news.drainPermits();
         }
       }

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What has changed, and is yet to be settled, saved or published. */
@@ -22,7 +23,7 @@ public final class Changes {
   public final Map<String, @Nullable StoredEntry> unsavedEntries = new LinkedHashMap<>();
 
   public final Set<Node> unpublishedNodes = new LinkedHashSet<>();
-  public final Set<Queue> unpublishedQueues = new LinkedHashSet<>();
+  private final Deque<Queue> unpublishedQueues = new ArrayDeque<>();
   public boolean poolUnsaved;
   public boolean mixUnsaved;
   public boolean reservationUnsaved;
@@ -67,10 +68,25 @@ public final class Changes {
   }
 
   public void publish(Queue leaf) {
-    Queue queue = leaf;
-    while (queue.parent != null && unpublishedQueues.add(queue)) {
-      queue = queue.parent;
+    for (Queue queue = leaf; queue.parent != null && !queue.unpublished; queue = queue.parent) {
+      queue.unpublished = true;
+      unpublishedQueues.add(queue);
     }
+  }
+
+  public void takeUnpublishedQueues(Consumer<Queue> taker) {
+    for (Queue queue = unpublishedQueues.poll(); queue != null; queue = unpublishedQueues.poll()) {
+      queue.unpublished = false;
+      taker.accept(queue);
+    }
+  }
+
+  /** Makes a change after which the job's rules have nothing to do, and so spares it the visit. */
+  public void withoutVisit(Job job, Runnable change) {
+    boolean due = job.unsettled;
+    job.unsettled = true;
+    change.run();
+    job.unsettled = due;
   }
 
   /** After loading, the store has all that seemed to change. */

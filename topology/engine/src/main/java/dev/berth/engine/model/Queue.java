@@ -24,6 +24,14 @@ public final class Queue extends Account {
   public final Map<String, Member> members = new HashMap<>();
   public final Map<String, Member> activeMembers = new TreeMap<>();
   public boolean leaf = true;
+
+  /** Its place among all the pool's queues, by path. */
+  public int byName;
+
+  /** Whether it or a queue above it has a limit that can hold work back. */
+  public boolean limited;
+
+  boolean unpublished;
   public Bound guarantee = Bound.NONE;
   public Bound max = Bound.NONE;
   public Bound userMax = Bound.NONE;

@@ -203,13 +203,18 @@ public final class Placer {
 
   private void start(Variant variant, List<Spot> spots) {
     Job job = variant.job;
-    tasks.start(spots);
+    if (job.rollout == null && job.parent == null && job.spec.getGang() == null) {
+      pool.changes.withoutVisit(job, () -> tasks.start(spots));
+    } else {
+      tasks.start(spots);
+    }
     if (!variant.task().getMaxPer().isEmpty()) {
       // The search has passed over the nodes that the job fills already.
       pool.budget -= job.instances.occupied / 200;
     }
     if (variant.ready.isEmpty() || job.atMaxRunning() || job.spec.getGang() != null) {
       line.refresh(job);
+      pool.changes.visit(job);
     }
   }
 

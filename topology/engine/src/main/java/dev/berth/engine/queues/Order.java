@@ -28,20 +28,17 @@ import org.jspecify.annotations.Nullable;
  * <p>A pass walks it with {@link #first} and {@link #skip}, and ends with {@link #rewind}.
  */
 public final class Order {
-  private static final class Branch {
+  private static final class Branch extends Siblings.Member {
     final Queue queue;
     final @Nullable Branch parent;
-    final TreeSet<Branch> children = new TreeSet<>(Order::compareSiblings);
+    final Siblings<Branch> children = new Siblings<>();
     final TreeSet<Lane> lanes = new TreeSet<>(Order::compareLanes);
 
     /** No larger than anything that waits under it. */
     final Tally smallest;
 
     int size;
-    boolean listed;
     boolean skipped;
-    boolean under;
-    double key;
 
     Branch(Queue queue, @Nullable Branch parent, Tally request) {
       this.queue = queue;
@@ -60,7 +57,12 @@ public final class Order {
     @Nullable Variant head;
 
     boolean moved;
+
+    // Its keys while it is listed.
+    int priority;
     double share;
+    double rank;
+    long jobId;
 
     Lane(Member member, Branch branch, Tally request) {
       this.member = member;
@@ -79,19 +81,15 @@ public final class Order {
     this.pool = pool;
   }
 
-  private static int compareSiblings(Branch a, Branch b) {
-    if (a.under != b.under) {
-      return a.under ? -1 : 1;
-    }
-    return a.key != b.key ? Double.compare(a.key, b.key) : a.queue.path.compareTo(b.queue.path);
-  }
-
+  /** Reads only the lanes, since with many users each further object is a miss of the cache. */
   private static int compareLanes(Lane a, Lane b) {
-    Variant first = requireNonNull(a.head);
-    Variant second = requireNonNull(b.head);
-    return first.priority == second.priority && a.share != b.share
-        ? Double.compare(a.share, b.share)
-        : compareVariants(first, second);
+    if (a.priority != b.priority) {
+      return Integer.compare(b.priority, a.priority);
+    }
+    if (a.share != b.share) {
+      return Double.compare(a.share, b.share);
+    }
+    return a.rank != b.rank ? Double.compare(a.rank, b.rank) : Long.compare(a.jobId, b.jobId);
   }
 
   private static int compareVariants(Variant a, Variant b) {
@@ -182,7 +180,10 @@ public final class Order {
     }
     lane.head = head;
     if (head != null) {
+      lane.priority = head.priority;
       lane.share = shareOf(lane);
+      lane.rank = head.rank;
+      lane.jobId = head.job.id;
       lane.branch.lanes.add(lane);
     }
     listIfNeeded(lane.branch);
@@ -194,7 +195,7 @@ public final class Order {
 
   private void listIfNeeded(Branch from) {
     Branch branch = from;
-    while (branch.parent != null && branch.listed != belongsListed(branch)) {
+    while (branch.parent != null && branch.listed() != belongsListed(branch)) {
       relist(branch);
       branch = branch.parent;
     }
@@ -204,11 +205,7 @@ public final class Order {
     if (branch.parent == null) {
       return;
     }
-    if (branch.listed) {
-      branch.parent.children.remove(branch);
-    }
-    branch.listed = belongsListed(branch);
-    if (branch.listed) {
+    if (belongsListed(branch)) {
       Queue queue = branch.queue;
       double ratio = queue.guarantee.ratio(queue.used);
       branch.under = ratio < 1;
@@ -216,7 +213,10 @@ public final class Order {
           branch.under
               ? ratio
               : queue.used.dominantShare(pool.cluster.capacity) / queue.spec.getWeight();
-      branch.parent.children.add(branch);
+      branch.byName = queue.byName;
+      branch.parent.children.put(branch);
+    } else if (branch.listed()) {
+      branch.parent.children.remove(branch);
     }
   }
 

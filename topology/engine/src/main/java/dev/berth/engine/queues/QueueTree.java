@@ -94,7 +94,9 @@ public final class QueueTree {
   }
 
   public void markLeaves() {
+    int place = 0;
     for (Queue queue : pool.queues.values()) {
+      queue.byName = place++;
       queue.leaf = true;
       requireNonNull(queue.parent).leaf &= queue.removed && !queue.parent.removed;
     }
@@ -145,6 +147,12 @@ public final class QueueTree {
           resolve(spec.getGuarantee(), parent.guarantee.isNone() ? capacity : parent.guarantee);
       queue.max = resolve(spec.getMax(), parent.max.orElse(capacity));
       queue.userMax = resolve(spec.getUserMax(), queue.max.orElse(capacity));
+      queue.limited =
+          parent.limited
+              || !queue.max.isNone()
+              || !queue.userMax.isNone()
+              || spec.getMaxRunningJobs() != null
+              || spec.getMinUserPercent() < 100;
       if (!heldAll || !holdsAllWaiting(queue)) {
         rejudged.add(queue);
       }

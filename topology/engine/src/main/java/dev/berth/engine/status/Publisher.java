@@ -10,13 +10,15 @@ import dev.berth.engine.model.Changes;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Queue;
+import dev.berth.engine.model.Shape;
 import dev.berth.schemas.wire.Keys;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -26,10 +28,11 @@ import java.util.function.Consumer;
  */
 public final class Publisher {
   /** In jobs, nodes, queues and sixteens of tasks. */
-  private static final int BUDGET = 10_000;
+  private static final int BUDGET = 2_000;
 
   private static final int REASONS_PER_CALL = 1_000;
-  private static final int REPEATS_PER_CALL = 1_000;
+  private static final int FEW_WAITING = 100;
+  private static final int REPEATS_PER_CALL = 200;
 
   private final Pool pool;
   private final Journal journal;
@@ -38,6 +41,7 @@ public final class Publisher {
   private final Reasons reasons;
   private final Deque<Job> toRecheck = new ArrayDeque<>();
   private final Deque<Job> toRepeat = new ArrayDeque<>();
+  private final Set<Job> shownReserved = new LinkedHashSet<>();
   private long publishedSequence = -1;
   private int budget;
 
@@ -52,7 +56,7 @@ public final class Publisher {
   public void repeatEverything() {
     pool.jobs.values().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
     pool.changes.unpublishedNodes.addAll(pool.cluster.nodes.values());
-    pool.changes.unpublishedQueues.addAll(pool.queues.values());
+    pool.queues.values().forEach(pool.changes::publish);
   }
 
   /** Returns whether more is left. */
@@ -72,6 +76,8 @@ public final class Publisher {
       }
       if (pool.jobs.get(job.name) == job) {
         publish(job);
+      } else {
+        shownReserved.remove(job);
       }
     }
     if (!changes.anyUnpublished() && (any || publishedSequence != pool.sequence)) {
@@ -87,10 +93,9 @@ public final class Publisher {
   private void recheckReasons() {
     if (toRecheck.isEmpty() && pool.changes.reasonsStale) {
       pool.changes.reasonsStale = false;
-      toRecheck.addAll(pool.waitingJobs);
-      toRecheck.addAll(pool.movers);
+      listDoubtful();
     }
-    boolean few = toRecheck.size() <= REASONS_PER_CALL / 10;
+    boolean few = pool.waitingJobs.size() <= FEW_WAITING;
     for (int i = 0; i < REASONS_PER_CALL && !toRecheck.isEmpty(); i++) {
       Job job = toRecheck.poll();
       // Putting reasons into words is dear, so in a long backlog only a new reason counts.
@@ -102,14 +107,35 @@ public final class Publisher {
     }
   }
 
-  private void publishQueuesAndNodes() {
-    for (Queue queue : pool.changes.unpublishedQueues) {
-      if (!queue.gone()) {
-        emit(
-            Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
+  /** Only a limit or kept room changes the reason of a job to which nothing has happened. */
+  private void listDoubtful() {
+    toRecheck.addAll(pool.movers);
+    if (pool.waitingJobs.size() <= FEW_WAITING) {
+      toRecheck.addAll(pool.waitingJobs);
+      return;
+    }
+    toRecheck.addAll(shownReserved);
+    if (pool.queues.values().stream().anyMatch(queue -> queue.limited)) {
+      pool.waitingJobs.stream().filter(job -> job.queue().limited).forEach(toRecheck::add);
+    }
+    if (pool.reservation != null || !pool.claimants.isEmpty()) {
+      for (Shape shape : pool.waitingShapes) {
+        if (shape.inLine > 0 && pool.cluster.first(shape, -1, node -> true) != null) {
+          shape.waiting.forEach(variant -> toRecheck.add(variant.job));
+        }
       }
     }
-    pool.changes.unpublishedQueues.clear();
+  }
+
+  private void publishQueuesAndNodes() {
+    pool.changes.takeUnpublishedQueues(
+        queue -> {
+          if (!queue.gone()) {
+            emit(
+                Keys.queueStatus(pool.name, queue.path),
+                status -> status.setQueue(views.queue(queue)));
+          }
+        });
     Iterator<Node> nodes = pool.changes.unpublishedNodes.iterator();
     while (nodes.hasNext() && budget > BUDGET / 2) {
       Node node = nodes.next();
@@ -138,6 +164,11 @@ public final class Publisher {
     Waiting waiting = reasons.describe(job);
     Reason reason = waiting == null ? null : waiting.getReason();
     job.publishedWait = waiting;
+    if (reason == Reason.RESERVED) {
+      shownReserved.add(job);
+    } else if (job.publishedReason == Reason.RESERVED) {
+      shownReserved.remove(job);
+    }
     if (reason != job.publishedReason) {
       job.publishedReason = reason;
       pool.changes.save(job);
