@@ -34,8 +34,8 @@ public final class EngineBenchmark extends Benchmark {
       for (int round = 0; round < roundsOr(5); round++) {
         ours.add(workload.tasks() / place(workload));
         Peer.Timing timing = yarn.place(workload);
-        theirs.add(workload.tasks() / (timing.submitSeconds() + timing.placeSeconds()));
-        theirsPlacing.add(workload.tasks() / timing.placeSeconds());
+        theirs.add(timing.rate());
+        theirsPlacing.add(timing.placingRate());
       }
       report.show(workload.name() + ": Berth", ours, "placements/s");
       report.show(workload.name() + ": YARN", theirs, "placements/s");

@@ -4,8 +4,16 @@ import java.util.ServiceLoader;
 
 /** Another scheduler, deciding in this process. benchmarks/peers provides YARN's. */
 public interface Peer {
-  /** Seconds taken to accept the jobs, and then to place all their tasks. */
-  record Timing(double submitSeconds, double placeSeconds) {}
+  /** How many tasks it placed, and the seconds taken to accept the jobs and then to place them. */
+  record Timing(long tasks, double submitSeconds, double placeSeconds) {
+    public double rate() {
+      return tasks / (submitSeconds + placeSeconds);
+    }
+
+    public double placingRate() {
+      return tasks / placeSeconds;
+    }
+  }
 
   /** Places the workload on an empty cluster, and recounts the result. */
   Timing place(Workload workload);

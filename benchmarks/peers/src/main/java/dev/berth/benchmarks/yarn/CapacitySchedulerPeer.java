@@ -19,11 +19,8 @@ public final class CapacitySchedulerPeer implements Peer {
       workload.jobs().forEach(cluster::submit);
       double submitSeconds = Jvm.secondsSince(startNs);
 
-      startNs = System.nanoTime();
-      cluster.heartbeatUntilPlaced(workload.tasks());
-      double placeSeconds = Jvm.secondsSince(startNs);
-      cluster.recount(workload);
-      return new Timing(submitSeconds, placeSeconds);
+      double placeSeconds = cluster.heartbeatUntilPlaced(workload.tasks());
+      return new Timing(cluster.recount(workload), submitSeconds, placeSeconds);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

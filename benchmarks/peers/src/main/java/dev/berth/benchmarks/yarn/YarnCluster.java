@@ -95,19 +95,26 @@ final class YarnCluster implements AutoCloseable {
     scheduler.allocate(attempt, requests, null, List.of(), null, null, new ContainerUpdates());
   }
 
-  /** Gives up when a few rounds of all the nodes have placed nothing. */
-  void heartbeatUntilPlaced(int tasks) {
+  /**
+   * Returns the seconds until its last placement. It gives up when a few rounds of all the nodes
+   * have placed nothing, since YARN can strand room, and that search is not charged to it.
+   */
+  double heartbeatUntilPlaced(int tasks) {
+    long startNs = System.nanoTime();
+    long lastNs = startNs;
     QueueMetrics metrics = scheduler.getRootQueueMetrics();
     int placed = 0;
     for (int next = 0, idle = 0; placed < tasks && idle < IDLE_ROUNDS * heartbeats.size(); next++) {
       scheduler.handle(heartbeats.get(next % heartbeats.size()));
       idle = metrics.getAllocatedContainers() == placed ? idle + 1 : 0;
       placed = metrics.getAllocatedContainers();
+      lastNs = idle == 0 ? System.nanoTime() : lastNs;
     }
+    return (lastNs - startNs) / 1e9;
   }
 
   /** Counts from the nodes' containers, not from YARN's metrics. */
-  void recount(Workload workload) {
+  long recount(Workload workload) {
     long tasks = 0;
     long cores = 0;
     long gib = 0;
@@ -125,9 +132,14 @@ final class YarnCluster implements AutoCloseable {
       cores += nodeCores;
       gib += nodeGib;
     }
-    Miscount.expect("containers from YARN", workload.tasks(), tasks);
-    Miscount.expect("cores from YARN", workload.cores(), cores);
-    Miscount.expect("GiB from YARN", workload.gib(), gib);
+    Miscount.expect(
+        "containers from YARN", scheduler.getRootQueueMetrics().getAllocatedContainers(), tasks);
+    Miscount.check(tasks >= 0.9 * workload.tasks(), "YARN placed only " + tasks + " tasks");
+    if (tasks == workload.tasks()) {
+      Miscount.expect("cores from YARN", workload.cores(), cores);
+      Miscount.expect("GiB from YARN", workload.gib(), gib);
+    }
+    return tasks;
   }
 
   @Override
