@@ -35,6 +35,7 @@ public final class Scheduler implements AutoCloseable {
     this.fencer = new Fencer(admin, group, supervisor::rebalancing);
     streams.setUncaughtExceptionHandler(supervisor);
     streams.setGlobalStateRestoreListener(supervisor);
+    streams.setStandbyUpdateListener(new Rehearsal(installation.formats()));
     streams.setStateListener(
         (next, last) -> {
           supervisor.onChange(next);
