@@ -158,6 +158,7 @@ final class Bookkeeper {
         job.end = null;
         job.cancelled = false;
         job.held = false;
+        job.fellBack = false;
       }
       default -> {}
     }
