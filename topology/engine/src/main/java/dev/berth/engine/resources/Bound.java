@@ -11,6 +11,9 @@ public final class Bound {
   private final Tally amounts;
   private final int[] named;
 
+  /** What rounding a percentage down has cut off, so that a percentage of it rounds only once. */
+  private final Tally millionths = new Tally();
+
   private Bound(Tally amounts, int[] named) {
     this.amounts = amounts;
     this.named = named;
@@ -34,16 +37,20 @@ public final class Bound {
       merged.set(resource, get(resource));
     }
     IntStream both = IntStream.concat(Arrays.stream(named), Arrays.stream(fallback.named));
-    return new Bound(merged, both.distinct().sorted().toArray());
+    Bound bound = new Bound(merged, both.distinct().sorted().toArray());
+    bound.millionths.add(millionths, 1);
+    return bound;
   }
 
   public Bound percent(double percent) {
-    Tally part = new Tally();
+    Bound part = new Bound(new Tally(), named);
     for (int resource : named) {
       // The margin keeps 29% of 100 from coming out as 28.
-      part.set(resource, (long) (get(resource) * percent / 100 + 1e-6));
+      double exact = (get(resource) + millionths.get(resource) / 1e6) * percent / 100 + 1e-6;
+      part.amounts.set(resource, (long) exact);
+      part.millionths.set(resource, (long) (exact % 1 * 1e6));
     }
-    return new Bound(part, named);
+    return part;
   }
 
   public boolean isNone() {
