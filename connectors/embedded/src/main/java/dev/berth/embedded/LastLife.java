@@ -18,9 +18,9 @@ import scala.Option;
  *
  * <p>Otherwise it would first take up its old partitions from the stale metadata, begin to finish
  * the transactions that were committing, and then lose the partitions as the old session ran out.
- * Kafka 4.4.0 drops the commit markers of a partition that has no leader (KAFKA-20734), so committed
- * records would be lost. Running the controller alone for a moment avoids that, and also the wait
- * for the session.
+ * Kafka 4.4.0 drops the commit markers of a partition that has no leader (KAFKA-20734), so
+ * committed records would be lost. Running the controller alone for a moment avoids that, and also
+ * the wait for the session.
  */
 final class LastLife {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);

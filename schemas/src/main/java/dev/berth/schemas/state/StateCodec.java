@@ -92,7 +92,8 @@ public final class StateCodec {
 
   private static DatumReader<StoredEntry> readerOf(Schema writer) {
     try {
-      return new FastReaderBuilder(AvroModel.get()).createDatumReader(writer, StoredEntry.getClassSchema());
+      return new FastReaderBuilder(AvroModel.get())
+          .createDatumReader(writer, StoredEntry.getClassSchema());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

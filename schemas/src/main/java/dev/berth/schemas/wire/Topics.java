@@ -8,7 +8,6 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.spec.Limits;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -73,7 +73,7 @@ final class Sites {
       Site stale = requireNonNull(sites.pollFirst());
       Site site = offer(plan, variant, left, stale.node(), stale.candidates());
       if (site != null
-          && (sites.first() == site
+          && (sites.first().node() == site.node()
               || Victims.CHEAPEST.compare(site.price(), stale.price()) <= 0)) {
         site.price().addTo(plan);
         for (int i = 0; i < site.price().housed(); i++) {
