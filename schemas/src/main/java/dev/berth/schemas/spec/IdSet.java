@@ -5,11 +5,22 @@ import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A mutable set of instance ids, written like {@code 0,3-5}. An id costs one bit. */
+/**
+ * A mutable set of instance ids, written like {@code 0,3-5}. An id costs one bit. Each job has
+ * several sets and most jobs are small, so the first 64 bits need no object of their own.
+ */
 public final class IdSet implements Iterable<Integer> {
   private static final int MAX_ID = 999_999;
+  private static final int LOW = Long.SIZE;
 
-  private final BitSet bits = new BitSet();
+  /** Shared, and never changed. */
+  private static final BitSet NONE = new BitSet(0);
+
+  private long low;
+
+  /** The ids from {@link #LOW} on. */
+  private BitSet high = NONE;
+
   private int size;
 
   /** No id is below this, so taking ids in order never scans the same bits twice. */
@@ -18,9 +29,8 @@ public final class IdSet implements Iterable<Integer> {
   /** The ids from {@code from} up to but not including {@code to}. */
   public static IdSet range(int from, int to) {
     IdSet ids = new IdSet();
-    ids.bits.set(from, to);
-    ids.size = to - from;
-    return ids;
+    ids.setRange(from, to);
+    return ids.recount();
   }
 
   /** Reads the form that {@link #toString} writes, or throws a {@link Refusal}. */
@@ -36,7 +46,7 @@ public final class IdSet implements Iterable<Integer> {
       if (last < first) {
         throw Refusal.invalid("expected a range from low to high, found " + first + "-" + last);
       }
-      ids.bits.set(first, last + 1);
+      ids.setRange(first, last + 1);
     }
     ids.recount();
     return ids;
@@ -54,6 +64,26 @@ public final class IdSet implements Iterable<Integer> {
         "expected ids from 0 to %d like 0,3-5, found \"%.40s\"".formatted(MAX_ID, part));
   }
 
+  private void setRange(int from, int to) {
+    low |= below(to) & ~below(from);
+    if (to > LOW) {
+      ownHigh().set(Math.max(from, LOW), to);
+    }
+  }
+
+  /** The bits of {@link #low} that stand for lesser ids. */
+  private static long below(int id) {
+    return id >= LOW ? -1 : (1L << id) - 1;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // an equal set of its own may be changed
+  private BitSet ownHigh() {
+    if (high == NONE) {
+      high = new BitSet();
+    }
+    return high;
+  }
+
   public IdSet copy() {
     return new IdSet().addAll(this);
   }
@@ -67,29 +97,40 @@ public final class IdSet implements Iterable<Integer> {
   }
 
   public boolean contains(int id) {
-    return bits.get(id);
+    return id < LOW ? (low >>> id & 1) != 0 : high.get(id);
   }
 
   /** The lowest id, or -1. */
   public int first() {
-    int first = bits.nextSetBit(floor);
+    int first = next(floor);
     floor = Math.max(first, 0);
     return first;
   }
 
   /** The lowest id that is at least {@code from}, or -1. */
   public int next(int from) {
-    return bits.nextSetBit(from);
+    long rest = low & ~below(from);
+    return rest != 0 ? Long.numberOfTrailingZeros(rest) : high.nextSetBit(from);
+  }
+
+  /** The lowest number from {@code from} on that is not in the set. */
+  private int nextGap(int from) {
+    long rest = ~low & ~below(from);
+    return rest != 0 ? Long.numberOfTrailingZeros(rest) : high.nextClearBit(Math.max(from, LOW));
   }
 
   /** One more than the highest id. */
   public int end() {
-    return bits.length();
+    return high.isEmpty() ? LOW - Long.numberOfLeadingZeros(low) : high.length();
   }
 
   public void set(int id, boolean present) {
-    if (bits.get(id) != present) {
-      bits.set(id, present);
+    if (contains(id) != present) {
+      if (id < LOW) {
+        low ^= 1L << id;
+      } else {
+        ownHigh().flip(id);
+      }
       size += present ? 1 : -1;
       floor = Math.min(floor, id);
     }
@@ -104,22 +145,31 @@ public final class IdSet implements Iterable<Integer> {
   }
 
   public IdSet addAll(IdSet other) {
-    bits.or(other.bits);
+    low |= other.low;
+    if (!other.high.isEmpty()) {
+      ownHigh().or(other.high);
+    }
     return recount();
   }
 
   public IdSet removeAll(IdSet other) {
-    bits.andNot(other.bits);
+    low &= ~other.low;
+    if (!high.isEmpty()) {
+      high.andNot(other.high);
+    }
     return recount();
   }
 
   public IdSet retainAll(IdSet other) {
-    bits.and(other.bits);
+    low &= other.low;
+    if (!high.isEmpty()) {
+      high.and(other.high);
+    }
     return recount();
   }
 
   private IdSet recount() {
-    size = bits.cardinality();
+    size = Long.bitCount(low) + high.cardinality();
     floor = 0;
     return this;
   }
@@ -127,14 +177,14 @@ public final class IdSet implements Iterable<Integer> {
   /** How many runs of consecutive ids there are. */
   public int ranges() {
     int ranges = 0;
-    for (int id = first(); id >= 0; id = next(bits.nextClearBit(id))) {
+    for (int id = first(); id >= 0; id = next(nextGap(id))) {
       ranges++;
     }
     return ranges;
   }
 
   public IntStream stream() {
-    return bits.stream();
+    return IntStream.iterate(first(), id -> id >= 0, id -> next(id + 1));
   }
 
   @Override
@@ -147,7 +197,7 @@ public final class IdSet implements Iterable<Integer> {
     StringBuilder text = new StringBuilder();
     int ranges = 0;
     for (int id = first(); id >= 0 && ranges < maxRanges; ranges++) {
-      int end = bits.nextClearBit(id);
+      int end = nextGap(id);
       text.append(ranges == 0 ? "" : ",").append(id);
       if (end - id > 1) {
         text.append('-').append(end - 1);
@@ -164,11 +214,11 @@ public final class IdSet implements Iterable<Integer> {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof IdSet ids && bits.equals(ids.bits);
+    return other instanceof IdSet ids && low == ids.low && high.equals(ids.high);
   }
 
   @Override
   public int hashCode() {
-    return bits.hashCode();
+    return 31 * Long.hashCode(low) + high.hashCode();
   }
 }
