@@ -8,19 +8,21 @@ import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 
 /**
- * Brings about a commit at a given time, when no input would. Every punctuation costs a
- * transaction, so these fire once each, and an idle partition has none due.
+ * Wakes a partition at a given time, when no input would. Every punctuation costs a transaction, so
+ * these fire once each, and an idle partition has none due.
  */
 final class Alarm {
   private static final long LONGEST_MS = Duration.ofHours(1).toMillis();
 
   private final ProcessorContext<?, ?> context;
+  private final Runnable onRing;
 
   /** Streams keeps a cancelled punctuation until it is due, so later ones are left to stand. */
   private final TreeMap<Long, Cancellable> set = new TreeMap<>();
 
-  Alarm(ProcessorContext<?, ?> context) {
+  Alarm(ProcessorContext<?, ?> context, Runnable onRing) {
     this.context = context;
+    this.onRing = onRing;
   }
 
   void ringBy(long dueMs, long nowMs) {
@@ -45,6 +47,6 @@ final class Alarm {
 
   private void ring(long atMs) {
     Objects.requireNonNull(set.remove(atMs)).cancel();
-    context.commit();
+    onRing.run();
   }
 }

@@ -50,6 +50,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     private final Runnable stopPacing;
     private long settledMs;
     private boolean awaitsCommit;
+    private boolean workIsLeft;
 
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
@@ -57,7 +58,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     Running(ProcessorContext<Address, byte[]> context) {
       this.context = context;
       this.partition = new Partition(installation, context);
-      this.alarm = new Alarm(context);
+      this.alarm = new Alarm(context, this::wake);
       this.beforeCommit = context.getStateStore(BeforeCommit.NAME);
       beforeCommit.attach(context, this::settle);
       alarm.ringBy(0, installation.clock().millis());
@@ -75,12 +76,21 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       }
     }
 
+    /** While input flows its regular commit is near, and one more would carry next to nothing. */
+    void wake() {
+      if (workIsLeft || !awaitsCommit) {
+        context.commit();
+      }
+    }
+
     void settle() {
       if (midway) {
         return;
       }
       midway = true;
-      long nextMs = partition.settle(installation.clock().millis());
+      long nowMs = installation.clock().millis();
+      long nextMs = partition.settle(nowMs);
+      workIsLeft = nextMs <= nowMs;
       midway = false;
       awaitsCommit = false;
       settledMs = installation.clock().millis();
