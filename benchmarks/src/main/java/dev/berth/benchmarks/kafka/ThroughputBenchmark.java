@@ -22,41 +22,44 @@ import picocli.CommandLine.Command;
  */
 @Command(name = "throughput", description = "Committed placements a second, on a real broker.")
 public final class ThroughputBenchmark extends Benchmark {
-  private static final int WARM_UP_ROUNDS = 2;
+
   private static final int QUIET_SECONDS = 3;
   private static final Map<String, Integer> IN_BULK = Map.of("linger.ms", 5, "batch.size", 1 << 17);
 
   @Override
   protected void measure(Report report) {
-    Peer yarn = Peer.yarn();
-    Workload arrays = Workload.arrays(size());
-    Workload singles = Workload.singles(size(), 30_000);
-    Samples ourArrays = new Samples();
-    Samples yarnArrays = new Samples();
-    Samples ourSingles = new Samples();
-    Samples bareSingles = new Samples();
     try (Site site = new Site(Map.of())) {
-      for (int round = -WARM_UP_ROUNDS; round < roundsOr(3); round++) {
-        double[] rates = {
-          rate(site, Side.BERTH, arrays),
-          yarn.place(arrays).placingRate(),
-          rate(site, Side.BERTH, singles),
-          rate(site, Side.BARE, singles)
-        };
-        if (round >= 0) {
-          ourArrays.add(rates[0]);
-          yarnArrays.add(rates[1]);
-          ourSingles.add(rates[2]);
-          bareSingles.add(rates[3]);
-        }
-      }
+      measureSingles(site, report);
+      measureArrays(site, report);
     }
-    report.show("arrays: Berth, committed", ourArrays, "placements/s");
-    report.show("arrays: YARN, in memory", yarnArrays, "placements/s");
-    report.show("singles: Berth, committed", ourSingles, "placements/s");
-    report.show("singles: bare topology", bareSingles, "records/s");
-    report.putRatio("arraysVsYarn", ourArrays, yarnArrays);
-    report.putRatio("singlesVsBare", ourSingles, bareSingles);
+  }
+
+  /** A round is short, and the compiler keeps one core busy through the first few. */
+  private void measureSingles(Site site, Report report) {
+    Workload singles = Workload.singles(size(), 30_000);
+    Samples ours = new Samples();
+    Samples bare = new Samples();
+    for (int round = -5; round < roundsOr(7); round++) {
+      (round < 0 ? new Samples() : ours).add(rate(site, Side.BERTH, singles));
+      (round < 0 ? new Samples() : bare).add(rate(site, Side.BARE, singles));
+    }
+    report.show("singles: Berth, committed", ours, "placements/s");
+    report.show("singles: bare topology", bare, "records/s");
+    report.putRatio("singlesVsBare", ours, bare);
+  }
+
+  private void measureArrays(Site site, Report report) {
+    Peer peer = Peer.yarn();
+    Workload arrays = Workload.arrays(size());
+    Samples ours = new Samples();
+    Samples yarn = new Samples();
+    for (int round = -2; round < roundsOr(3); round++) {
+      (round < 0 ? new Samples() : ours).add(rate(site, Side.BERTH, arrays));
+      (round < 0 ? new Samples() : yarn).add(peer.place(arrays).placingRate());
+    }
+    report.show("arrays: Berth, committed", ours, "placements/s");
+    report.show("arrays: YARN, in memory", yarn, "placements/s");
+    report.putRatio("arraysVsYarn", ours, yarn);
   }
 
   private static double rate(Site site, Side side, Workload workload) {
