@@ -37,7 +37,33 @@ class RequestsTest {
   }
 
   @Test
-  void theRequestStoreKeepsOnlyTheLatestTwoHundredThousand() {
+  void anIdThatIsUsedAgainKeepsItsNewAnswerWhenTheOldOneGoes() {
+    Command.Builder command = bench.applying("{command: work}");
+    bench.send(command);
+    bench.nowMs += 1_800_000;
+    bench.apply("{command: work}");
+    bench.nowMs += 1_800_001;
+    Reply second = bench.send(command);
+
+    assertThat(bench.requests.entries).hasSize(2);
+    assertThat(bench.send(command)).isEqualTo(second);
+    bench.open();
+    assertThat(bench.send(command)).isEqualTo(second);
+  }
+
+  @Test
+  void aRepeatBeforeTheSaveIsKnownToo() {
+    Command command = bench.applying("{command: work}").build();
+    for (int i = 0; i < 100; i++) {
+      bench.engine.apply(withId(command, "id" + i / 2), bench.nowMs);
+    }
+    bench.engine.apply(withId(command, "id0"), bench.nowMs);
+
+    assertThat(bench.engine.jobNames()).hasSize(50);
+  }
+
+  @Test
+  void onlyTheLatestTwoHundredThousandRequestsAreKept() {
     Command refused =
         bench.command().setChangeNode(new ChangeNode("none", NodeAction.DRAIN, null)).build();
     for (int i = 0; i < 201_000; i++) {
@@ -47,9 +73,32 @@ class RequestsTest {
       bench.rejections.clear();
     }
     bench.engine.save();
+    bench.open();
 
-    assertThat(bench.requests.entries).containsKey("id/id1000").doesNotContainKey("id/id900");
-    assertThat(bench.requests.entries.size()).isLessThan(207_000);
+    assertThat(bench.requests.entries).hasSizeBetween(200_000 / 32, 200_000 / 32 + 2);
+    assertThat(
+            bench
+                .send(bench.applying("{command: work}").setRequestId("id1000"))
+                .getRejection()
+                .getCode())
+        .isEqualTo(RejectionCode.CONFLICT);
+    assertThat(bench.send(bench.applying("{command: work}").setRequestId("id999")).getJob())
+        .isEqualTo("job-1");
+  }
+
+  @Test
+  void aPageOfTheLongestAnswersFitsInAKafkaRecord() {
+    String wide = "\u4e16";
+    Command command = bench.applying("{command: work}").build();
+    command.getSubmit().getJob().setName(wide.repeat(10_000));
+    command.getSubmit().getJob().setQueue(wide.repeat(10_000));
+    for (int i = 100; i < 200; i++) {
+      bench.engine.apply(withId(command, wide.repeat(197) + i), bench.nowMs);
+    }
+
+    assertThat(bench.requests.entries.values())
+        .isNotEmpty()
+        .allMatch(page -> page.length < 900_000);
   }
 
   private static Command withId(Command command, String requestId) {

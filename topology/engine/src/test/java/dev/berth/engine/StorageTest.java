@@ -148,6 +148,11 @@ class StorageTest {
               old.send(old.applying("{name: done, command: work}").setRequestId("kept")).getJobId())
           .isOne();
       assertThat(old.engine.job("done").getState()).isEqualTo(JobState.SUCCEEDED);
+
+      old.nowMs += 3_600_001;
+      old.apply("{command: work}");
+      assertThat(old.requests.entries)
+          .allSatisfy((key, page) -> assertThat(key).startsWith("answers/"));
     }
   }
 

@@ -259,6 +259,7 @@ public final class Lifecycle {
   void forget(Job job) {
     pool.ended.remove(job);
     pool.jobs.remove(job.name);
+    job.forgotten = true;
     job.variants.forEach(variant -> pool.templates.release(variant.template));
     pool.changes.unsavedEntries.put(EntryKeys.job(job.id), null);
     job.instances.chunks(Instances.CHUNK).stream()

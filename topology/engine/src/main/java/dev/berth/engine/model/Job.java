@@ -98,6 +98,9 @@ public final class Job {
   public boolean patient;
   public @Nullable Waiting publishedWait;
 
+  /** It has left the pool, though lists of changes may still hold it. */
+  public boolean forgotten;
+
   // Marks of Changes.
   boolean unsettled;
   boolean unsaved;

@@ -74,7 +74,7 @@ public final class Publisher {
       if (job == null) {
         break;
       }
-      if (pool.jobs.get(job.name) == job) {
+      if (!job.forgotten) {
         publish(job);
       } else {
         shownReserved.remove(job);

@@ -1,111 +1,136 @@
 package dev.berth.engine.storage;
 
 import dev.berth.avro.Reply;
-import dev.berth.avro.state.RequestPage;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredRequest;
 import dev.berth.engine.io.Store;
 import dev.berth.schemas.state.StateCodec;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answers to recent requests, in a store of their own that is read by key and never loaded. Ids
- * are also listed in pages, in order, so that the oldest can be deleted without a scan.
+ * The answers to recent requests. They are stored in pages, each written once and deleted whole,
+ * and only their ids are in the heap. So a new request costs no read, and a part of one write.
  */
 public final class RequestLog {
   private static final long REMEMBERED_MS = 3_600_000;
   private static final int REMEMBERED_REQUESTS = 200_000;
+
+  /** Even a page of the longest rejections stays under Kafka's limit on a record. */
   private static final int PAGE = 32;
-  private static final String OPEN_PAGE = "open";
+
+  /** A stored page, with the number and time of its last request. */
+  private record Page(String key, List<String> ids, long last, long lastMs) {
+    static Page of(String key, List<StoredRequest> requests) {
+      if (requests.isEmpty()) {
+        return new Page(key, List.of(), 0, 0);
+      }
+      StoredRequest last = requests.get(requests.size() - 1);
+      List<String> ids = requests.stream().map(RequestLog::idOf).toList();
+      return new Page(key, ids, last.getNumber(), last.getTimeMs());
+    }
+  }
 
   private final String pool;
   private final Store store;
   private final StateCodec codec = new StateCodec();
-  private final Map<String, StoredRequest> unsaved = new LinkedHashMap<>();
-  private final List<String> openPage = new ArrayList<>();
+  private final Deque<Page> pages = new ArrayDeque<>();
+  private final Map<String, Page> pageById = new HashMap<>();
+  private List<StoredRequest> unsaved = new ArrayList<>();
   private long last;
 
   public RequestLog(String pool, Store store) {
     this.pool = pool;
     this.store = store;
-    StoredEntry open = read(OPEN_PAGE);
-    if (open != null) {
-      last = open.getPage().getLast();
-      openPage.addAll(open.getPage().getIds());
-    }
+    List<Page> stored = new ArrayList<>();
+    store.forEach((key, bytes) -> stored.add(Page.of(key, decode(key, bytes))));
+    stored.sort(Comparator.comparingLong(Page::last).thenComparing(Page::key));
+    stored.forEach(this::list);
+    last = pages.isEmpty() ? 0 : pages.getLast().last();
   }
 
-  private @Nullable StoredEntry read(String key) {
-    byte[] bytes = store.get(key);
-    return bytes == null ? null : Loader.decode(codec, pool, key, bytes);
+  /** Format 1 has an entry for each request, and lists of ids that read as empty pages. */
+  private List<StoredRequest> decode(String key, byte[] bytes) {
+    StoredEntry entry = Loader.decode(codec, pool, key, bytes);
+    return entry.getRequest() == null
+        ? Objects.requireNonNullElse(entry.getRequests(), List.of())
+        : List.of(entry.getRequest());
   }
 
-  private static String keyOf(String requestId) {
-    return "id/" + requestId;
+  private static String idOf(StoredRequest request) {
+    return request.getReply().getRequestId();
+  }
+
+  private void list(Page page) {
+    pages.add(page);
+    page.ids().forEach(id -> pageById.put(id, page));
   }
 
   public @Nullable StoredRequest find(String requestId, long nowMs) {
-    StoredRequest request = unsaved.get(requestId);
-    if (request == null) {
-      StoredEntry entry = read(keyOf(requestId));
-      request = entry == null ? null : entry.getRequest();
+    StoredRequest request = latest(unsaved, requestId);
+    Page page = request == null ? pageById.get(requestId) : null;
+    if (page != null) {
+      request =
+          latest(decode(page.key(), Objects.requireNonNull(store.get(page.key()))), requestId);
     }
-    boolean remembered =
-        request != null
-            && nowMs - request.getTimeMs() <= REMEMBERED_MS
-            && last - request.getNumber() < REMEMBERED_REQUESTS;
-    return remembered ? request : null;
+    return request != null && remembers(request.getNumber(), request.getTimeMs(), nowMs)
+        ? request
+        : null;
+  }
+
+  /** An id may be used again once it has been forgotten. */
+  private static @Nullable StoredRequest latest(List<StoredRequest> requests, String requestId) {
+    for (int i = requests.size() - 1; i >= 0; i--) {
+      if (idOf(requests.get(i)).equals(requestId)) {
+        return requests.get(i);
+      }
+    }
+    return null;
+  }
+
+  private boolean remembers(long number, long timeMs, long nowMs) {
+    return nowMs - timeMs <= REMEMBERED_MS && last - number < REMEMBERED_REQUESTS;
   }
 
   public void add(long fingerprint, Reply reply, long nowMs) {
-    if (unsaved.containsKey(reply.getRequestId())) {
+    unsaved.add(new StoredRequest(++last, nowMs, fingerprint, reply));
+    if (unsaved.size() == PAGE) {
       save();
     }
-    unsaved.put(reply.getRequestId(), new StoredRequest(++last, nowMs, fingerprint, reply));
   }
 
   public void save() {
     if (unsaved.isEmpty()) {
       return;
     }
-    unsaved.forEach(
-        (id, request) -> {
-          StoredEntry entry = new StoredEntry();
-          entry.setRequest(request);
-          store.put(keyOf(id), codec.encode(entry));
-          openPage.add(id);
-          if (openPage.size() == PAGE) {
-            putPage("page/" + request.getNumber(), request.getNumber());
-            openPage.clear();
-            deletePage(request.getNumber() - REMEMBERED_REQUESTS);
-          }
-        });
-    unsaved.clear();
-    putPage(OPEN_PAGE, last);
-  }
-
-  private void putPage(String key, long number) {
+    Page page = Page.of("answers/" + last, unsaved);
     StoredEntry entry = new StoredEntry();
-    entry.setPage(new RequestPage(number, openPage));
-    store.put(key, codec.encode(entry));
+    entry.setRequests(unsaved);
+    store.put(page.key(), codec.encode(entry));
+    unsaved = new ArrayList<>();
+    list(page);
+    dropOldPages(page.lastMs());
   }
 
-  private void deletePage(long number) {
-    StoredEntry page = number > 0 ? read("page/" + number) : null;
-    if (page == null) {
-      return;
-    }
-    for (String id : page.getPage().getIds()) {
-      StoredEntry entry = read(keyOf(id));
-      // An id may have been used again after it was forgotten.
-      if (entry != null && entry.getRequest().getNumber() <= number) {
-        store.delete(keyOf(id));
+  /** A few at a time, so that the first request after a quiet hour does not pay for them all. */
+  private void dropOldPages(long nowMs) {
+    for (int i = 0; i < 2 * PAGE; i++) {
+      Page oldest = pages.getFirst();
+      if (remembers(oldest.last(), oldest.lastMs(), nowMs)) {
+        return;
       }
+      pages.removeFirst();
+      oldest
+          .ids()
+          .forEach(id -> pageById.computeIfPresent(id, (k, page) -> page == oldest ? null : page));
+      store.delete(oldest.key());
     }
-    store.delete("page/" + number);
   }
 }

@@ -63,7 +63,7 @@ public final class Saver {
         });
     changes.unsavedEntries.clear();
     for (Job job = changes.nextUnsaved(); job != null; job = changes.nextUnsaved()) {
-      if (pool.jobs.get(job.name) == job) {
+      if (!job.forgotten) {
         saveJob(job);
       }
     }
