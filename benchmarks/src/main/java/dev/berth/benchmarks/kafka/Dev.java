@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** {@code berth dev} as users run it, from the checkout's launcher, and its HTTP API. */
 final class Dev implements AutoCloseable {
@@ -60,18 +61,15 @@ final class Dev implements AutoCloseable {
             .POST(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(job))));
   }
 
-  /** Returns the job's status once it has succeeded. */
+  /** Follows the job, and returns its status once it has succeeded. */
   JsonNode awaitSuccess(String name) throws IOException, InterruptedException {
-    for (int tries = 0; tries < 5_000; tries++) {
-      JsonNode job = send(request("jobs/" + name));
-      String state = job.path("state").asText();
-      if (state.equals("succeeded")) {
-        return job;
-      }
-      Miscount.check(state.equals("waiting") || state.equals("running"), name + " is " + state);
-      Wait.seconds(0.02);
+    HttpRequest watch = request("jobs/" + name + "/watch").build();
+    try (Stream<String> lines = http.send(watch, HttpResponse.BodyHandlers.ofLines()).body()) {
+      Miscount.check(lines.anyMatch("event: end"::equals), "lost sight of " + name);
     }
-    throw new Miscount("gave up waiting for " + name);
+    JsonNode job = send(request("jobs/" + name));
+    Miscount.check(job.path("state").asText().equals("succeeded"), name + " ended as " + job);
+    return job;
   }
 
   private HttpRequest.Builder request(String path) {

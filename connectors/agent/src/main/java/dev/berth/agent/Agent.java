@@ -122,7 +122,7 @@ public final class Agent implements AutoCloseable {
     launcher.start((attemptId, line) -> thread.execute(() -> attempts.hear(attemptId, line)));
     shipper.start(attemptId -> thread.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
-    own(thread).start(this::step);
+    own(thread).start(this::step, attempts::restMs);
     own(new PlacementFeed(identity, thread, attempts, refusals).follow(connection))
         .awaitCaughtUp(CATCH_UP_TIMEOUT);
     LOG.info(

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -21,10 +22,13 @@ final class AgentThread implements Executor, AutoCloseable {
   private volatile boolean started;
   private volatile boolean closed;
 
-  /** A step takes the time, and gives the time of the next. */
-  void start(LongUnaryOperator step) {
+  /**
+   * A step takes the time, and gives the time of the next. After each, news is left to gather for
+   * {@code restMs}.
+   */
+  void start(LongUnaryOperator step, LongSupplier restMs) {
     started = true;
-    Host.daemon("main", () -> run(step)).start();
+    Host.daemon("main", () -> run(step, restMs)).start();
   }
 
   @Override
@@ -39,13 +43,15 @@ final class AgentThread implements Executor, AutoCloseable {
     return ended;
   }
 
-  private void run(LongUnaryOperator step) {
+  private void run(LongUnaryOperator step, LongSupplier restMs) {
     try {
       List<Runnable> batch = new ArrayList<>();
       while (!closed) {
         long nowMs = Host.uptimeMs();
         long waitMs = Math.min(LONGEST_WAIT_MS, step.applyAsLong(nowMs) - nowMs);
-        Runnable first = news.poll(waitMs, TimeUnit.MILLISECONDS);
+        long restedMs = restMs.getAsLong();
+        TimeUnit.MILLISECONDS.sleep(restedMs);
+        Runnable first = news.poll(waitMs - restedMs, TimeUnit.MILLISECONDS);
         if (first != null) {
           batch.add(first);
           news.drainTo(batch);

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Attempts {
   private static final long TRIM_EVERY_MS = 200;
+  private static final long LONGEST_REST_MS = 40;
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   /** An open attempt, and what is still owed for it. */
   private static final class Open {
@@ -150,6 +152,16 @@ final class Attempts {
       shortestMs = leaseMs == null ? shortestMs : Math.min(shortestMs, leaseMs);
     }
     return shortestMs;
+  }
+
+  /**
+   * How long the node can do without the agent. A step costs a scan of the processes, a write to
+   * the disk and a commit in the scheduler however little it has to tell, so it pays to gather news
+   * while the cores have tasks enough.
+   */
+  long restMs() {
+    long live = open.values().stream().filter(entry -> !entry.attempt.hasEnded()).count();
+    return Math.min(LONGEST_REST_MS, live / CORES);
   }
 
   /** Does all that is due, and gives the time when more will be. */
