@@ -4,6 +4,7 @@ import dev.berth.avro.Command;
 import dev.berth.avro.Tick;
 import dev.berth.engine.Engine;
 import dev.berth.schemas.spec.Refusal;
+import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -18,11 +19,14 @@ import java.util.concurrent.TimeUnit;
  * node that has gone nor times out a task that has ended.
  */
 final class HostedPool {
-  static final long STATUS_EVERY_MS = 100;
+  static final long LONGEST_STATUS_REST_MS = 100;
+  private static final long STATUS_RECORDS_PER_REST_MS = 4;
+  private static final long STATUS_REST_PER_WORK = 20;
 
   private final String name;
   private final Sinks sinks;
   private final Meters meters;
+  private final InstantSource clock;
   private final PoolOutputs outputs;
   private final Engine engine;
   private final Ticker ticker = new Ticker();
@@ -32,10 +36,16 @@ final class HostedPool {
   private boolean statusDue;
   private long nextStatusMs;
 
-  HostedPool(String name, boolean rebuilt, PartitionStores stores, Sinks sinks, Meters meters) {
+  HostedPool(
+      String name,
+      boolean rebuilt,
+      PartitionStores stores,
+      Sinks sinks,
+      Installation installation) {
     this.name = name;
     this.sinks = sinks;
-    this.meters = meters;
+    this.meters = installation.meters();
+    this.clock = installation.clock();
     this.outputs = new PoolOutputs(name, sinks);
     this.engine = Engine.open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
     this.caughtUp = !rebuilt;
@@ -78,11 +88,16 @@ final class HostedPool {
     meters.passNs.add(System.nanoTime() - startNs);
   }
 
-  /** Publishes at once after a quiet spell, and otherwise every {@link #STATUS_EVERY_MS}. */
-  void publish(long nowMs, long deadlineNs) {
+  /**
+   * Publishes, and then rests for as long as that was dear. So a busy pool's changes are merged,
+   * and a quiet pool's caller, whose answer waits for the status, does not wait for more than a
+   * commit.
+   */
+  void publish(long deadlineNs) {
+    long startMs = clock.millis();
     // Our clock may have been set back since the last time.
-    nextStatusMs = Math.min(nextStatusMs, nowMs + STATUS_EVERY_MS);
-    if (!statusDue || !caughtUp || nowMs < nextStatusMs) {
+    nextStatusMs = Math.min(nextStatusMs, startMs + LONGEST_STATUS_REST_MS);
+    if (!statusDue || !caughtUp || startMs < nextStatusMs) {
       return;
     }
     long writesBefore = sinks.writes();
@@ -94,8 +109,13 @@ final class HostedPool {
       pressing = statusDue && sinks.writes() > writes;
     } while (pressing && System.nanoTime() - deadlineNs < 0);
     unsaved = true;
-    if (!pressing && (statusDue || sinks.writes() > writesBefore)) {
-      nextStatusMs = nowMs + STATUS_EVERY_MS;
+    if (!pressing) {
+      long restMs =
+          Math.max(
+              (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,
+              (clock.millis() - startMs) * STATUS_REST_PER_WORK);
+      nextStatusMs =
+          startMs + (statusDue ? LONGEST_STATUS_REST_MS : Math.min(restMs, LONGEST_STATUS_REST_MS));
     }
   }
 

@@ -75,7 +75,7 @@ final class Partition {
     long passDeadlineNs = System.nanoTime() + workNs;
     pools.values().forEach(pool -> pool.pass(passDeadlineNs));
     long statusDeadlineNs = System.nanoTime() + workNs;
-    pools.values().forEach(pool -> pool.publish(nowMs, statusDeadlineNs));
+    pools.values().forEach(pool -> pool.publish(statusDeadlineNs));
     pools.values().forEach(HostedPool::save);
     pools.values().removeIf(pool -> !pool.exists());
     // Records that changed nothing, as most heartbeats, would change nothing if read again.
@@ -170,6 +170,6 @@ final class Partition {
 
   private HostedPool open(String pool, boolean rebuilt) {
     return pools.computeIfAbsent(
-        pool, unused -> new HostedPool(pool, rebuilt, stores, sinks, meters));
+        pool, unused -> new HostedPool(pool, rebuilt, stores, sinks, installation));
   }
 }

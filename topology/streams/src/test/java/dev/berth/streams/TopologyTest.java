@@ -82,17 +82,31 @@ class TopologyTest {
   }
 
   @Test
-  void statusComesAtOnceAfterAQuietSpellAndIsCoalescedOtherwise() {
+  void aQuietPoolsStatusKeepsUpWithOneCallerAfterAnother() {
     driver.send(Commands.heartbeat("default"));
     driver.advanceSeconds(1);
     driver.takeAll();
 
-    driver.send(Commands.submit("a"));
-    assertThat(jobsInStatus()).containsExactly("a");
+    for (String name : List.of("a", "b", "c")) {
+      driver.send(Commands.submit(name));
+      assertThat(jobsInStatus()).containsExactly(name);
+      driver.advance(2);
+    }
+  }
+
+  @Test
+  void aBusyPoolsStatusIsMerged() {
+    driver.send(Commands.heartbeat("default"));
+    driver.advanceSeconds(1);
+    for (int job = 0; job < 300; job++) {
+      driver.send(Commands.submit("early" + job));
+    }
+    driver.advance(HostedPool.LONGEST_STATUS_REST_MS);
+    assertThat(jobsInStatus()).hasSize(300);
 
     driver.send(Commands.submit("b"));
     driver.send(Commands.submit("c"));
-    driver.advance(HostedPool.STATUS_EVERY_MS - 1);
+    driver.advance(HostedPool.LONGEST_STATUS_REST_MS - 1);
     assertThat(jobsInStatus()).isEmpty();
     driver.advance(1);
     assertThat(jobsInStatus()).containsExactlyInAnyOrder("b", "c");
