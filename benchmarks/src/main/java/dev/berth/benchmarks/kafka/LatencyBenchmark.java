@@ -28,17 +28,19 @@ public final class LatencyBenchmark extends Benchmark {
   /** The first sixth of a round is left out: no task has ended yet, and connections are new. */
   private static final int SETTLING_PART = 6;
 
-  /** Compiling at this low rate would take minutes, so a faster round comes first. */
-  private static final int WARM_UP_SPEED = 5;
+  /** Compiling at this low rate would take minutes, so faster rounds come first. */
+  private static final int[] WARM_UP_SPEEDS = {5, 5, 1};
 
   @Override
   protected void measure(Report report) {
     Percentiles ours = new Percentiles();
     Percentiles bare = new Percentiles();
     try (Site site = new Site(Map.of())) {
-      round(site, Side.BERTH, WARM_UP_SPEED);
-      round(site, Side.BARE, WARM_UP_SPEED);
-      for (int round = 0; round < roundsOr(3); round++) {
+      for (int speed : WARM_UP_SPEEDS) {
+        round(site, Side.BERTH, speed);
+        round(site, Side.BARE, speed);
+      }
+      for (int round = 0; round < roundsOr(5); round++) {
         ours.add(round(site, Side.BERTH, 1));
         bare.add(round(site, Side.BARE, 1));
       }
