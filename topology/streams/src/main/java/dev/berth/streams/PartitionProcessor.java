@@ -76,9 +76,10 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       }
     }
 
-    /** While input flows its regular commit is near, and one more would carry next to nothing. */
+    /** Only mass work gets a commit of its own. One between two regular ones would slow input. */
     void wake() {
-      if (workIsLeft || !awaitsCommit) {
+      awaitsCommit = true;
+      if (workIsLeft) {
         context.commit();
       }
     }
