@@ -144,6 +144,12 @@ public final class IdSet implements Iterable<Integer> {
     set(id, false);
   }
 
+  public void clear() {
+    low = 0;
+    high = NONE;
+    size = 0;
+  }
+
   public IdSet addAll(IdSet other) {
     low |= other.low;
     if (!other.high.isEmpty()) {

@@ -24,7 +24,6 @@ import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Keys;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -84,7 +83,7 @@ public final class Lifecycle {
 
   private void publish(Job job, IdSet ids) {
     job.instances.forEachObject(
-        ids, instance -> job.unpublishedChunks.set(instance.id / Pool.STATUS_CHUNK));
+        ids, instance -> job.unpublishedChunks.add(instance.id / Pool.STATUS_CHUNK));
     pool.changes.touch(job);
   }
 
@@ -265,9 +264,9 @@ public final class Lifecycle {
     job.instances.chunks(Instances.CHUNK).stream()
         .filter(chunk -> chunk > 0)
         .forEach(chunk -> pool.changes.unsavedEntries.put(EntryKeys.chunk(job.id, chunk), null));
-    BitSet published = job.instances.chunks(Pool.STATUS_CHUNK);
+    IdSet published = job.instances.chunks(Pool.STATUS_CHUNK);
     published.stream()
         .forEach(chunk -> journal.unpublish(Keys.taskStatus(pool.name, job.id, chunk)));
-    pool.budget -= 1 + published.cardinality();
+    pool.budget -= 1 + published.size();
   }
 }

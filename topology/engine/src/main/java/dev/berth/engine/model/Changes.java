@@ -63,7 +63,7 @@ public final class Changes {
 
   /** Marks the status of every instance that has one. */
   public void publishTasks(Job job) {
-    job.unpublishedChunks.or(job.instances.chunks(Pool.STATUS_CHUNK));
+    job.unpublishedChunks.addAll(job.instances.chunks(Pool.STATUS_CHUNK));
     publish(job);
   }
 

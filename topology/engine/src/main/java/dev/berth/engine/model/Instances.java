@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.schemas.spec.IdSet;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -62,7 +61,8 @@ public final class Instances {
     Instance instance = find(id);
     if (instance == null) {
       if (id >= objects.length) {
-        objects = Arrays.copyOf(objects, Math.max(id + 1, Math.min(2 * id, ids.end())));
+        objects =
+            Arrays.copyOf(objects, Math.max(id + 1, Math.min(Math.max(2 * id, CHUNK), ids.end())));
       }
       instance = new Instance(job, id, job.baseVariant(id));
       objects[id] = instance;
@@ -76,11 +76,11 @@ public final class Instances {
   }
 
   /** The chunks of this size that hold any object. */
-  public BitSet chunks(int size) {
-    BitSet chunks = new BitSet();
+  public IdSet chunks(int size) {
+    IdSet chunks = new IdSet();
     for (int id = 0; id < objects.length; id++) {
       if (objects[id] != null) {
-        chunks.set(id / size);
+        chunks.add(id / size);
         id += size - 1 - id % size;
       }
     }

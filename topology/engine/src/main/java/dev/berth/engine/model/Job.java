@@ -8,8 +8,8 @@ import dev.berth.avro.OnUnsatisfiable;
 import dev.berth.avro.Reason;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
+import dev.berth.schemas.spec.IdSet;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -105,8 +105,8 @@ public final class Job {
   boolean unsettled;
   boolean unsaved;
   boolean unpublished;
-  public final BitSet unsavedChunks = new BitSet();
-  public final BitSet unpublishedChunks = new BitSet();
+  public final IdSet unsavedChunks = new IdSet();
+  public final IdSet unpublishedChunks = new IdSet();
 
   public Job(long id, String requestId, long submittedMs, JobSpec spec, Member member) {
     this.id = id;

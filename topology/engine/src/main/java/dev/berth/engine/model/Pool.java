@@ -126,8 +126,8 @@ public final class Pool {
     if (wasRunning != job.instances.occupied > 0) {
       countRunning(job, wasRunning ? -1 : 1);
     }
-    job.unsavedChunks.set(instance.id / Instances.CHUNK);
-    job.unpublishedChunks.set(instance.id / STATUS_CHUNK);
+    job.unsavedChunks.add(instance.id / Instances.CHUNK);
+    job.unpublishedChunks.add(instance.id / STATUS_CHUNK);
     changes.touch(job);
   }
 

@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A pass walks it with {@link #first} and {@link #skip}, and ends with {@link #rewind}.
  */
 public final class Order {
-  private static final class Branch extends Siblings.Member {
+  private static final class Branch extends Heap.Member {
     final Queue queue;
     final @Nullable Branch parent;
-    final Siblings<Branch> children = new Siblings<>();
-    final TreeSet<Lane> lanes = new TreeSet<>(Order::compareLanes);
+    final Heap<Branch> children = new Heap<>();
+    final Heap<Lane> lanes = new Heap<>();
 
     /** No larger than anything that waits under it. */
     final Tally smallest;
@@ -47,7 +47,7 @@ public final class Order {
     }
   }
 
-  private static final class Lane {
+  private static final class Lane extends Heap.Member {
     final Member member;
     final Branch branch;
     final TreeSet<Variant> variants = new TreeSet<>(Order::compareVariants);
@@ -58,11 +58,8 @@ public final class Order {
 
     boolean moved;
 
-    // Its keys while it is listed.
-    int priority;
+    /** The share that it is listed by. */
     double share;
-    double rank;
-    long jobId;
 
     Lane(Member member, Branch branch, Tally request) {
       this.member = member;
@@ -77,19 +74,11 @@ public final class Order {
   private final List<Lane> movedLanes = new ArrayList<>();
   private final List<Branch> skippedBranches = new ArrayList<>();
 
+  /** The lane that {@link #first} last chose, which is mostly the next one asked for. */
+  private @Nullable Lane chosen;
+
   public Order(Pool pool) {
     this.pool = pool;
-  }
-
-  /** Reads only the lanes, since with many users each further object is a miss of the cache. */
-  private static int compareLanes(Lane a, Lane b) {
-    if (a.priority != b.priority) {
-      return Integer.compare(b.priority, a.priority);
-    }
-    if (a.share != b.share) {
-      return Double.compare(a.share, b.share);
-    }
-    return a.rank != b.rank ? Double.compare(a.rank, b.rank) : Long.compare(a.jobId, b.jobId);
   }
 
   private static int compareVariants(Variant a, Variant b) {
@@ -105,7 +94,7 @@ public final class Order {
   public void add(Variant variant) {
     Member member = variant.job.member;
     Tally request = variant.request();
-    Lane lane = lanes.get(member);
+    Lane lane = laneOf(member);
     if (lane == null) {
       lane = new Lane(member, branchOf(member.queue, request), request);
       lanes.put(member, lane);
@@ -121,6 +110,10 @@ public final class Order {
     }
   }
 
+  private @Nullable Lane laneOf(Member member) {
+    return chosen != null && chosen.member == member ? chosen : lanes.get(member);
+  }
+
   private Branch branchOf(Queue queue, Tally request) {
     Branch branch = branches.get(queue);
     if (branch == null) {
@@ -132,13 +125,14 @@ public final class Order {
   }
 
   public void remove(Variant variant) {
-    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    Lane lane = requireNonNull(laneOf(variant.job.member));
     if (lane.head == variant) {
       moveHead(lane, lane.variants.higher(variant));
     }
     lane.variants.remove(variant);
     if (lane.variants.isEmpty()) {
       lanes.remove(lane.member);
+      chosen = null;
     }
     for (Branch branch = lane.branch; branch != null; branch = branch.parent) {
       if (--branch.size == 0) {
@@ -149,7 +143,7 @@ public final class Order {
 
   /** Follows a change in a user's use, and so in their queues'. */
   public void reorder(Member member) {
-    Lane lane = lanes.get(member);
+    Lane lane = laneOf(member);
     if (lane != null && lane.head != null && shareOf(lane) != lane.share) {
       moveHead(lane, lane.head);
     }
@@ -175,16 +169,13 @@ public final class Order {
   }
 
   private void moveHead(Lane lane, @Nullable Variant head) {
-    if (lane.head != null) {
-      lane.branch.lanes.remove(lane);
-    }
     lane.head = head;
     if (head != null) {
-      lane.priority = head.priority;
       lane.share = shareOf(lane);
-      lane.rank = head.rank;
-      lane.jobId = head.job.id;
-      lane.branch.lanes.add(lane);
+      lane.branch.lanes.put(
+          lane, -(long) head.priority, Heap.keyOf(lane.share), Heap.keyOf(head.rank), head.job.id);
+    } else if (lane.listed()) {
+      lane.branch.lanes.remove(lane);
     }
     listIfNeeded(lane.branch);
   }
@@ -208,13 +199,10 @@ public final class Order {
     if (belongsListed(branch)) {
       Queue queue = branch.queue;
       double ratio = queue.guarantee.ratio(queue.used);
-      branch.under = ratio < 1;
-      branch.key =
-          branch.under
-              ? ratio
-              : queue.used.dominantShare(pool.cluster.capacity) / queue.spec.getWeight();
-      branch.byName = queue.byName;
-      branch.parent.children.put(branch);
+      boolean under = ratio < 1;
+      double use =
+          under ? ratio : queue.used.dominantShare(pool.cluster.capacity) / queue.spec.getWeight();
+      branch.parent.children.put(branch, under ? 0 : 1, Heap.keyOf(use), queue.byName, 0);
     } else if (branch.listed()) {
       branch.parent.children.remove(branch);
     }
@@ -225,31 +213,27 @@ public final class Order {
     while (branch != null && !branch.children.isEmpty()) {
       branch = branch.children.first();
     }
-    return branch == null || branch.lanes.isEmpty() ? null : branch.lanes.first().head;
+    chosen = branch == null ? null : branch.lanes.first();
+    return chosen == null ? null : chosen.head;
   }
 
   /** The first variant in a leaf of a user who is accepted. */
   public @Nullable Variant firstIn(Queue leaf, Predicate<Variant> accept) {
     Branch branch = branches.get(leaf);
-    if (branch != null) {
-      for (Lane lane : branch.lanes) {
-        if (accept.test(requireNonNull(lane.head))) {
-          return lane.head;
-        }
-      }
-    }
-    return null;
+    Lane first =
+        branch == null ? null : branch.lanes.first(lane -> accept.test(requireNonNull(lane.head)));
+    return first == null ? null : first.head;
   }
 
   /** Passes over a variant that is the first of its user's. */
   public void skip(Variant variant) {
-    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    Lane lane = requireNonNull(laneOf(variant.job.member));
     skipTo(lane, lane.variants.higher(variant));
   }
 
   /** Passes over a variant that a maximum holds back, and all that it must hold back too. */
   public void skip(Variant variant, Caps.Block block) {
-    Lane lane = requireNonNull(lanes.get(variant.job.member));
+    Lane lane = requireNonNull(laneOf(variant.job.member));
     Queue queue = block.queue();
     if (block.reason() == Reason.QUEUE_MAX
         && !queue.max.admits(queue.committed(), requireNonNull(branches.get(queue)).smallest)) {
@@ -293,9 +277,9 @@ public final class Order {
 
   /** How many other jobs in its leaf are ahead of a variant in line, at the present shares. */
   public int jobsAhead(Variant variant) {
-    Lane own = requireNonNull(lanes.get(variant.job.member));
+    Lane own = requireNonNull(laneOf(variant.job.member));
     Set<Job> ahead = new HashSet<>();
-    for (Lane lane : own.branch.lanes) {
+    for (Lane lane : own.branch.lanes.members()) {
       for (Variant other : lane.variants) {
         boolean byShare = other.priority == variant.priority && lane.share != own.share;
         if (byShare ? lane.share > own.share : compareVariants(other, variant) >= 0) {

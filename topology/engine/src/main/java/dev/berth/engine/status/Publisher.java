@@ -11,9 +11,9 @@ import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Shape;
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.wire.Keys;
 import java.util.ArrayDeque;
-import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -148,13 +148,13 @@ public final class Publisher {
 
   /** Tasks go first, so that whoever sees a job's state finds its tasks as new. */
   private void publish(Job job) {
-    BitSet chunks = job.unpublishedChunks;
-    for (int chunk = chunks.nextSetBit(0); chunk >= 0; chunk = chunks.nextSetBit(chunk)) {
+    IdSet chunks = job.unpublishedChunks;
+    for (int chunk = chunks.next(0); chunk >= 0; chunk = chunks.next(chunk)) {
       if (budget <= 0) {
         pool.changes.publish(job);
         break;
       }
-      chunks.clear(chunk);
+      chunks.remove(chunk);
       int from = chunk * Pool.STATUS_CHUNK;
       TaskChunk tasks =
           new TaskChunk(job.name, job.id, chunk, views.tasks(job, from, from + Pool.STATUS_CHUNK));

@@ -31,9 +31,9 @@ import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Template;
 import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.state.StateCodec;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -127,8 +127,8 @@ public final class Saver {
   }
 
   private void saveJob(Job job) {
-    BitSet chunks = job.unsavedChunks;
-    for (int chunk = chunks.nextSetBit(1); chunk >= 0; chunk = chunks.nextSetBit(chunk + 1)) {
+    IdSet chunks = job.unsavedChunks;
+    for (int chunk = chunks.next(1); chunk >= 0; chunk = chunks.next(chunk + 1)) {
       StoredChunk stored = new StoredChunk(job.id, job.round, instances(job, chunk));
       put(EntryKeys.chunk(job.id, chunk), entry -> entry.setChunk(stored));
     }
