@@ -25,6 +25,8 @@ final class Planner {
    */
   private static final int MAX_TOGETHER = 256;
 
+  private static final long WORK_PER_INSTANCE = 5;
+
   private record Kind(Queue queue, int priority, Shape shape, Rights.Extent extent) {}
 
   private final Pool pool;
@@ -44,6 +46,9 @@ final class Planner {
     job.variants.forEach(role -> role.task().getMaxPer().keySet().forEach(job.spread::track));
     if (job.gang.gathering()) {
       return planGang(job);
+    }
+    if (round.nodesFor(variant).isEmpty()) {
+      return null;
     }
     Rights rights = new Rights(pool, job, variant.request(), round);
     int wanted = together(variant, rights);
@@ -69,6 +74,7 @@ final class Planner {
         break;
       }
       count++;
+      round.work += WORK_PER_INSTANCE;
     }
     return count;
   }
@@ -76,7 +82,7 @@ final class Planner {
   private @Nullable Eviction planInstances(Variant variant, Rights rights, int wanted) {
     Job job = variant.job;
     Eviction plan = new Eviction(job, rights, round, variant.shape().endsBy(pool.nowMs));
-    Supplier<Sites> fresh = () -> new Sites(plan, variant, wanted, pool.cluster.nodes.values());
+    Supplier<Sites> fresh = () -> new Sites(plan, variant, wanted, round.nodesFor(variant));
     Sites sites =
         job.spec.getGang() == null && variant.task().getMaxPer().isEmpty()
             ? shared.computeIfAbsent(

@@ -19,17 +19,18 @@ import java.util.List;
 
 /**
  * Plans first and evicts second: an attempt is stopped only as part of a plan that places the
- * evictor, for whom the room is then kept. After a costly round that evicts nothing, the next is
- * put off in proportion, so that a backlog which cannot preempt takes little of the scheduler's
- * time.
+ * evictor, for whom the room is then kept. Rounds that stop nobody are paid for with pauses, so
+ * that a backlog which cannot preempt takes little of the scheduler's time.
  */
 public final class Preemptor {
   /** Work is counted in attempts and nodes looked at. */
   private static final long WORK_PER_ROUND = 500_000;
 
-  private static final long WORK_WITHOUT_PAUSE = 20_000;
+  /** How much of the time gone by may count towards pauses, so that a small pool never has one. */
+  private static final long SAVED_PAUSE_MS = 200;
+
   private static final long WORK_PER_MS_OF_PAUSE = 500;
-  private static final long WORK_PER_VARIANT = 2;
+  private static final long WORK_PER_VARIANT = 20;
 
   private final Pool pool;
   private final Order order;
@@ -54,12 +55,13 @@ public final class Preemptor {
     if (pool.jobsThatMayPreempt == 0 || !(pool.anyGuarantee || pool.anyPriorityGap())) {
       return;
     }
-    Round round = new Round();
+    Round round = new Round(pool);
     Planner planner = new Planner(pool, round);
     boolean evicted = false;
+    Tally leaving = pool.root.leaving.copy();
     int position = 0;
     for (Variant next = order.first(); next != null && hasBudget(round); next = order.first()) {
-      if (!Rights.anyIn(pool, next.job.queue(), next.priority)) {
+      if (!Rights.anyIn(pool, next.job.queue(), next.priority, round)) {
         order.skip(next.job.queue());
         continue;
       }
@@ -73,8 +75,10 @@ public final class Preemptor {
     }
     order.rewind();
     pool.preemptAtMs = Math.min(pool.preemptAtMs, round.nextOfAgeMs);
-    if (!evicted && round.work > WORK_WITHOUT_PAUSE) {
-      pool.preemptNotBeforeMs = pool.nowMs + round.work / WORK_PER_MS_OF_PAUSE;
+    if (leaving.covers(pool.root.leaving)) {
+      pool.preemptNotBeforeMs =
+          Math.max(pool.preemptNotBeforeMs, pool.nowMs - SAVED_PAUSE_MS)
+              + round.work / WORK_PER_MS_OF_PAUSE;
     }
     // Work that has no hope must not use up every round before those behind it get their turn.
     if (!evicted && !hasBudget(round)) {
@@ -124,6 +128,7 @@ public final class Preemptor {
       pool.budget -= plan.spots.size();
       pool.reserveNothingFor(job);
       line.refresh(job);
+      round.lookAtReservation();
       any = true;
     }
     return any;

@@ -16,7 +16,6 @@ final class Rights {
   private final Job job;
   private final Round round;
 
-  /** The queue whose guarantee the request stays within, or null. */
   private final @Nullable Queue entitled;
 
   /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
@@ -26,17 +25,21 @@ final class Rights {
     this.pool = pool;
     this.job = job;
     this.round = round;
-    Queue guaranteed = guaranteed(job.queue());
-    Tally use = guaranteed.settled().add(request, 1);
-    this.entitled =
-        guaranteed.guarantee.concerns(request) && guaranteed.guarantee.holds(use)
-            ? guaranteed
-            : null;
+    this.entitled = entitled(job, request);
     Queue full = job.queue();
     while (full.parent != null && full.max.admits(full.settled(), request)) {
       full = full.parent;
     }
     this.scope = full;
+  }
+
+  /** The queue whose guarantee the job stays within if it gets the request, or null. */
+  static @Nullable Queue entitled(Job job, Tally request) {
+    Queue queue = guaranteed(job.queue());
+    return queue.guarantee.concerns(request)
+            && queue.guarantee.holds(queue.settled().add(request, 1))
+        ? queue
+        : null;
   }
 
   /** A leaf with no guarantee of its own shares that of the nearest queue above it. */
@@ -49,11 +52,13 @@ final class Rights {
   }
 
   /** False if nothing of this priority or lower in the leaf can evict anything. */
-  static boolean anyIn(Pool pool, Queue leaf, int priority) {
+  static boolean anyIn(Pool pool, Queue leaf, int priority, Round round) {
     Queue guaranteed = guaranteed(leaf);
+    boolean anyToReclaim =
+        round.anyReservedToReclaim()
+            || (round.anyLooseRoom() && guaranteed.runningJobs < pool.root.runningJobs);
     return leaf.preemptiblePriorities.lowerKey(priority) != null
-        || (guaranteed.guarantee.ratio(guaranteed.settled()) <= 1
-            && guaranteed.runningJobs < pool.root.runningJobs);
+        || (anyToReclaim && guaranteed.guarantee.ratio(guaranteed.settled()) <= 1);
   }
 
   /** Requests with the same extent, queue and priority may evict the same attempts. */
@@ -63,7 +68,10 @@ final class Rights {
     return new Extent(entitled, scope);
   }
 
-  /** Whether the room reserved for another job is open to this one. */
+  /**
+   * Whether the room reserved for another job is open to this one. A guarantee opens it only
+   * against a borrower, or small jobs within theirs would starve a large job within its own.
+   */
   boolean overReservation() {
     Reservation reservation = pool.reservation;
     if (reservation == null) {
@@ -72,7 +80,7 @@ final class Rights {
     Job holder = reservation.holder().job;
     return holder.queue() == job.queue()
         ? holder == job || holder.spec.getPriority() < job.spec.getPriority()
-        : entitled != null && !entitled.contains(holder.queue());
+        : entitled != null && !entitled.contains(holder.queue()) && round.holderBorrows();
   }
 
   boolean covers(Attempt attempt) {

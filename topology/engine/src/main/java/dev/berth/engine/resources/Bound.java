@@ -71,7 +71,12 @@ public final class Bound {
 
   /** Whether the request asks for any resource that is named here. */
   public boolean concerns(Tally request) {
-    return Arrays.stream(named).anyMatch(resource -> request.get(resource) > 0);
+    for (int resource : named) {
+      if (request.get(resource) > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the request alone stays within the bound. */
