@@ -156,7 +156,7 @@ public final class Engine {
   public long nextWakeMs() {
     long workMs =
         pool.placementDue ? pool.nowMs : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
-    return Math.min(workMs, parts.leases.nextTickMs());
+    return Math.min(Math.min(workMs, publisher.nextWakeMs()), parts.leases.nextTickMs());
   }
 
   /** The number of the pool's last event. */

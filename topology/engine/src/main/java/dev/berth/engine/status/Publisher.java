@@ -11,6 +11,7 @@ import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Shape;
+import dev.berth.engine.model.Time;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.wire.Keys;
 import java.util.ArrayDeque;
@@ -32,6 +33,13 @@ public final class Publisher {
 
   private static final int REASONS_PER_CALL = 1_000;
   private static final int FEW_WAITING = 100;
+
+  /**
+   * One node's room can change the reasons of a whole backlog, so a deep one is gone over slowly.
+   */
+  private static final int DEEP_BACKLOG = 2_000;
+
+  private static final long DEEP_RECHECK_EVERY_MS = 1_000;
   private static final int REPEATS_PER_CALL = 200;
 
   private final Pool pool;
@@ -43,6 +51,7 @@ public final class Publisher {
   private final Deque<Job> toRepeat = new ArrayDeque<>();
   private final Set<Job> shownReserved = new LinkedHashSet<>();
   private long publishedSequence = -1;
+  private long nextRecheckMs;
   private int budget;
 
   public Publisher(Pool pool, Journal journal, Outputs outputs, Views views, Reasons reasons) {
@@ -84,13 +93,27 @@ public final class Publisher {
       publishedSequence = pool.sequence;
       emit(Keys.poolStatus(pool.name), status -> status.setSummary(views.summary()));
     }
-    return changes.anyUnpublished()
-        || changes.reasonsStale
-        || !toRecheck.isEmpty()
-        || !toRepeat.isEmpty();
+    return changes.anyUnpublished() || (anyDoubtful() && !resting()) || !toRepeat.isEmpty();
+  }
+
+  /** When to be called again for a deep backlog's reasons, though nothing else has changed. */
+  public long nextWakeMs() {
+    return anyDoubtful() && resting() ? nextRecheckMs : Time.NEVER;
+  }
+
+  private boolean anyDoubtful() {
+    return pool.changes.reasonsStale || !toRecheck.isEmpty();
+  }
+
+  private boolean resting() {
+    return pool.waitingJobs.size() > DEEP_BACKLOG && pool.nowMs < nextRecheckMs;
   }
 
   private void recheckReasons() {
+    if (resting()) {
+      return;
+    }
+    nextRecheckMs = pool.nowMs + DEEP_RECHECK_EVERY_MS;
     if (toRecheck.isEmpty() && pool.changes.reasonsStale) {
       pool.changes.reasonsStale = false;
       listDoubtful();
