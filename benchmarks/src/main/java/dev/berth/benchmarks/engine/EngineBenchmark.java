@@ -53,7 +53,7 @@ public final class EngineBenchmark extends Benchmark {
   }
 
   private static double place(Workload workload) {
-    Rig rig = new Rig(workload.nodes(), workload.pool());
+    Rig rig = new Rig(workload.nodes(), Workload.pool());
     var submissions = workload.submissions();
     Jvm.collectGarbage();
     rig.takeSeconds();

@@ -11,6 +11,7 @@ import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
 import dev.berth.benchmarks.load.Commands;
 import dev.berth.benchmarks.load.Ledger;
+import dev.berth.benchmarks.load.Workload;
 import java.util.List;
 import java.util.Random;
 import picocli.CommandLine.Command;
@@ -25,6 +26,9 @@ public final class ScaleBenchmark extends Benchmark {
   private static final int USERS = 100;
   private static final int ENDS_PER_STATUS = 100;
   private static final int WARM_UP_ROUNDS = 2;
+
+  /** By then the backlog has waited long enough to preempt and to reserve. */
+  private static final int AGE_SECONDS = 310;
 
   private final Random random = new Random(1);
 
@@ -70,20 +74,22 @@ public final class ScaleBenchmark extends Benchmark {
 
   /** Tasks ask for 3.1 cores on average, so about 20 run on each node. */
   private static Rig fill(int nodes, int jobs, int shapes) {
-    Rig rig = new Rig(nodes, PoolSpec.newBuilder().build());
+    Rig rig = new Rig(nodes, Workload.pool());
     for (int i = 0; i < jobs; i++) {
       int shape = i % shapes;
+      int user = (i + i / shapes) % USERS;
       long cpu = 2_600 + shape * 1_000L / shapes;
       JobSpec job =
           Commands.job("j" + i, TASKS_PER_JOB, cpu, 1 + shape % 10)
-              .setUser("u" + (i + i / shapes) % USERS)
+              .setUser("u" + user)
+              .setQueue(Workload.queue(user % Workload.QUEUES))
               .build();
       rig.apply(Commands.submit(job, ""));
       if (i % 1_000 == 999) {
         rig.settle();
       }
     }
-    rig.settle();
+    passTime(rig, AGE_SECONDS, 0);
     expectFull(rig, nodes);
     return rig;
   }
@@ -92,12 +98,14 @@ public final class ScaleBenchmark extends Benchmark {
     Miscount.check(rig.ledger.live() >= 17L * nodes, "only " + rig.ledger.live() + " tasks run");
   }
 
-  /** Microseconds for each end. */
+  /** Microseconds for each end, of which there is one every millisecond. */
   private double churn(Rig rig) {
     int ends = sized(2_000);
+    rig.heartbeatFrom(0);
     long startsBefore = rig.ledger.starts();
     rig.takeSeconds();
     for (int i = 1; i <= ends; i++) {
+      rig.advance(1);
       Ledger.Attempt attempt = rig.ledger.anyLive(random);
       rig.report(attempt.node, List.of(Commands.report(attempt.id, Outcome.EXITED)));
       rig.scheduleAndSave();
@@ -112,13 +120,17 @@ public final class ScaleBenchmark extends Benchmark {
   }
 
   private static double loseNodes(Rig rig, int count) {
-    for (int seconds = 0; seconds < 40; seconds += 2) {
-      rig.advance(2_000);
-      rig.heartbeatFrom(count);
-      rig.settle();
-    }
+    passTime(rig, 40, count);
     Miscount.expect("lost nodes", count, rig.nodesLost());
     return rig.takeLongestStepMs();
+  }
+
+  private static void passTime(Rig rig, int seconds, int silentNodes) {
+    for (int passed = 0; passed < seconds; passed += 10) {
+      rig.advance(10_000);
+      rig.heartbeatFrom(silentNodes);
+      rig.settle();
+    }
   }
 
   private double cancelHugeJob() {

@@ -71,7 +71,7 @@ public final class LatencyBenchmark extends Benchmark {
     long startNs;
     try (var unused = side.start(connection, site.newDirectory());
         Fleet fleet =
-            new Fleet(connection, workload.pool(), workload.nodes(), Duration.ofSeconds(1));
+            new Fleet(connection, Workload.pool(), workload.nodes(), Duration.ofSeconds(1));
         Submitter submitter = new Submitter(connection, workload.submissions(), Map.of());
         Tap tap =
             new Tap(

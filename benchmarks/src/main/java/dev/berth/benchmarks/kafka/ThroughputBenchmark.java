@@ -68,7 +68,7 @@ public final class ThroughputBenchmark extends Benchmark {
     long startNs;
     try (var unused = side.start(connection, site.newDirectory());
         Fleet fleet =
-            new Fleet(connection, workload.pool(), workload.nodes(), Duration.ofSeconds(5));
+            new Fleet(connection, Workload.pool(), workload.nodes(), Duration.ofSeconds(5));
         Submitter submitter = new Submitter(connection, workload.submissions(), IN_BULK);
         Tap unusedTap = new Tap(connection, arrivals::add)) {
       if (side == Side.BERTH) {

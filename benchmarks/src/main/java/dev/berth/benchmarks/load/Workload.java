@@ -90,7 +90,7 @@ public record Workload(String name, int nodes, List<Job> jobs, int tasks) {
     return jobs.stream().mapToLong(job -> (long) job.gib() * job.tasks()).sum();
   }
 
-  public PoolSpec pool() {
+  public static PoolSpec pool() {
     Quota share = Quota.newBuilder().setPercent(100.0 / QUEUES).build();
     return PoolSpec.newBuilder()
         .setQueues(
