@@ -31,7 +31,7 @@ final class Handlers {
     this.parts = parts;
     this.pool = parts.pool;
     this.actions = new JobActions(pool, parts.journal, parts.tasks, parts.lifecycle, parts.queues);
-    this.updates = new Updates(pool, parts.journal, parts.satisfiability, parts.updater);
+    this.updates = new Updates(pool, parts.journal, parts.satisfiability, parts.workLists);
   }
 
   /** The spec that a command carries, if any. */

@@ -20,6 +20,7 @@ import dev.berth.engine.status.Reasons;
 import dev.berth.engine.storage.Loader;
 import dev.berth.engine.updates.Replacements;
 import dev.berth.engine.updates.Updater;
+import dev.berth.engine.updates.WorkLists;
 import java.util.List;
 
 /** One pool's model and the parts that act on it, wired together. */
@@ -37,6 +38,7 @@ final class Parts {
   final Leases leases;
   final Nodes nodes;
   final Replacements replacements;
+  final WorkLists workLists;
   final Updater updater;
   final Reasons reasons;
   final Explainer explainer;
@@ -55,7 +57,8 @@ final class Parts {
     leases = new Leases(pool);
     nodes = new Nodes(pool, journal, tasks, leases);
     replacements = new Replacements(pool, search, tasks);
-    updater = new Updater(pool, journal, lifecycle, replacements);
+    workLists = new WorkLists(pool, journal, lifecycle, replacements);
+    updater = new Updater(pool, workLists, lifecycle, replacements);
     reasons = new Reasons(pool, order, search, satisfiability);
     explainer = new Explainer(pool, order, reasons);
   }

@@ -89,6 +89,12 @@ public final class Rollout {
         status.getMessage());
   }
 
+  /** The last size in the policy stands for all later batches. */
+  public int batchSize(int batch) {
+    List<Integer> sizes = policy.getBatch();
+    return sizes.get(Math.min(batch, sizes.size() - 1));
+  }
+
   public UpdateState state() {
     return status.getState();
   }

@@ -38,13 +38,13 @@ public final class Updates {
   private final Pool pool;
   private final Journal journal;
   private final Satisfiability satisfiability;
-  private final Updater updater;
+  private final WorkLists lists;
 
-  public Updates(Pool pool, Journal journal, Satisfiability satisfiability, Updater updater) {
+  public Updates(Pool pool, Journal journal, Satisfiability satisfiability, WorkLists lists) {
     this.pool = pool;
     this.journal = journal;
     this.satisfiability = satisfiability;
-    this.updater = updater;
+    this.lists = lists;
   }
 
   /** Updates a job to a spec that has been checked. */
@@ -163,10 +163,10 @@ public final class Updates {
     status.setState(UpdateState.ROLLING);
     job.rollout = rollout;
     job.base = change.base();
-    updater.respec(job, change.bare());
+    lists.respec(job, change.bare());
     journal.changed(job, JobChange.UPDATED, caller, plan.describe());
-    updater.begin(job, rollout, plan, change.wanted());
-    updater.enter(job, rollout, UpdateState.ROLLING, "");
+    lists.begin(job, rollout, plan, change.wanted());
+    lists.enter(job, rollout, UpdateState.ROLLING, "");
     return accepted(job, plan.describe(), plan);
   }
 
@@ -204,7 +204,7 @@ public final class Updates {
   public Accepted pause(Job job, String caller) {
     Rollout rollout = open(job, "pause");
     if (rollout.moving()) {
-      updater.enter(
+      lists.enter(
           job,
           rollout,
           UpdateState.PAUSED,
@@ -218,7 +218,7 @@ public final class Updates {
     if (!rollout.moving()) {
       rollout.progressMs = pool.nowMs;
       UpdateState state = rollout.backward ? UpdateState.ROLLING_BACK : UpdateState.ROLLING;
-      updater.enter(job, rollout, state, rollout.backward ? rollout.status.getMessage() : "");
+      lists.enter(job, rollout, state, rollout.backward ? rollout.status.getMessage() : "");
     }
     return new Accepted("resumed", job);
   }
@@ -226,7 +226,7 @@ public final class Updates {
   public Accepted abort(Job job, String caller) {
     Rollout rollout = open(job, "abort");
     rollout.blocked = false;
-    updater.enter(job, rollout, UpdateState.ABORTED, "aborted by " + caller);
+    lists.enter(job, rollout, UpdateState.ABORTED, "aborted by " + caller);
     return new Accepted("aborted", job);
   }
 
@@ -240,7 +240,7 @@ public final class Updates {
           "the last update of %s is %s already; apply the spec that you want"
               .formatted(job.name, rollout.open() ? "rolling back" : "rolled back"));
     }
-    UpdatePlan plan = updater.rollBack(job, rollout, "rolled back by " + caller);
+    UpdatePlan plan = lists.rollBack(job, rollout, "rolled back by " + caller);
     return accepted(job, "rolling back: " + plan.describe(), plan);
   }
 
