@@ -4,6 +4,7 @@ import dev.berth.avro.Command;
 import dev.berth.avro.Reply;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Keys;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Requester implements AutoCloseable {
   private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(30);
-  private static final int MAX_REQUEST_ID_CHARS = 200;
+
   private static final Duration FIRST_RESEND = Duration.ofSeconds(5);
 
   private final Map<String, Request> requests = new ConcurrentHashMap<>();
@@ -109,8 +110,8 @@ public final class Requester implements AutoCloseable {
   /** The scheduler cuts overlong names in its refusal, which could then not be recognised. */
   private static void checkAddress(Command command) {
     Names.check("pool", command.getPool());
-    if (command.getRequestId().length() > MAX_REQUEST_ID_CHARS) {
-      throw Refusal.limit("a request id has at most " + MAX_REQUEST_ID_CHARS + " characters");
+    if (command.getRequestId().length() > Limits.REQUEST_ID_CHARS) {
+      throw Refusal.limit("a request id has at most " + Limits.REQUEST_ID_CHARS + " characters");
     }
   }
 

@@ -12,6 +12,7 @@ public final class Limits {
   public static final int QUEUES = 2_000;
   public static final int QUEUE_DEPTH = 10;
   public static final int NAME_CHARS = 128;
+  public static final int REQUEST_ID_CHARS = 200;
   public static final int RESOURCES = 32;
   public static final int GPU_DEVICES = 1_024;
 

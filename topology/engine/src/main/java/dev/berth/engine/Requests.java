@@ -32,7 +32,6 @@ import java.util.function.Function;
 final class Requests {
   private static final long HOLD_MS = 1_000;
   private static final int MAX_HELD = 10_000;
-  private static final int MAX_REQUEST_ID = 200;
 
   private final Parts parts;
   private final Pool pool;
@@ -61,8 +60,10 @@ final class Requests {
   }
 
   void receive(Command command) {
-    if (command.getRequestId().length() > MAX_REQUEST_ID) {
-      refuse(command, Refusal.limit("a request id has at most " + MAX_REQUEST_ID + " characters"));
+    if (command.getRequestId().length() > Limits.REQUEST_ID_CHARS) {
+      refuse(
+          command,
+          Refusal.limit("a request id has at most " + Limits.REQUEST_ID_CHARS + " characters"));
     } else if (command.getWhy() != null || command.getDryRun()) {
       ask(command);
     } else if (!pool.configured && command.getConfigure() == null) {
@@ -171,7 +172,7 @@ final class Requests {
     String job = Handlers.jobOf(command);
     return new Reply(
         pool.name,
-        Text.clip(command.getRequestId(), 2 * MAX_REQUEST_ID),
+        Text.clip(command.getRequestId(), 2 * Limits.REQUEST_ID_CHARS),
         pool.sequence,
         null,
         "",

@@ -147,17 +147,13 @@ public final class Tasks {
 
   /** Orders a running attempt to stop. Its room stays taken until it has exited. */
   public void stop(Attempt attempt, StopCause cause, String message) {
-    pool.change(
-        attempt.instance,
-        () ->
-            Accounts.changeOutlook(
-                pool,
-                attempt,
-                () -> {
-                  attempt.stopCause = cause;
-                  attempt.endsByMs = pool.nowMs + attempt.variant.task().getStopGraceMs();
-                  attempt.deadlineMs = attempt.endsByMs + STUCK_AFTER_MS;
-                }));
+    pool.changeOutlook(
+        attempt,
+        () -> {
+          attempt.stopCause = cause;
+          attempt.endsByMs = pool.nowMs + attempt.variant.task().getStopGraceMs();
+          attempt.deadlineMs = attempt.endsByMs + STUCK_AFTER_MS;
+        });
     total(
         attempt.job(),
         counted -> {

@@ -6,6 +6,8 @@ import dev.berth.avro.QueueSpec;
 import dev.berth.avro.TaskSpec;
 import dev.berth.engine.resources.ResourceNames;
 import dev.berth.engine.resources.Tally;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -129,6 +131,21 @@ public final class Pool {
     job.unsavedChunks.add(instance.id / Instances.CHUNK);
     job.unpublishedChunks.add(instance.id / STATUS_CHUNK);
     changes.touch(job);
+  }
+
+  /** Changes when or whether a live attempt will end, as {@link #change} does its instance. */
+  public void changeOutlook(Attempt attempt, Runnable change) {
+    change(attempt.instance, () -> Accounts.changeOutlook(this, attempt, change));
+  }
+
+  /** The node that a user has named, or a refusal. */
+  public Node knownNode(String nodeName) {
+    Node node = cluster.nodes.get(nodeName);
+    if (node == null) {
+      throw Refusal.invalid(
+          "pool %s has no node %s; `berth nodes` lists them".formatted(name, Text.quote(nodeName)));
+    }
+    return node;
   }
 
   /** Counts a job as running in its queues, or with -1 no longer. */

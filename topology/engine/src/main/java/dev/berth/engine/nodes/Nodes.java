@@ -12,7 +12,6 @@ import dev.berth.avro.state.StoredOrphan;
 import dev.berth.engine.jobs.Tasks;
 import dev.berth.engine.journal.Accepted;
 import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Accounts;
 import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.EntryKeys;
 import dev.berth.engine.model.Job;
@@ -25,7 +24,6 @@ import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.spec.Text;
 import dev.berth.schemas.wire.Keys;
 import java.util.Comparator;
 import java.util.List;
@@ -100,12 +98,7 @@ public final class Nodes {
   }
 
   public Accepted change(ChangeNode change) {
-    Node node = pool.cluster.nodes.get(change.getNode());
-    if (node == null) {
-      throw Refusal.invalid(
-          "pool %s has no node %s; `berth nodes` lists them"
-              .formatted(pool.name, Text.quote(change.getNode())));
-    }
+    Node node = pool.knownNode(change.getNode());
     switch (change.getAction()) {
       case DRAIN -> drain(node, true, change.getDeadlineMs());
       case UNDRAIN -> drain(node, false, null);
@@ -194,16 +187,12 @@ public final class Nodes {
 
   /** Stops counting on the room of an attempt that was told to stop. */
   void markStuck(Attempt attempt, long deadlineMs) {
-    pool.change(
-        attempt.instance,
-        () ->
-            Accounts.changeOutlook(
-                pool,
-                attempt,
-                () -> {
-                  attempt.stuck = true;
-                  attempt.deadlineMs = deadlineMs;
-                }));
+    pool.changeOutlook(
+        attempt,
+        () -> {
+          attempt.stuck = true;
+          attempt.deadlineMs = deadlineMs;
+        });
     pool.reconsider();
   }
 

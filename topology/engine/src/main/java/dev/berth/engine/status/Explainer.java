@@ -19,7 +19,6 @@ import dev.berth.engine.resources.Tally;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Constraint;
 import dev.berth.schemas.spec.Quantities;
-import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,12 +54,7 @@ public final class Explainer {
   }
 
   public Explanation explain(Job job, @Nullable String nodeName) {
-    Node only = nodeName == null ? null : pool.cluster.nodes.get(nodeName);
-    if (nodeName != null && only == null) {
-      throw Refusal.invalid(
-          "pool %s has no node %s; `berth nodes` lists them"
-              .formatted(pool.name, Text.quote(nodeName)));
-    }
+    Node only = nodeName == null ? null : pool.knownNode(nodeName);
     Explanation answer =
         new Explanation(
             null, "", new ArrayList<>(), Map.of(), null, new ArrayList<>(), List.of(), null);
