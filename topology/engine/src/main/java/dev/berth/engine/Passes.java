@@ -43,7 +43,7 @@ final class Passes {
   long nextTimerMs() {
     long jobMs = pool.timers.isEmpty() ? Time.NEVER : pool.timers.first().wakeMs;
     return Math.min(
-        Math.min(jobMs, pool.preemptAtMs),
+        Math.min(jobMs, pool.preemptDueMs()),
         Math.min(parts.nodes.nextDeadlineMs(), parts.lifecycle.nextExpiryMs()));
   }
 

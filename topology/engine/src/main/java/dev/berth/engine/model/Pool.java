@@ -41,7 +41,9 @@ public final class Pool {
   /** Something has changed that may let waiting work start. */
   public boolean placementDue;
 
+  /** When preemption should next be thought about from the top of the order, pauses aside. */
   public long preemptAtMs = Time.NEVER;
+
   public long preemptNotBeforeMs;
 
   /** How far down the order the last round of preemption got, if it was cut short. */
@@ -193,9 +195,14 @@ public final class Pool {
   /** Asks for a placement pass, and for preemption to be thought about after it. */
   public void reconsider() {
     placementDue = true;
-    preemptAtMs = Math.min(preemptAtMs, Math.max(nowMs, preemptNotBeforeMs));
+    preemptAtMs = Math.min(preemptAtMs, nowMs);
     changes.poolUnsaved = true;
     changes.reasonsStale = true;
+  }
+
+  /** When the next round of preemption runs. One that was cut short is finished first. */
+  public long preemptDueMs() {
+    return preemptResumeAt > 0 ? preemptNotBeforeMs : Math.max(preemptAtMs, preemptNotBeforeMs);
   }
 
   public void wake(Job job, long atMs) {

@@ -45,11 +45,13 @@ public final class Preemptor {
   }
 
   public void run() {
-    if (pool.preemptAtMs > pool.nowMs) {
+    if (pool.preemptDueMs() > pool.nowMs) {
       return;
     }
     int resumeAt = pool.preemptResumeAt;
-    pool.preemptAtMs = Time.NEVER;
+    if (resumeAt == 0) {
+      pool.preemptAtMs = Time.NEVER;
+    }
     pool.preemptResumeAt = 0;
     pool.changes.poolUnsaved = true;
     if (pool.jobsThatMayPreempt == 0 || !(pool.anyGuarantee || pool.anyPriorityGap())) {
@@ -83,7 +85,6 @@ public final class Preemptor {
     // Work that has no hope must not use up every round before those behind it get their turn.
     if (!evicted && !hasBudget(round)) {
       pool.preemptResumeAt = position;
-      pool.preemptAtMs = Math.min(pool.preemptAtMs, pool.preemptNotBeforeMs);
     }
   }
 

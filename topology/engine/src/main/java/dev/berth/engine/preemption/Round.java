@@ -36,7 +36,10 @@ final class Round {
   }
 
   private static boolean borrows(Queue queue) {
-    return queue.leaf && queue.runningJobs > 0 && queue.guarantee.ratio(queue.used) > 1;
+    // A removed queue may hold jobs of its own and removed children.
+    return (queue.leaf || queue.removed)
+        && queue.runningJobs > 0
+        && queue.guarantee.ratio(queue.used) > 1;
   }
 
   /** Call again after each plan that is carried out. */
