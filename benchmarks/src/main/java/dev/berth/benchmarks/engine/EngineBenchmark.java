@@ -15,8 +15,13 @@ import picocli.CommandLine.Command;
  */
 @Command(name = "engine", description = "The engine against YARN's CapacityScheduler, in memory.")
 public final class EngineBenchmark extends Benchmark {
-  /** Each side warms up for the same time, since the faster one needs more rounds to get as hot. */
+  /**
+   * A side warms up for a time as well as for rounds, since the faster one needs more rounds to get
+   * as hot.
+   */
   private static final double WARM_UP_SECONDS = 3;
+
+  private static final int WARM_UP_ROUNDS = 3;
 
   @Override
   protected void measure(Report report) {
@@ -47,9 +52,11 @@ public final class EngineBenchmark extends Benchmark {
 
   private void warmUp(Runnable round) {
     long startNs = System.nanoTime();
-    do {
+    for (int done = 0;
+        done < WARM_UP_ROUNDS || Jvm.secondsSince(startNs) < WARM_UP_SECONDS * size();
+        done++) {
       round.run();
-    } while (Jvm.secondsSince(startNs) < WARM_UP_SECONDS * size());
+    }
   }
 
   private static double place(Workload workload) {

@@ -44,10 +44,9 @@ public final class ScaleBenchmark extends Benchmark {
     int nodes = sized(10_000);
     Rig large = fill(nodes, sized(100_000), sized(1_000));
     double fillStepMs = large.takeLongestStepMs();
-    double heapMiB = Jvm.liveHeapMiB();
+
     report.show("running", large.ledger.live(), "tasks");
     report.show("waiting", (double) sized(100_000) * TASKS_PER_JOB - large.ledger.live(), "tasks");
-    report.show("live heap, the recount's included", heapMiB, "MiB");
 
     Rig small = fill(sized(1_000), sized(10_000), sized(100));
     Samples largeCost = new Samples();
@@ -61,7 +60,10 @@ public final class ScaleBenchmark extends Benchmark {
       }
     }
     double churnStepMs = large.takeLongestStepMs();
+    expectFull(large, nodes);
+    double heapMiB = Jvm.liveHeapMiB();
     double lossStepMs = loseNodes(large, sized(1_000));
+    report.show("live heap of both pools and their recounts", heapMiB, "MiB");
     report.show("a task's end and replacement", largeCost, "us");
     report.show("the same at a tenth of the size", smallCost, "us");
     report.show("longest step filling the pool", fillStepMs, "ms");
@@ -84,7 +86,7 @@ public final class ScaleBenchmark extends Benchmark {
               .setUser("u" + user)
               .setQueue(Workload.queue(user % Workload.QUEUES))
               .build();
-      rig.apply(Commands.submit(job, ""));
+      rig.apply(Commands.submit(job, "r" + i));
       if (i % 1_000 == 999) {
         rig.settle();
       }
@@ -95,7 +97,8 @@ public final class ScaleBenchmark extends Benchmark {
   }
 
   private static void expectFull(Rig rig, int nodes) {
-    Miscount.check(rig.ledger.live() >= 17L * nodes, "only " + rig.ledger.live() + " tasks run");
+    Miscount.check(rig.ledger.live() >= 19L * nodes, "only " + rig.ledger.live() + " tasks run");
+    Miscount.expect("stops", 0, rig.ledger.stops());
   }
 
   /** Microseconds for each end, of which there is one every millisecond. */

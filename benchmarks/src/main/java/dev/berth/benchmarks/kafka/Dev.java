@@ -11,7 +11,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** {@code berth dev} as users run it, from the checkout's launcher, and its HTTP API. */
 final class Dev implements AutoCloseable {
@@ -64,9 +63,9 @@ final class Dev implements AutoCloseable {
   /** Follows the job, and returns its status once it has succeeded. */
   JsonNode awaitSuccess(String name) throws IOException, InterruptedException {
     HttpRequest watch = request("jobs/" + name + "/watch").build();
-    try (Stream<String> lines = http.send(watch, HttpResponse.BodyHandlers.ofLines()).body()) {
-      Miscount.check(lines.anyMatch("event: end"::equals), "lost sight of " + name);
-    }
+    // The stream ends with the job.
+    Wait.atMost(
+        http.sendAsync(watch, HttpResponse.BodyHandlers.discarding()), "the end of " + name);
     JsonNode job = send(request("jobs/" + name));
     Miscount.check(job.path("state").asText().equals("succeeded"), name + " ended as " + job);
     return job;
@@ -86,6 +85,6 @@ final class Dev implements AutoCloseable {
   @Override
   public void close() {
     process.destroy();
-    process.onExit().join();
+    Wait.atMost(process.onExit(), "berth dev to stop");
   }
 }

@@ -23,10 +23,10 @@ import picocli.CommandLine.Command;
 @Command(name = "latency", description = "Submission to placement at 1,000 jobs a second.")
 public final class LatencyBenchmark extends Benchmark {
   private static final long JOB_EVERY_NS = 1_000_000;
-  private static final int JOBS = 6_000;
+  private static final int JOBS = 7_000;
 
-  /** The first sixth of a round is left out: no task has ended yet, and connections are new. */
-  private static final int SETTLING_PART = 6;
+  /** Left out of each round, since it takes two seconds until tasks end as fast as they start. */
+  private static final int SETTLING_JOBS = 2_000;
 
   /** Compiling at this low rate would take minutes, so faster rounds come first. */
   private static final int[] WARM_UP_SPEEDS = {5, 5, 1};
@@ -89,15 +89,15 @@ public final class LatencyBenchmark extends Benchmark {
         submitter.send(job);
       }
       Wait.until(
-          "all placements, and a task's end",
+          "all placements, and most tasks' ends",
           () -> {
             tap.check();
             return arrivals.count.get() == workload.tasks()
-                && (side == Side.BARE || arrivals.ended);
+                && (side == Side.BARE || arrivals.ended.get() > workload.tasks() / 2);
           });
     }
     Samples latenciesMs = new Samples();
-    for (int job = workload.tasks() / SETTLING_PART; job < workload.tasks(); job++) {
+    for (int job = sized(SETTLING_JOBS); job < workload.tasks(); job++) {
       latenciesMs.add((arrivals.timesNs[job] - (startNs + job * gapNs)) / 1e6);
     }
     return latenciesMs;
@@ -107,7 +107,7 @@ public final class LatencyBenchmark extends Benchmark {
   private static final class Arrivals {
     final long[] timesNs;
     final AtomicInteger count = new AtomicInteger();
-    volatile boolean ended;
+    final AtomicInteger ended = new AtomicInteger();
     private final Ledger ledger;
 
     Arrivals(Workload workload) {
@@ -120,7 +120,7 @@ public final class LatencyBenchmark extends Benchmark {
       return arrival -> {
         if (arrival.record().value() == null) {
           ledger.end(arrival.attemptId());
-          ended = true;
+          ended.incrementAndGet();
           return;
         }
         Placement placement = decoder.apply(arrival);

@@ -35,8 +35,10 @@ public final class LaunchBenchmark extends Benchmark {
     Samples statusSeconds = new Samples();
     try (Scratch scratch = new Scratch();
         Dev dev = new Dev(scratch.path().resolve("dev"))) {
-      for (int round = -WARM_UP_ROUNDS; round < roundsOr(3); round++) {
+      for (int round = -WARM_UP_ROUNDS; round < roundsOr(5); round++) {
         (round < 0 ? new Samples() : ours).add(throughBerth(dev, sized(1_000)));
+        // What Berth still has to tidy up must not slow xargs.
+        Wait.seconds(1);
         (round < 0 ? new Samples() : xargs).add(throughXargs(scratch.path(), sized(1_000)));
       }
       for (int i = 0; i < sized(21); i++) {

@@ -22,6 +22,8 @@ public final class SideProcess implements AutoCloseable {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                // As `berth server` has it.
+                "-XX:MaxGCPauseMillis=50",
                 "-cp",
                 System.getProperty("java.class.path"),
                 SideProcess.class.getName(),

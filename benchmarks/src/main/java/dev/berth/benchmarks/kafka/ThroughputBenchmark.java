@@ -110,6 +110,7 @@ public final class ThroughputBenchmark extends Benchmark {
       System.out.printf(
           "%d of %d tasks fitted; only those count%n", ledger.starts(), workload.tasks());
       Miscount.expect("live tasks", arrivals.size(), ledger.live());
+      ledger.expectFull(workload);
     } else {
       ledger.expect(workload);
     }

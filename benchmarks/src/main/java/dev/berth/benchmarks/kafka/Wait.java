@@ -1,6 +1,7 @@
 package dev.berth.benchmarks.kafka;
 
 import dev.berth.benchmarks.core.Miscount;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -17,6 +18,16 @@ final class Wait {
       Miscount.check(System.nanoTime() - startNs < LIMIT_NS, "gave up waiting for " + what);
       seconds(0.005);
     }
+  }
+
+  /** Unlike {@link #until}, this takes no CPU and adds no delay. */
+  static void atMost(CompletableFuture<?> event, String what) {
+    boolean happened =
+        event
+            .thenApply(result -> true)
+            .completeOnTimeout(false, LIMIT_NS, TimeUnit.NANOSECONDS)
+            .join();
+    Miscount.check(happened, "gave up waiting for " + what);
   }
 
   static void seconds(double seconds) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public final class Ledger {
   public static final class Attempt {
     public final long id;
     public final int node;
+    private final String job;
     private final Instance instance;
     private final long cpu;
     private final long memory;
@@ -29,6 +31,7 @@ public final class Ledger {
       Map<String, Long> resources = placement.getTask().getResources();
       this.id = placement.getAttemptId();
       this.node = Commands.nodeNumber(placement.getNode());
+      this.job = placement.getJob();
       this.instance = new Instance(placement.getJobId(), placement.getInstance());
       this.cpu = resources.getOrDefault("cpu", 1000L);
       this.memory = resources.getOrDefault("memory", 0L);
@@ -106,6 +109,24 @@ public final class Ledger {
   public Attempt anyLive(Random random) {
     Miscount.check(!live.isEmpty(), "no task is running");
     return live.get(random.nextInt(live.size()));
+  }
+
+  /** Checks that what is missing of the workload is missing only for lack of room. */
+  public void expectFull(Workload workload) {
+    int[] placed = new int[workload.jobs().size()];
+    live.forEach(attempt -> placed[Workload.jobNumber(attempt.job)]++);
+    for (Workload.Job job : workload.jobs()) {
+      boolean missing = placed[Workload.jobNumber(job.name())] < job.tasks();
+      Miscount.check(!missing || !hasRoomFor(job), job.name() + " waits though a node has room");
+    }
+  }
+
+  private boolean hasRoomFor(Workload.Job job) {
+    return IntStream.range(0, cpu.length)
+        .anyMatch(
+            node ->
+                cpu[node] + job.cores() * 1000L <= Commands.NODE_CPU
+                    && memory[node] + ((long) job.gib() << 30) <= Commands.NODE_MEMORY);
   }
 
   /** Checks that exactly this workload runs, at the sizes that it asked for. */

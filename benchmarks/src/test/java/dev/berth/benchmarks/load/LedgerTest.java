@@ -25,6 +25,16 @@ class LedgerTest {
   }
 
   @Test
+  void aStallIsNotTakenForAFullPool() {
+    place(1, 0, 0, 40);
+    assertThatThrownBy(() -> ledger.expectFull(TWO_TASKS))
+        .hasMessage("j0 waits though a node has room");
+
+    ledger.expectFull(
+        new Workload("large", 2, List.of(new Workload.Job("j0", "ana", "q0", 1, 257, 2)), 2));
+  }
+
+  @Test
   void aTaskOfAnotherSizeIsCaught() {
     place(1, 0, 0, 40);
     place(2, 1, 1, 4);
