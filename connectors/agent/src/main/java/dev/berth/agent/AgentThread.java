@@ -49,7 +49,7 @@ final class AgentThread implements Executor, AutoCloseable {
       while (!closed) {
         long nowMs = Host.uptimeMs();
         long waitMs = Math.min(LONGEST_WAIT_MS, step.applyAsLong(nowMs) - nowMs);
-        long restedMs = restMs.getAsLong();
+        long restedMs = Math.max(0, Math.min(waitMs, restMs.getAsLong()));
         TimeUnit.MILLISECONDS.sleep(restedMs);
         Runnable first = news.poll(waitMs - restedMs, TimeUnit.MILLISECONDS);
         if (first != null) {

@@ -53,6 +53,12 @@ class IdSetTest {
         ids.retainAll(IdSet.range(from, to));
         bits.and(range);
       }
+      case 3 -> {
+        if (from == to) {
+          ids.clear();
+          bits.clear();
+        }
+      }
       default -> {
         ids.set(from, to % 2 == 0);
         bits.set(from, to % 2 == 0);

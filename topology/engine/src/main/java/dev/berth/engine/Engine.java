@@ -23,12 +23,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes every scheduling decision for one pool. It has no I/O, threads, clock or randomness: the
  * same commands at the same times give the same outputs, in production and in the simulator, and
- * also if it is saved and opened again between any two calls.
+ * also if it is saved and opened again between any two calls. Only status is then said anew, which
+ * may bring forward the events about a deep backlog's reasons.
  *
  * <p>Its host delivers commands with {@link #apply}, calls {@link #pass} until that returns false,
  * {@link #publishStatus} now and then, and {@link #save} before it commits any of their outputs. It
  * delivers a tick at {@link #nextWakeMs}. Bad input is a rejection; an exception means a broken
- * invariant, after which the engine and its unsaved outputs must be dropped.
+ * invariant, after which the engine must be dropped, with its outputs and writes since the last
+ * commit.
  */
 public final class Engine {
   private final Parts parts;
