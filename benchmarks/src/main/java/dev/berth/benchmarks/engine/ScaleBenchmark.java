@@ -25,7 +25,7 @@ public final class ScaleBenchmark extends Benchmark {
   private static final int TASKS_PER_JOB = 12;
   private static final int USERS = 100;
   private static final int ENDS_PER_STATUS = 100;
-  private static final int WARM_UP_ROUNDS = 2;
+  private static final int WARM_UP_ROUNDS = 5;
 
   /** By then the backlog has waited long enough to preempt and to reserve. */
   private static final int AGE_SECONDS = 310;
@@ -51,7 +51,7 @@ public final class ScaleBenchmark extends Benchmark {
     Rig small = fill(sized(1_000), sized(10_000), sized(100));
     Samples largeCost = new Samples();
     Samples smallCost = new Samples();
-    for (int round = -WARM_UP_ROUNDS; round < roundsOr(7); round++) {
+    for (int round = -WARM_UP_ROUNDS; round < roundsOr(25); round++) {
       double largeUs = churn(large);
       double smallUs = churn(small);
       if (round >= 0) {

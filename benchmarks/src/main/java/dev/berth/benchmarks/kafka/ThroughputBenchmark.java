@@ -39,7 +39,7 @@ public final class ThroughputBenchmark extends Benchmark {
     Workload singles = Workload.singles(size(), 30_000);
     Samples ours = new Samples();
     Samples bare = new Samples();
-    for (int round = -5; round < roundsOr(7); round++) {
+    for (int round = -6; round < roundsOr(11); round++) {
       (round < 0 ? new Samples() : ours).add(rate(site, Side.BERTH, singles));
       (round < 0 ? new Samples() : bare).add(rate(site, Side.BARE, singles));
     }
