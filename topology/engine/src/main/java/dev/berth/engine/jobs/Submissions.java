@@ -5,6 +5,7 @@ import dev.berth.avro.JobSubmitted;
 import dev.berth.engine.journal.Journal;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.model.Member;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Queue;
 import dev.berth.engine.model.Variant;
@@ -58,8 +59,9 @@ public final class Submissions {
     if (old != null) {
       lifecycle.forget(old);
     }
-    JobSpec bare = JobSpecs.bare(spec, name, user);
-    Job job = new Job(++pool.lastJobId, requestId, pool.nowMs, bare, queues.enter(queue, user));
+    Member member = queues.enter(queue, user);
+    JobSpec bare = JobSpecs.bare(spec, name, member);
+    Job job = new Job(++pool.lastJobId, requestId, pool.nowMs, bare, member);
     pool.jobs.put(name, job);
     job.base = pool.variantsOf(job, spec);
     job.size = ShortOrder.size(pool, job);

@@ -41,11 +41,15 @@ public final class JobSpecs {
         spec.getUpdate());
   }
 
-  public static JobSpec bare(JobSpec whole, String name, String user) {
+  /** The part that a job keeps. It shares what it can, since a pool may hold millions. */
+  public static JobSpec bare(JobSpec whole, String name, Member member) {
     JobSpec bare = withTasks(whole, role -> NO_TASK);
     bare.setTask(null);
     bare.setName(name);
-    bare.setUser(user);
+    bare.setUser(member.user);
+    bare.setQueue(member.queue.path);
+    bare.setRoles(List.copyOf(bare.getRoles()));
+    bare.setAfter(whole.getAfter().isEmpty() ? Map.of() : whole.getAfter());
     return bare;
   }
 

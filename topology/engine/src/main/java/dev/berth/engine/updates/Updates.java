@@ -58,7 +58,7 @@ public final class Updates {
     List<Variant> variants = pool.variantsOf(job, spec);
     var wanted = new UpdatePlan.InstanceSpecs(ids, id -> variants.get(JobSpecs.roleOf(spec, id)));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
-    JobSpec bare = JobSpecs.bare(spec, job.name, job.spec.getUser());
+    JobSpec bare = JobSpecs.bare(spec, job.name, job.member);
     if (only != null) {
       // A canary does not become the job's own spec, which later additions get.
       bare = resized(job, plan);
@@ -112,7 +112,7 @@ public final class Updates {
         new UpdatePlan.InstanceSpecs(
             ids, id -> present.contains(id) ? job.variantOf(id) : job.baseVariant(id));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
-    JobSpec bare = JobSpecs.bare(spec, job.name, job.spec.getUser());
+    JobSpec bare = JobSpecs.bare(spec, job.name, job.member);
     return begin(
         job,
         new Change(plan, wanted, bare, job.base, job.base.get(0).version),
