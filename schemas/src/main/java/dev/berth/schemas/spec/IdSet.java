@@ -97,7 +97,7 @@ public final class IdSet implements Iterable<Integer> {
   }
 
   public boolean contains(int id) {
-    return id >= 0 && id < LOW ? (low >>> id & 1) != 0 : high.get(id);
+    return (id >= 0 && id < LOW) ? ((low >>> id) & 1) != 0 : high.get(id);
   }
 
   /** The lowest id, or -1. */

@@ -127,9 +127,7 @@ public final class RequestLog {
         return;
       }
       pages.removeFirst();
-      oldest
-          .ids()
-          .forEach(id -> pageById.computeIfPresent(id, (k, page) -> page == oldest ? null : page));
+      oldest.ids().forEach(id -> pageById.remove(id, oldest));
       store.delete(oldest.key());
     }
   }
