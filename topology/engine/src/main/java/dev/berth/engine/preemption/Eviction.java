@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * and queues' use are kept up to date as victims come and go, so that trying one costs little.
  */
 final class Eviction {
+  private static final long WORK_PER_CANDIDATE = 10;
+
   final List<Spot> spots = new ArrayList<>();
 
   /** What goes together: one attempt, or the rest of a gang that falls below its minimum. */
@@ -229,8 +231,13 @@ final class Eviction {
     List<Attempt> candidates = new ArrayList<>();
     for (Node node : nodes) {
       round.work += 1 + node.attempts.size();
-      node.attempts.values().stream().filter(rights::covers).forEach(candidates::add);
+      for (Attempt attempt : node.attempts.values()) {
+        if (rights.covers(attempt)) {
+          candidates.add(attempt);
+        }
+      }
     }
+    round.work += WORK_PER_CANDIDATE * candidates.size();
     candidates.sort(Victims.FIRST_TO_GO);
     return candidates;
   }

@@ -82,7 +82,7 @@ final class Planner {
   private @Nullable Eviction planInstances(Variant variant, Rights rights, int wanted) {
     Job job = variant.job;
     Eviction plan = new Eviction(job, rights, round, variant.shape().endsBy(pool.nowMs));
-    Supplier<Sites> fresh = () -> new Sites(plan, variant, wanted, round.nodesFor(variant));
+    Supplier<Sites> fresh = () -> new Sites(job, round.nodesFor(variant));
     Sites sites =
         job.spec.getGang() == null && variant.task().getMaxPer().isEmpty()
             ? shared.computeIfAbsent(
@@ -124,7 +124,7 @@ final class Planner {
     boolean housed = true;
     for (Variant role : needs.keySet().stream().sorted(Gang.SMALLEST_FIRST.reversed()).toList()) {
       int wanted = needs.getOrDefault(role, 0);
-      housed = housed && new Sites(plan, role, wanted, nodes).house(plan, role, wanted) == wanted;
+      housed = housed && new Sites(job, nodes).house(plan, role, wanted) == wanted;
     }
     return finish(job, plan, housed, job.gang.total());
   }

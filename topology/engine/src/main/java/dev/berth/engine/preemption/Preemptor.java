@@ -24,7 +24,7 @@ import java.util.List;
  */
 public final class Preemptor {
   /** Work is counted in attempts and nodes looked at. */
-  private static final long WORK_PER_ROUND = 500_000;
+  private static final long WORK_PER_ROUND = 100_000;
 
   /** How much of the time gone by may count towards pauses, so that a small pool never has one. */
   private static final long SAVED_PAUSE_MS = 200;

@@ -91,16 +91,19 @@ final class Rights {
     boolean allowed =
         victim.queue() == job.queue()
             ? victim.preemptible() && victim.spec.getPriority() < job.spec.getPriority()
-            : borrowed(victim.queue());
+            : borrowed(victim.queue(), attempt.request());
     return allowed && oldEnough(attempt);
   }
 
-  private boolean borrowed(Queue leaf) {
+  /** Whether the leaf has borrowed this much, beyond what is leaving it already. */
+  private boolean borrowed(Queue leaf, Tally amount) {
     if (entitled == null || entitled.contains(leaf)) {
       return false;
     }
     for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
-      if (!queue.spec.getPreemptible() || queue.guarantee.ratio(queue.used) <= 1) {
+      if (!queue.spec.getPreemptible()
+          || queue.guarantee.ratio(queue.used) <= 1
+          || queue.guarantee.ratio(queue.used.copy().add(queue.leaving, -1).add(amount, -1)) < 1) {
         return false;
       }
     }

@@ -11,8 +11,8 @@ import dev.berth.engine.model.Variant;
 import dev.berth.engine.queues.Caps;
 import dev.berth.engine.resources.Room;
 import dev.berth.engine.resources.Tally;
-import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One round of preemption: what there is to be had, and what looking for it has cost. */
 final class Round {
@@ -28,6 +28,7 @@ final class Round {
   private List<Node> reserved = List.of();
 
   private boolean holderBorrows;
+  private @Nullable List<Node> all;
 
   Round(Pool pool) {
     this.pool = pool;
@@ -86,10 +87,13 @@ final class Round {
   }
 
   /** The nodes worth a look. With nobody to evict, those are only where reserved room is free. */
-  Collection<Node> nodesFor(Variant variant) {
+  List<Node> nodesFor(Variant variant) {
     if (anyLooseRoom()
         || variant.job.queue().preemptiblePriorities.lowerKey(variant.priority) != null) {
-      return pool.cluster.nodes.values();
+      if (all == null) {
+        all = List.copyOf(pool.cluster.nodes.values());
+      }
+      return all;
     }
     work += reserved.size();
     return reserved.stream().filter(node -> node.free.fits(variant.request())).toList();

@@ -3,10 +3,10 @@ package dev.berth.engine.preemption;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.resources.Tally;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -14,9 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes on which evicting could house one shape, the cheapest first. Each is priced once, and
- * again only when it comes first, since a plan seldom makes another node cheaper.
+ * again only when it comes first, since a plan seldom makes another node cheaper. Pricing a large
+ * pool would hold everything else up, so it stops at {@link #COMPARED} sites until those are spent.
  */
 final class Sites {
+  private static final int COMPARED = 500;
+
   private record Site(Node node, List<Attempt> candidates, Victims price) {}
 
   private final TreeSet<Site> sites =
@@ -24,12 +27,29 @@ final class Sites {
           Comparator.comparing(Site::price, Victims.CHEAPEST)
               .thenComparing(site -> site.node().name));
 
-  Sites(Eviction plan, Variant variant, int wanted, Collection<Node> nodes) {
-    for (Node node : nodes) {
-      if (node.open() && variant.shape().fitsEmpty(node)) {
-        offer(plan, variant, wanted, node, plan.candidates(List.of(node)));
+  private final List<Node> nodes;
+  private final int first;
+  private int seen;
+
+  /**
+   * Evictors begin at different nodes, or the first nodes' old tasks would go before young ones.
+   */
+  Sites(Job evictor, List<Node> nodes) {
+    this.nodes = nodes;
+    this.first = nodes.size() <= COMPARED ? 0 : (int) (evictor.id * COMPARED % nodes.size());
+  }
+
+  /** Returns whether any site is left, after looking for more if need be. */
+  private boolean refill(Eviction plan, Variant variant, int wanted) {
+    if (sites.isEmpty()) {
+      while (seen < nodes.size() && sites.size() < COMPARED) {
+        Node node = nodes.get((first + seen++) % nodes.size());
+        if (node.open() && variant.shape().fitsEmpty(node)) {
+          offer(plan, variant, wanted, node, plan.candidates(List.of(node)));
+        }
       }
     }
+    return !sites.isEmpty();
   }
 
   private @Nullable Site offer(
@@ -69,7 +89,7 @@ final class Sites {
    */
   int house(Eviction plan, Variant variant, int wanted) {
     int left = wanted;
-    while (left > 0 && !sites.isEmpty()) {
+    while (left > 0 && refill(plan, variant, left)) {
       Site stale = requireNonNull(sites.pollFirst());
       Site site = offer(plan, variant, left, stale.node(), stale.candidates());
       if (site != null

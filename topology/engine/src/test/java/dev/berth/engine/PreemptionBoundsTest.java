@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-/** Rounds of preemption that stop nobody are put off, but no eviction is lost to that. */
-class PreemptionPauseTest {
+/** A round of preemption does bounded work and may be put off, but no eviction is lost to that. */
+class PreemptionBoundsTest {
   private final Bench bench = new Bench();
 
   @Test
@@ -26,6 +26,19 @@ class PreemptionPauseTest {
     assertThat(bench.engine.job("victim").getPreemptions()).isZero();
     bench.waitSeconds(2, "n1", "n2");
     assertThat(bench.engine.job("victim").getPreemptions()).isOne();
+  }
+
+  @Test
+  void aGangThatNeedsMoreNodesThanAreComparedAtOnceGetsThem() {
+    bench.configure("preemptAfter: 0s");
+    for (int node = 0; node < 700; node++) {
+      bench.join("n" + node, 1);
+    }
+    bench.apply("{name: low, instances: 700, command: work}");
+
+    bench.apply("{name: gang, priority: 1, instances: 600, gang: {}, command: work}");
+
+    assertThat(bench.engine.job("low").getPreemptions()).isEqualTo(600);
   }
 
   @Test
