@@ -4,6 +4,7 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
+import dev.berth.avro.Quota;
 import dev.berth.benchmarks.core.Benchmark;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
@@ -62,16 +63,18 @@ public final class ScaleBenchmark extends Benchmark {
     double churnStepMs = large.takeLongestStepMs();
     expectFull(large, nodes);
     double heapMiB = Jvm.liveHeapMiB();
+    double reclaimStepMs = reclaim(large, nodes);
     double lossStepMs = loseNodes(large, sized(1_000));
     report.show("live heap of both pools and their recounts", heapMiB, "MiB");
     report.show("a task's end and replacement", largeCost, "us");
     report.show("the same at a tenth of the size", smallCost, "us");
     report.show("longest step filling the pool", fillStepMs, "ms");
     report.show("longest step under churn", churnStepMs, "ms");
+    report.show("longest step evicting for a raised guarantee", reclaimStepMs, "ms");
     report.show("longest step losing a tenth of the nodes", lossStepMs, "ms");
     report.putRatio("costRatio", largeCost, smallCost);
     report.put("heapMiB", heapMiB);
-    return Math.max(fillStepMs, Math.max(churnStepMs, lossStepMs));
+    return Math.max(Math.max(fillStepMs, churnStepMs), Math.max(reclaimStepMs, lossStepMs));
   }
 
   /** Tasks ask for 3.1 cores on average, so about 20 run on each node. */
@@ -120,6 +123,27 @@ public final class ScaleBenchmark extends Benchmark {
     long starts = rig.ledger.starts() - startsBefore;
     Miscount.check(starts >= 0.8 * ends, "%d ends led to only %d starts".formatted(ends, starts));
     return rig.takeSeconds() * 1e6 / ends;
+  }
+
+  /** Raises one queue's guarantee from 5% to 7%, at the cost of the others'. */
+  private static double reclaim(Rig rig, int nodes) {
+    PoolSpec pool = Workload.pool();
+    pool.getQueues()
+        .forEach(queue -> queue.setGuarantee(Quota.newBuilder().setPercent(4.7).build()));
+    pool.getQueues().get(0).setGuarantee(Quota.newBuilder().setPercent(7.0).build());
+    rig.keepOrders();
+    rig.apply(Commands.configure(pool));
+    for (int round = 0; round < 3; round++) {
+      passTime(rig, 10, 0);
+      for (Placement order : rig.takeOrders()) {
+        if (order.getTask() == null) {
+          rig.report(order, Outcome.STOPPED);
+        }
+      }
+    }
+    rig.settle();
+    Miscount.check(rig.ledger.stops() >= nodes / 4, "only " + rig.ledger.stops() + " were evicted");
+    return rig.takeLongestStepMs();
   }
 
   private static double loseNodes(Rig rig, int count) {

@@ -22,8 +22,9 @@ public final class SideProcess implements AutoCloseable {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                // As `berth server` has it.
+                // As `berth server` has them.
                 "-XX:MaxGCPauseMillis=50",
+                "-XX:MaxNewSize=256m",
                 "-cp",
                 System.getProperty("java.class.path"),
                 SideProcess.class.getName(),
