@@ -132,6 +132,7 @@ public final class ScaleBenchmark extends Benchmark {
         .forEach(queue -> queue.setGuarantee(Quota.newBuilder().setPercent(4.7).build()));
     pool.getQueues().get(0).setGuarantee(Quota.newBuilder().setPercent(7.0).build());
     rig.keepOrders();
+    long startsBefore = rig.ledger.starts();
     rig.apply(Commands.configure(pool));
     for (int round = 0; round < 3; round++) {
       passTime(rig, 10, 0);
@@ -142,7 +143,12 @@ public final class ScaleBenchmark extends Benchmark {
       }
     }
     rig.settle();
-    Miscount.check(rig.ledger.stops() >= nodes / 4, "only " + rig.ledger.stops() + " were evicted");
+    // The 2% are 0.4 tasks a node.
+    long stops = rig.ledger.stops();
+    long starts = rig.ledger.starts() - startsBefore;
+    Miscount.check(
+        stops >= nodes / 4 && stops <= nodes && starts >= 0.8 * stops,
+        "%d evictions led to %d starts".formatted(stops, starts));
     return rig.takeLongestStepMs();
   }
 
