@@ -129,11 +129,14 @@ final class DryRun implements Outputs {
     Long afterMs = pool.spec.getPreemptAfterMs();
     if (afterMs != null && job.inLine) {
       job.waitingSinceMs = Math.min(job.waitingSinceMs, pool.nowMs - afterMs);
-      pool.preemptNotBeforeMs = pool.nowMs;
       pool.preemptResumeAt = 0;
       pool.reconsider();
       pool.changes.touch(job);
-      finish(passes);
+      // The copy's clock stands still, so no pause between rounds would end.
+      int left = MAX_PASSES;
+      do {
+        pool.preemptNotBeforeMs = pool.nowMs;
+      } while ((passes.run() || pool.preemptResumeAt > 0) && --left > 0);
     }
   }
 

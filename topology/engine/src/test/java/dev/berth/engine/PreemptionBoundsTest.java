@@ -2,6 +2,7 @@ package dev.berth.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.avro.Reply;
 import org.junit.jupiter.api.Test;
 
 /** A round of preemption does bounded work and may be put off, but no eviction is lost to that. */
@@ -10,15 +11,8 @@ class PreemptionBoundsTest {
 
   @Test
   void aRoundThatWasCutShortStillLeadsToTheOneThatAVictimsAgeCallsFor() {
-    bench.configure("preemptAfter: 1s, queues: [{name: default, minRunTime: 10s}]");
-    bench.join("n1", 1);
-    bench.join("n2", 1);
-    bench.apply("{name: victim, constraints: [node = n1], command: work}");
-    bench.apply("{name: web, type: service, constraints: [node = n2], command: serve}");
+    backlogAheadOfAVictim("preemptAfter: 1s, queues: [{name: default, minRunTime: 10s}]");
     bench.apply("{name: urgent, priority: 9, constraints: [node = n1], command: work}");
-    for (int job = 0; job < 500; job++) {
-      bench.apply("{instances: 256, priority: 5, constraints: [node = n2], command: work}");
-    }
 
     bench.waitSeconds(2, "n1", "n2");
     bench.open();
@@ -26,6 +20,66 @@ class PreemptionBoundsTest {
     assertThat(bench.engine.job("victim").getPreemptions()).isZero();
     bench.waitSeconds(2, "n1", "n2");
     assertThat(bench.engine.job("victim").getPreemptions()).isOne();
+  }
+
+  @Test
+  void theJobAtWhichARoundsWorkRunsOutGetsItsTurn() {
+    bench.configure("preemptAfter: 1s, queues: [{name: default, userMax: {cpu: 1}}]");
+    bench.join("n1", 2);
+    bench.apply("{name: web, type: service, command: serve}");
+    bench.apply("{name: victim, user: bo, command: work}");
+    // Each costs 20 of a round's 100,000, and ana's userMax holds them all back.
+    for (int job = 0; job < 4_999; job++) {
+      bench.engine.apply(bench.applying("{priority: 9, command: work}").build(), bench.nowMs);
+    }
+    bench.apply("{name: urgent, user: cy, priority: 5, command: work}");
+
+    bench.waitSeconds(3, "n1");
+
+    assertThat(bench.engine.job("victim").getPreemptions()).isOne();
+  }
+
+  @Test
+  void hopelessJobsOfOneKindShareOneSearchHoweverDear() {
+    bench.configure("preemptAfter: 1s");
+    bench.join("n1", 60_000);
+    bench.join("n2", 1);
+    bench.apply("{name: victim, constraints: [node = n2], command: work}");
+    bench.apply("{name: many, instances: 60000, preemptible: false, command: work}");
+    for (int job = 0; job < 100; job++) {
+      bench.apply("{priority: 9, constraints: [node = n1], command: work}");
+    }
+    bench.apply("{name: urgent, priority: 5, constraints: [node = n2], command: work}");
+
+    bench.waitSeconds(3, "n1", "n2");
+
+    assertThat(bench.engine.job("victim").getPreemptions()).isOne();
+  }
+
+  @Test
+  void aPlanShowsEvictionsBehindAHopelessBacklog() {
+    backlogAheadOfAVictim("preemptAfter: 0s");
+
+    Reply reply =
+        bench.send(
+            bench
+                .applying("{priority: 1, constraints: [node = n1], command: work}")
+                .setDryRun(true));
+
+    assertThat(reply.getPlan().getEvictionCount()).isOne();
+  }
+
+  private void backlogAheadOfAVictim(String pool) {
+    bench.configure(pool);
+    bench.join("n1", 1);
+    bench.join("n2", 1);
+    bench.apply("{name: victim, constraints: [node = n1], command: work}");
+    bench.apply("{name: web, type: service, constraints: [node = n2], command: serve}");
+    for (int job = 0; job < 500; job++) {
+      // With maxPer each needs a search of its own, so these take several rounds.
+      bench.apply(
+          "{instances: 256, priority: 5, maxPer: {node: 1}, constraints: [node = n2], command: work}");
+    }
   }
 
   @Test

@@ -82,15 +82,30 @@ final class Planner {
   private @Nullable Eviction planInstances(Variant variant, Rights rights, int wanted) {
     Job job = variant.job;
     Eviction plan = new Eviction(job, rights, round, variant.shape().endsBy(pool.nowMs));
+    Kind kind = kindOf(variant, rights);
     Supplier<Sites> fresh = () -> new Sites(job, round.nodesFor(variant));
-    Sites sites =
-        job.spec.getGang() == null && variant.task().getMaxPer().isEmpty()
-            ? shared.computeIfAbsent(
-                new Kind(job.queue(), variant.priority, variant.shape(), rights.extent()),
-                kind -> fresh.get())
-            : fresh.get();
+    Sites sites = kind == null ? fresh.get() : shared.computeIfAbsent(kind, unused -> fresh.get());
     int housed = sites.house(plan, variant, wanted);
-    return finish(job, plan, housed > 0, new Tally().add(variant.request(), housed));
+    Eviction whole = finish(job, plan, housed > 0, new Tally().add(variant.request(), housed));
+    if (whole == null && housed > 0) {
+      // The sites have been spent on a plan that came to nothing.
+      shared.remove(kind);
+    }
+    return whole;
+  }
+
+  /** Null if where the job may go depends on the job. */
+  private static @Nullable Kind kindOf(Variant variant, Rights rights) {
+    return variant.job.spec.getGang() == null && variant.task().getMaxPer().isEmpty()
+        ? new Kind(variant.job.queue(), variant.priority, variant.shape(), rights.extent())
+        : null;
+  }
+
+  /** Whether this round has found that there is no place for the variant's kind. */
+  boolean ruledOut(Variant variant) {
+    Sites sites =
+        shared.get(kindOf(variant, new Rights(pool, variant.job, variant.request(), round)));
+    return sites != null && sites.spent();
   }
 
   private @Nullable Eviction planGang(Job job) {

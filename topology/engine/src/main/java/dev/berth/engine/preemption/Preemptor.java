@@ -31,6 +31,7 @@ public final class Preemptor {
 
   private static final long WORK_PER_MS_OF_PAUSE = 500;
   private static final long WORK_PER_VARIANT = 20;
+  private static final int MOST_VARIANTS = 20_000;
 
   private final Pool pool;
   private final Order order;
@@ -62,15 +63,23 @@ public final class Preemptor {
     boolean evicted = false;
     Tally leaving = pool.root.leaving.copy();
     int position = 0;
-    for (Variant next = order.first(); next != null && hasBudget(round); next = order.first()) {
+    for (Variant next = order.first(); next != null && pool.budget > 0; next = order.first()) {
       if (!Rights.anyIn(pool, next.job.queue(), next.priority, round)) {
         order.skip(next.job.queue());
         continue;
       }
-      if (position++ >= resumeAt && next.job.mayPreempt) {
-        round.work += WORK_PER_VARIANT;
+      if (position >= resumeAt && next.job.mayPreempt) {
+        // What one dear search has ruled out is passed over now, or each would get a search.
+        if (!hasBudget(round)
+            && (position - resumeAt >= MOST_VARIANTS || !planner.ruledOut(next))) {
+          // Work that has no hope must not use up every round before those behind it get a turn.
+          pool.preemptResumeAt = evicted ? 0 : position;
+          break;
+        }
         evicted |= evictFor(next, planner, round);
+        round.work += WORK_PER_VARIANT;
       }
+      position++;
       if (next.inLine) {
         order.skip(next);
       }
@@ -81,10 +90,6 @@ public final class Preemptor {
       pool.preemptNotBeforeMs =
           Math.max(pool.preemptNotBeforeMs, pool.nowMs - SAVED_PAUSE_MS)
               + round.work / WORK_PER_MS_OF_PAUSE;
-    }
-    // Work that has no hope must not use up every round before those behind it get their turn.
-    if (!evicted && !hasBudget(round)) {
-      pool.preemptResumeAt = position;
     }
   }
 

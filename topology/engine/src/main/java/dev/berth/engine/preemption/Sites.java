@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Sites {
   private static final int COMPARED = 500;
 
+  /** It looks further before it settles for jobs that are not preemptible. */
+  private static final int MOST_COMPARED = 2_000;
+
   private record Site(Node node, List<Attempt> candidates, Victims price) {}
 
   private final TreeSet<Site> sites =
@@ -39,14 +42,21 @@ final class Sites {
     this.first = nodes.size() <= COMPARED ? 0 : (int) (evictor.id * COMPARED % nodes.size());
   }
 
+  boolean spent() {
+    return sites.isEmpty() && seen == nodes.size();
+  }
+
   /** Returns whether any site is left, after looking for more if need be. */
   private boolean refill(Eviction plan, Variant variant, int wanted) {
-    if (sites.isEmpty()) {
-      while (seen < nodes.size() && sites.size() < COMPARED) {
-        Node node = nodes.get((first + seen++) % nodes.size());
-        if (node.open() && variant.shape().fitsEmpty(node)) {
-          offer(plan, variant, wanted, node, plan.candidates(List.of(node)));
-        }
+    if (!sites.isEmpty()) {
+      return true;
+    }
+    int harmless = 0;
+    while (seen < nodes.size() && harmless < COMPARED && sites.size() < MOST_COMPARED) {
+      Node node = nodes.get((first + seen++) % nodes.size());
+      if (node.open() && variant.shape().fitsEmpty(node)) {
+        Site site = offer(plan, variant, wanted, node, plan.candidates(List.of(node)));
+        harmless += site != null && site.price().protectedCount() == 0 ? 1 : 0;
       }
     }
     return !sites.isEmpty();
