@@ -25,6 +25,7 @@ final class Narrator implements AutoCloseable {
   private final boolean quiet;
   private final Map<String, Feed> feeds = new ConcurrentHashMap<>();
   private final Set<String> rejectedRequests = ConcurrentHashMap.newKeySet();
+  private final Set<String> printedRefusals = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   Narrator(Api api, boolean quiet) {
@@ -58,7 +59,10 @@ final class Narrator implements AutoCloseable {
         });
   }
 
-  private void print(JsonNode event, String pool) {
+  private synchronized void print(JsonNode event, String pool) {
+    if (event.has("rejected") && printedRefusals.remove(event.at("/rejected/requestId").asText())) {
+      return;
+    }
     // Each placement is followed by one of these, which is news only if a health check fails.
     if (!event.at("/running/healthy").asBoolean()) {
       Say.result(EventFeed.line(event) + (pool.equals("default") ? "" : " (pool " + pool + ")"));
@@ -71,7 +75,13 @@ final class Narrator implements AutoCloseable {
   /** Prints a refusal unless it came as an event, which a repeated one does not. */
   void refused(String subject, String requestId, Problem problem) {
     catchUp();
+    printRefusal(subject, requestId, problem);
+  }
+
+  /** A refusal does not wait for the pool's status, so its event may yet come after it. */
+  private synchronized void printRefusal(String subject, String requestId, Problem problem) {
     if (!rejectedRequests.remove(requestId)) {
+      printedRefusals.add(requestId);
       Say.result(
           "%s  %s rejected (%s): %s"
               .formatted(
