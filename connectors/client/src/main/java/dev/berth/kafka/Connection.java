@@ -40,7 +40,7 @@ public final class Connection {
   private final Bootstrap bootstrap;
   private final RegistryClient registry;
   private final Topics topics;
-  private final Map<String, String> settings;
+  private final UserSettings settings;
 
   public Connection(String bootstrap, String registryUrl, String prefix) {
     this(bootstrap, registryUrl, prefix, Map.of());
@@ -51,7 +51,7 @@ public final class Connection {
     this.bootstrap = Bootstrap.parse(bootstrap);
     this.registry = new RegistryClient(registryUrl, settings);
     this.topics = new Topics(prefix);
-    this.settings = Map.copyOf(settings);
+    this.settings = new UserSettings(settings);
   }
 
   /**
@@ -116,12 +116,21 @@ public final class Connection {
     return topics;
   }
 
-  /** The user's Kafka settings with the broker's address, as Kafka Streams takes them. */
+  /**
+   * The user's Kafka settings with the broker's address, as Kafka Streams takes them. None of them
+   * can void a guarantee.
+   */
   public Map<String, Object> kafkaSettings() {
-    Map<String, Object> kafka = new HashMap<>(settings);
-    kafka.keySet().removeIf(key -> RegistryClient.isSetting(key) || key.startsWith("berth."));
+    Map<String, Object> kafka = new HashMap<>(settings.forKafka());
     kafka.put(BOOTSTRAP, bootstrap());
+    kafka.put("producer.acks", "all");
+    kafka.put("consumer.allow.auto.create.topics", false);
     return kafka;
+  }
+
+  /** What the user wants of the topics that are created: the {@code topic.*} keys, less that. */
+  public Map<String, String> topicSettings() {
+    return settings.under("topic.");
   }
 
   public Admin admin() {
@@ -143,9 +152,8 @@ public final class Connection {
     defaults.put("max.block.ms", ANSWER_TIMEOUT_MS);
     defaults.putAll(tuning);
     Map<String, Object> config = clientSettings("producer.", defaults);
-    config.remove("partitioner.class");
-    config.remove("partitioner.ignore.keys");
-    config.remove("transactional.id");
+    config.put("acks", "all");
+    config.put("enable.idempotence", true);
     return create(
         () -> new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer()));
   }
@@ -170,14 +178,9 @@ public final class Connection {
     config.put("metric.reporters", "");
     config.put("retry.backoff.ms", 20);
     config.putAll(tuning);
-    Map<String, Object> own = kafkaSettings();
-    config.putAll(own);
-    own.forEach(
-        (key, value) -> {
-          if (key.startsWith(scope)) {
-            config.put(key.substring(scope.length()), value);
-          }
-        });
+    config.putAll(settings.forKafka());
+    config.put(BOOTSTRAP, bootstrap());
+    config.putAll(settings.under(scope));
     return config;
   }
 

@@ -14,8 +14,11 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +44,57 @@ class ConnectionTest {
     assertThat(connection)
         .hasToString("Kafka at flag:9092, registry at https://registry/v7, prefix team");
     assertThat(connection.kafkaSettings())
-        .isEqualTo(Map.of("bootstrap.servers", "flag:9092", "ssl.key.password", "hunter2"));
+        .isEqualTo(
+            Map.of(
+                "bootstrap.servers", "flag:9092",
+                "ssl.key.password", "hunter2",
+                "producer.acks", "all",
+                "consumer.allow.auto.create.topics", false));
+  }
+
+  @Test
+  void noSettingMakesAProducerClaimWhatTheBrokerHasNotConfirmed() {
+    String topic = Fixture.installed(1).topics().logs().name();
+    for (String scope : List.of("", "producer.")) {
+      Connection careless =
+          with(
+              Map.of(
+                  scope + "acks", "0",
+                  scope + "enable.idempotence", "false",
+                  scope + "retries", "0",
+                  scope + "max.in.flight.requests.per.connection", "6"));
+
+      try (Producer<String, byte[]> producer = careless.producer(Map.of())) {
+        // Only the broker's answer can give an offset.
+        assertThat(Futures.join(producer.send(new ProducerRecord<>(topic, null))).hasOffset())
+            .isTrue();
+      }
+      assertThat(careless.kafkaSettings()).isEqualTo(with(Map.of()).kafkaSettings());
+    }
+  }
+
+  @Test
+  void noSettingMakesKafkaStreamsReadAbortedRecordsOrCreateTopics() {
+    for (String scope : List.of("", "consumer.", "main.consumer.", "restore.consumer.")) {
+      Connection careless =
+          with(
+              Map.of(
+                  scope + "isolation.level", "read_uncommitted",
+                  scope + "allow.auto.create.topics", "true"));
+
+      assertThat(careless.kafkaSettings()).isEqualTo(with(Map.of()).kafkaSettings());
+    }
+  }
+
+  @Test
+  void aMisspeltKeyOfBerthsIsRefusedAndAnyPartsOwnIsNot() {
+    assertThatThrownBy(() -> with(Map.of("berth.polo", "gpu")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContainingAll("berth.polo", "nearest known key is \"berth.pool\"");
+    assertThat(
+            with(Map.of("berth.pool", "gpu", "berth.timeout", "5s", "topic.segment.ms", "60000 "))
+                .topicSettings())
+        .isEqualTo(Map.of("segment.ms", "60000"));
   }
 
   @Test

@@ -6,12 +6,12 @@ import java.util.Comparator;
 import java.util.Locale;
 
 /** Finds the key that the writer of an unknown one probably meant. */
-final class Spelling {
+public final class Spelling {
   private static final int COMPARED_CHARS = 40;
 
   private Spelling() {}
 
-  static String unknownKey(String key, Collection<String> known) {
+  public static String unknownKey(String key, Collection<String> known) {
     String written = Text.clip(key, COMPARED_CHARS).toLowerCase(Locale.ROOT);
     Comparator<String> byDistance =
         Comparator.comparingInt(name -> distance(written, name.toLowerCase(Locale.ROOT)));

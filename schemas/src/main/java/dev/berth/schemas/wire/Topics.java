@@ -67,6 +67,14 @@ public record Topics(String prefix) {
     return topic("logs", LogChunk.class);
   }
 
+  /**
+   * The name of the schedulers' copy of the registry's schemas: compacted, with one partition. It
+   * holds plain text and is optional, so it is not among {@link #all}.
+   */
+  public String schemasCopy() {
+    return prefix + ".schemas";
+  }
+
   /** The four topics of commands, which must have the same number of partitions. */
   public List<Topic<Command>> inputs() {
     return List.of(submissions(), updates(), heartbeats(), admin());
