@@ -98,8 +98,10 @@ public final class Agent implements AutoCloseable {
     Lease lease = own(new Lease(data.lease(), identity.incarnation(), bootId));
     Launcher launcher = own(new Launcher(shell, data.attempts(), identity.incarnation()));
     HealthProbes probes = own(new HealthProbes(thread, shell, launcher, node.address()));
-    LogShipper shipper = own(new LogShipper(uplink::sendLog));
     Janitor janitor = own(new Janitor(settings, data));
+    String fallocate = Host.require("fallocate", "util-linux");
+    Trimmer trimmer = own(new Trimmer(settings.maxOutputBytes(), janitor::isOutOfRoom, fallocate));
+    LogShipper shipper = own(new LogShipper(uplink::sendLog, trimmer));
     Attempt.Context context =
         new Attempt.Context(launcher, lease, new Endings(settings, data, bootId), bootId);
     TaskEnvironment variables = new TaskEnvironment(environment, settings.passEnv(), user, node);
@@ -122,6 +124,7 @@ public final class Agent implements AutoCloseable {
     launcher.start((attemptId, line) -> thread.execute(() -> attempts.hear(attemptId, line)));
     shipper.start(attemptId -> thread.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
+    trimmer.start();
     own(thread).start(this::step, attempts::restMs);
     own(new PlacementFeed(identity, thread, attempts, refusals).follow(connection))
         .awaitCaughtUp(CATCH_UP_TIMEOUT);

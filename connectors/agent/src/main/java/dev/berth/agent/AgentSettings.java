@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param heartbeatMs the longest time between heartbeats
  * @param keepMs how long the directory of an ended attempt is kept
  * @param minFreeBytes with less free space than this in {@code dataDir}, no task is launched
- * @param maxOutputBytes a task's stdout or stderr file is emptied when it grows past this
- * @param logBytesPerSecond how much of each output stream goes to the logs topic
+ * @param maxOutputBytes the most that is kept of a task's stdout or stderr; the oldest goes first
+ * @param logBytesPerSecond how fast each output stream goes to the logs topic, after a burst
  */
 public record AgentSettings(
     Path dataDir,
@@ -66,7 +66,7 @@ public record AgentSettings(
     private long keepMs = 24 * 3_600_000;
     private long minFreeBytes = 64 << 20;
     private long maxOutputBytes = 1 << 30;
-    private long logBytesPerSecond = 256 << 10;
+    private long logBytesPerSecond = 512 << 10;
 
     private Builder(Path dataDir) {
       this.dataDir = dataDir;

@@ -81,7 +81,7 @@ final class Attempt {
     if (record.bootId().equals(context.bootId())) {
       attempt.takeIn(true);
     } else {
-      attempt.finish(context.endings().of(record, status, files, nowMs));
+      attempt.finish(context.endings().of(record, status, files));
     }
     return attempt;
   }
@@ -154,12 +154,6 @@ final class Attempt {
     }
   }
 
-  void noteTrimmed() {
-    if (!status.trimmed()) {
-      note("trimmed");
-    }
-  }
-
   /** Ends an attempt whose launch has gone wrong, unless it has started after all. */
   void abandon(Outcome outcome, String message) {
     if (end == null) {
@@ -207,7 +201,7 @@ final class Attempt {
     if (tree != null) {
       dueMs = 0;
     } else if (status.cause() != null || mainIsGone) {
-      finish(context.endings().of(record, status, files, nowMs));
+      finish(context.endings().of(record, status, files));
     } else if (nowMs >= record.launchedUptimeMs() + START_TIMEOUT_MS) {
       abandon(Outcome.LOST, "the node did not get to launch it");
     }
@@ -263,7 +257,7 @@ final class Attempt {
   /** What the main process leaves behind gets TERM, and KILL after the same grace as in a stop. */
   private void sweep(ProcessTree processes, long nowMs) {
     if (processes.living().isEmpty()) {
-      finish(context.endings().of(record, status, files, nowMs));
+      finish(context.endings().of(record, status, files));
       return;
     }
     killAtMs = Math.min(killAtMs, nowMs + record.stopGraceMs());

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -30,7 +30,7 @@ import java.util.Set;
  * status          see {@link AttemptStatus}
  * start           the script that becomes the task; removed when the attempt ends
  * stdout, stderr  its output
- * shipped         how much of that is in the logs topic
+ * shipped         how much of that is in the logs topic, or was dropped
  * work/           where it runs unless it names a workdir
  * </pre>
  *
@@ -126,9 +126,14 @@ record AttemptFiles(long attemptId, Path directory, TaskUser user) {
     return read("shipped");
   }
 
-  void writeShipped(String text) {
+  /** Writes over the old text, which is never longer, so no crash or full disk leaves none. */
+  void writeShipped(String text, boolean durably) {
     try {
-      write("shipped", text, CREATE, TRUNCATE_EXISTING, WRITE);
+      if (durably) {
+        write("shipped", text, CREATE, WRITE, DSYNC);
+      } else {
+        write("shipped", text, CREATE, WRITE);
+      }
     } catch (IOException e) {
       Agent.LOG.debug("cannot write to {}", directory, e);
     }

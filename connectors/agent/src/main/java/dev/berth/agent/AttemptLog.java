@@ -20,7 +20,8 @@ final class AttemptLog {
   private final AttemptFiles files;
   private final OutputCursor stdout;
   private final OutputCursor stderr;
-  private volatile boolean ended;
+  private volatile long endedMs = Long.MAX_VALUE;
+  private volatile boolean shipped;
   private volatile boolean started = true;
 
   AttemptLog(
@@ -51,50 +52,88 @@ final class AttemptLog {
     return record.attemptId();
   }
 
+  List<OutputCursor> streams() {
+    return List.of(stdout, stderr);
+  }
+
   /** An attempt that never {@code started} has no output, whatever its directory holds. */
   void end(boolean started) {
     this.started = started;
-    ended = true;
+    stdout.end();
+    stderr.end();
+    endedMs = Math.min(endedMs, clockMs());
   }
 
-  /** True if a file was emptied. */
-  boolean trim(long maxBytes) {
-    boolean trimmed = stdout.trim(maxBytes);
-    return stderr.trim(maxBytes) || trimmed;
+  boolean endedBefore(long timeMs) {
+    return endedMs < timeMs;
+  }
+
+  long owedBytes() {
+    return stdout.owedBytes() + stderr.owedBytes();
+  }
+
+  /** Whether the last chunk has been delivered. */
+  boolean isShipped() {
+    return shipped;
   }
 
   /** What may be shipped now. After the attempt's end, the final call gives the last chunk. */
   List<LogChunk> next(long nowMs) {
-    boolean ending = ended;
+    boolean ending = endedBefore(Long.MAX_VALUE);
     List<LogChunk> chunks = new ArrayList<>();
-    boolean drained = true;
     if (started) {
-      drained = read(stdout, LogStream.STDOUT, ending, nowMs, chunks);
-      drained &= read(stderr, LogStream.STDERR, ending, nowMs, chunks);
+      read(stdout, LogStream.STDOUT, nowMs, chunks);
+      read(stderr, LogStream.STDERR, nowMs, chunks);
     }
-    if (ending && drained) {
+    if (ending && (!started || owedBytes() == 0)) {
+      markEnd(stderr, LogStream.STDERR, chunks);
+      markEnd(stdout, LogStream.STDOUT, chunks);
       if (chunks.isEmpty()) {
-        chunks.add(chunk(LogStream.STDOUT, stdout.offset(), ByteBuffer.allocate(0)));
+        chunks.add(chunk(LogStream.STDOUT, 0, ByteBuffer.allocate(0)));
       }
       chunks.get(chunks.size() - 1).setLast(true);
     }
     return chunks;
   }
 
-  void savePlace() {
-    files.writeShipped(stdout.save() + " " + stderr.save() + "\n");
+  /** Takes what {@link #next} gave, once it is in the logs topic. */
+  void delivered(List<LogChunk> chunks) {
+    for (LogChunk chunk : chunks) {
+      (chunk.getStream() == LogStream.STDOUT ? stdout : stderr).delivered(endOf(chunk));
+      if (chunk.getLast()) {
+        shipped = true;
+      }
+    }
+    if (!shipped) {
+      savePlace(/* durably= */ false);
+    }
   }
 
-  private boolean read(
-      OutputCursor cursor, LogStream stream, boolean ending, long nowMs, List<LogChunk> chunks) {
+  synchronized void savePlace(boolean durably) {
+    files.writeShipped(stdout.save() + " " + stderr.save() + "\n", durably);
+  }
+
+  private void read(OutputCursor cursor, LogStream stream, long nowMs, List<LogChunk> chunks) {
     for (int i = 0; i < PIECES_AT_ONCE; i++) {
-      OutputCursor.Piece piece = cursor.next(ending, nowMs);
+      OutputCursor.Piece piece = cursor.next(nowMs);
       if (piece == null) {
-        return true;
+        return;
       }
       chunks.add(chunk(stream, piece.offset(), piece.data()));
     }
-    return false;
+  }
+
+  /** The final chunks give each stream's length, so that a reader can tell what it has missed. */
+  private void markEnd(OutputCursor cursor, LogStream stream, List<LogChunk> chunks) {
+    long end = cursor.offset();
+    if (end > 0
+        && chunks.stream().noneMatch(chunk -> chunk.getStream() == stream && endOf(chunk) == end)) {
+      chunks.add(chunk(stream, end, ByteBuffer.allocate(0)));
+    }
+  }
+
+  private static long endOf(LogChunk chunk) {
+    return chunk.getOffset() + chunk.getData().limit();
   }
 
   private LogChunk chunk(LogStream stream, long offset, ByteBuffer data) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * started PID START_TICKS SUPERVISOR_PID   by the task's process, just before it becomes the task
  * healthy true|false                       by the agent
- * trimmed                                  by the agent, when it empties an output file
+ * trimmed                                  by a 0.1.0 agent, when it emptied an output file
  * stopping OUTCOME KILL_UPTIME_MS MESSAGE  by whoever is about to signal it
  * exited CODE                              by the supervisor
  * unstarted OUTCOME MESSAGE                by the agent, in place of `started`

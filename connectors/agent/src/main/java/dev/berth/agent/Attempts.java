@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * stays open until it has ended, its placement has gone and its output has been shipped.
  */
 final class Attempts {
-  private static final long TRIM_EVERY_MS = 200;
   private static final long LONGEST_REST_MS = 40;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
@@ -48,7 +47,6 @@ final class Attempts {
   private final Map<Long, Open> open = new TreeMap<>();
   private boolean caughtUp;
   private boolean leaving;
-  private long trimAtMs;
 
   Attempts(
       AgentSettings settings,
@@ -179,10 +177,6 @@ final class Attempts {
       processes.scan(nowMs, sinceTicks);
       due.forEach(attempt -> attempt.advance(processes, nowMs));
     }
-    if (nowMs >= trimAtMs) {
-      trimAtMs = nowMs + TRIM_EVERY_MS;
-      open.values().forEach(this::trim);
-    }
     open.values().removeIf(this::settle);
     return open.values().stream()
         .mapToLong(entry -> entry.attempt.dueMs())
@@ -245,12 +239,6 @@ final class Attempts {
       entry.shipped = true;
     } else {
       shipper.follow(log);
-    }
-  }
-
-  private void trim(Open entry) {
-    if (entry.attempt.hasStarted() && entry.log.trim(settings.maxOutputBytes())) {
-      entry.attempt.noteTrimmed();
     }
   }
 

@@ -25,8 +25,7 @@ final class Endings {
     this.bootId = bootId;
   }
 
-  AttemptStatus.Cause of(
-      AttemptRecord record, AttemptStatus status, AttemptFiles files, long nowMs) {
+  AttemptStatus.Cause of(AttemptRecord record, AttemptStatus status, AttemptFiles files) {
     AttemptStatus.Cause cause = status.cause();
     Integer exitCode = status.exitCode();
     if (cause != null && cause.outcome() == Outcome.DISCONNECTED && cause.message().isEmpty()) {
@@ -64,22 +63,18 @@ final class Endings {
         Outcome.EXITED,
         complaint.startsWith(Host.SHELL + ":") && complaint.endsWith("not found")
             ? complaint
-            : remark(files, exitCode, status.trimmed(), nowMs - record.launchedUptimeMs()));
+            : remark(files, exitCode, status.trimmed()));
   }
 
-  private String remark(AttemptFiles files, int exitCode, boolean trimmed, long ranMs) {
+  private String remark(AttemptFiles files, int exitCode, boolean trimmed) {
     if (exitCode != 0 && data.freeBytes() < settings.minFreeBytes()) {
       return "the node's disk is full, with %s free under %s"
           .formatted(bytes(data.freeBytes()), settings.dataDir());
     }
-    if (trimmed) {
-      return "its output passed %s, so the node dropped the older part and its log has gaps"
-          .formatted(bytes(settings.maxOutputBytes()));
-    }
     long written = Math.max(files.stdout().toFile().length(), files.stderr().toFile().length());
-    return written > OutputCursor.allowance(settings.logBytesPerSecond(), ranMs)
-        ? "its output was over the cap of %s a second, so its log has gaps; see %s on the node"
-            .formatted(bytes(settings.logBytesPerSecond()), files.directory())
+    return trimmed || written > settings.maxOutputBytes()
+        ? "its output passed %s, so the node dropped the oldest part"
+            .formatted(bytes(settings.maxOutputBytes()))
         : "";
   }
 

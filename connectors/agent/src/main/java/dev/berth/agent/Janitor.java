@@ -22,6 +22,7 @@ final class Janitor implements AutoCloseable {
   private final AgentSettings settings;
   private final DataDirectory data;
   private final List<String> remove = new ArrayList<>();
+  private volatile boolean removing;
 
   Janitor(AgentSettings settings, DataDirectory data) {
     this.settings = settings;
@@ -37,6 +38,11 @@ final class Janitor implements AutoCloseable {
     kept.add(new Closed(files, closedAtMs));
   }
 
+  /** Whether launches lack room that the removal of closed attempts cannot give. */
+  boolean isOutOfRoom() {
+    return kept.isEmpty() && !removing && data.freeBytes() < settings.minFreeBytes();
+  }
+
   private void run() {
     // Where rm can, it leaves alone what a task has mounted.
     if (Host.run(with(remove, List.of("--one-file-system"))).isPresent()) {
@@ -44,7 +50,9 @@ final class Janitor implements AutoCloseable {
     }
     try {
       while (!thread.isInterrupted()) {
+        removing = true;
         List<String> due = takeDue();
+        removing = !due.isEmpty();
         if (due.isEmpty()) {
           Thread.sleep(EVERY_MS);
         } else if (Host.run(with(remove, due)).isEmpty()) {

@@ -29,14 +29,16 @@ final class LogShipper implements AutoCloseable {
   private static final int ROUND_BYTES = 2 << 20;
 
   private final Function<LogChunk, CompletableFuture<?>> send;
+  private final Trimmer trimmer;
   private final Queue<AttemptLog> added = new ConcurrentLinkedQueue<>();
   private final Deque<AttemptLog> logs = new ArrayDeque<>();
   private final Semaphore news = new Semaphore(0);
   private final Thread thread = Host.daemon("logs", this::run);
   private LongConsumer onShipped = attemptId -> {};
 
-  LogShipper(Function<LogChunk, CompletableFuture<?>> send) {
+  LogShipper(Function<LogChunk, CompletableFuture<?>> send, Trimmer trimmer) {
     this.send = send;
+    this.trimmer = trimmer;
   }
 
   /** Calls {@code onShipped} with an attempt's id once its last chunk has been delivered. */
@@ -46,6 +48,7 @@ final class LogShipper implements AutoCloseable {
   }
 
   void follow(AttemptLog log) {
+    trimmer.watch(log);
     added.add(log);
     wake();
   }
@@ -94,10 +97,9 @@ final class LogShipper implements AutoCloseable {
     deliver(round.values().stream().flatMap(List::stream).toList());
     round.forEach(
         (log, chunks) -> {
-          if (isLast(chunks)) {
+          log.delivered(chunks);
+          if (log.isShipped()) {
             onShipped.accept(log.attemptId());
-          } else {
-            log.savePlace();
           }
         });
     return bytes >= OutputCursor.PIECE_BYTES;

@@ -4,21 +4,20 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one output file at a capped rate. A burst passes whole. In a flood the cursor skips ahead,
- * so that readers see the beginning, something recent, and always the end.
- *
- * <p>The file may be emptied, by the agent or by the task. Offsets go on rising when it is.
+ * Reads one output file in order, at a capped rate. The cap only delays. Bytes are passed over only
+ * when the file no longer has them, and then the offsets jump, which is how readers see the gap.
  */
 final class OutputCursor {
   static final int PIECE_BYTES = 64 << 10;
 
-  private static final long BURST_SECONDS = 16;
+  private static final long BURST_SECONDS = 120;
+
+  /** A file that cannot be read for this long is given up, so that its attempt can be closed. */
+  private static final long UNREADABLE_MS = 60_000;
 
   record Piece(long offset, ByteBuffer data) {}
 
@@ -26,90 +25,117 @@ final class OutputCursor {
   private final long bytesPerSecond;
   private final double burstBytes;
 
-  /** The offset of the file's first byte. */
+  /** The offset of the file's first byte, which is above 0 once the file has been emptied. */
   private long base;
 
+  /** In the file: where the kept bytes begin, where reading goes on, and the end as last seen. */
+  private long floor;
+
   private long position;
+  private long size;
+  private long deliveredOffset;
   private double creditBytes;
   private long creditedMs;
-  private boolean drained;
+  private long readableMs;
+  private boolean ended;
 
   OutputCursor(Path file, long base, long position, long bytesPerSecond, long nowMs) {
     this.file = file.toFile();
     this.base = base;
     this.position = position;
+    this.size = position;
+    this.deliveredOffset = base + position;
     this.bytesPerSecond = bytesPerSecond;
-    this.burstBytes = allowance(bytesPerSecond, 0) - PIECE_BYTES;
+    this.burstBytes = Math.max(PIECE_BYTES, (double) bytesPerSecond * BURST_SECONDS);
     this.creditBytes = burstBytes;
     this.creditedMs = nowMs;
+    this.readableMs = nowMs;
   }
 
-  /** The most that can be shipped of a task that runs for this long. */
-  static double allowance(long bytesPerSecond, long ranMs) {
-    double rate = (double) bytesPerSecond;
-    return Math.max(PIECE_BYTES, rate * BURST_SECONDS)
-        + rate * Math.max(0, ranMs) / 1000
-        + PIECE_BYTES;
+  Path file() {
+    return file.toPath();
   }
 
-  /** Null if nothing may be shipped now; once the task has {@code ended}, if nothing is left. */
-  synchronized @Nullable Piece next(boolean ended, long nowMs) {
-    long size = file.length();
-    if (size < position) {
-      base += position;
-      position = 0;
-    }
+  /** The output is what the file holds now, even if a process that escaped goes on writing. */
+  synchronized void end() {
+    look();
+    ended = true;
+  }
+
+  /** Null if nothing may be shipped now. */
+  synchronized @Nullable Piece next(long nowMs) {
+    look();
     creditBytes =
         Math.min(burstBytes, creditBytes + (double) bytesPerSecond * (nowMs - creditedMs) / 1000);
     creditedMs = nowMs;
-    int length = (int) Math.min(PIECE_BYTES, size - position);
-    if (length == 0 || drained) {
+    long wanted = Math.min(PIECE_BYTES, size - position);
+    // At any rate a piece goes each second, so that readers see that more is coming.
+    if (wanted == 0 || creditBytes < Math.min(wanted, bytesPerSecond)) {
+      readableMs = nowMs;
       return null;
     }
-    if (creditBytes < length) {
-      if (ended || size - position > burstBytes) {
-        position = size - length;
-      }
-      if (!ended) {
-        return null;
-      }
-      drained = true;
-    }
-    byte[] data = new byte[length];
+    byte[] data = new byte[(int) Math.min(wanted, (long) creditBytes)];
     try (RandomAccessFile text = new RandomAccessFile(file, "r")) {
       text.seek(position);
       text.readFully(data);
     } catch (IOException e) {
+      if (ended && nowMs - readableMs > UNREADABLE_MS) {
+        position = size;
+      }
       return null;
     }
-    Piece piece = new Piece(base + position, ByteBuffer.wrap(data));
-    position += length;
-    creditBytes -= length;
+    readableMs = nowMs;
+    Piece piece = new Piece(offset(), ByteBuffer.wrap(data));
+    position += data.length;
+    creditBytes -= data.length;
     return piece;
   }
 
-  /** Empties a file that is over the limit. The task appends, so it goes on at the new end. */
-  synchronized boolean trim(long maxBytes) {
-    if (file.length() <= maxBytes) {
-      return false;
-    }
-    try (FileChannel text = FileChannel.open(file.toPath(), StandardOpenOption.WRITE)) {
-      long size = text.size();
-      text.truncate(0);
-      base += size;
-      position = 0;
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
+  /** As of the last look at the file. */
+  synchronized long owedBytes() {
+    return size - position;
+  }
+
+  synchronized long keptBytes() {
+    look();
+    return size - floor;
+  }
+
+  /** Never again reads any but the newest bytes, and gives where in the file those begin. */
+  synchronized long keepOnly(long newestBytes) {
+    floor = Math.max(floor, size - newestBytes);
+    position = Math.max(position, floor);
+    return floor;
   }
 
   synchronized long offset() {
     return base + position;
   }
 
-  /** The two numbers from which a cursor resumes. */
+  /** All that was read before this offset is in the logs topic. */
+  synchronized void delivered(long offset) {
+    deliveredOffset = offset;
+  }
+
+  /** The two numbers from which a cursor resumes, always of the same length. */
   synchronized String save() {
-    return base + " " + position;
+    return padded(base) + " " + padded(Math.max(floor, deliveredOffset - base));
+  }
+
+  private static String padded(long number) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, 18 - digits.length())) + digits;
+  }
+
+  private void look() {
+    long length = file.length();
+    if (length < size) {
+      base += size;
+      floor = 0;
+      position = 0;
+      size = length;
+    } else if (!ended) {
+      size = length;
+    }
   }
 }

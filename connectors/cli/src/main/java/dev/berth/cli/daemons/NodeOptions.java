@@ -78,14 +78,14 @@ final class NodeOptions {
       names = "--max-output",
       paramLabel = "SIZE",
       converter = Converters.Bytes.class,
-      description = "Empty a task's output file when it passes this. Default: 1Gi.")
+      description = "Keep the newest of each output stream, up to this. Default: 1Gi.")
   @Nullable Long maxOutputBytes;
 
   @Option(
       names = "--log-rate",
       paramLabel = "SIZE",
       converter = Converters.Bytes.class,
-      description = "Output sent to Kafka each second, for each stream. Default: 256Ki.")
+      description = "Output sent each second, for each stream; more waits. Default: 512Ki.")
   @Nullable Long logBytesPerSecond;
 
   /** Whatever a flag gives replaces what the builder has. */
