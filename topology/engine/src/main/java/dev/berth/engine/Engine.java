@@ -10,13 +10,16 @@ import dev.berth.avro.TaskStatus;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
 import dev.berth.engine.model.Job;
+import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.nodes.Heartbeats;
+import dev.berth.engine.nodes.Repeats;
 import dev.berth.engine.status.Publisher;
 import dev.berth.engine.status.Views;
 import dev.berth.engine.storage.RequestLog;
 import dev.berth.engine.storage.Saver;
 import dev.berth.schemas.spec.Refusal;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,7 @@ public final class Engine {
   private final Store state;
   private final Passes passes;
   private final Heartbeats heartbeats;
+  private final Repeats repeats;
   private final Requests requests;
   private final RequestLog requestLog;
   private final Saver saver;
@@ -50,6 +54,7 @@ public final class Engine {
     pool = parts.pool;
     passes = new Passes(parts);
     heartbeats = new Heartbeats(pool, parts.journal, parts.tasks, parts.nodes, parts.leases);
+    repeats = new Repeats(pool, parts.journal, parts.tasks);
     requestLog = new RequestLog(name, requestStore);
     saver = new Saver(pool, state);
     views = new Views(pool);
@@ -127,6 +132,21 @@ public final class Engine {
     return DryRun.plan(pool, state, command);
   }
 
+  /**
+   * Stands in for a heartbeat that the host cannot decode yet. It renews the lease of each of these
+   * nodes that is known and not lost.
+   */
+  public void vouchFor(Collection<String> names, long timeMs) {
+    pool.nowMs = Math.max(pool.nowMs, timeMs);
+    parts.leases.advance(timeMs);
+    for (String name : names) {
+      Node node = pool.cluster.nodes.get(name);
+      if (node != null && !node.lost) {
+        parts.leases.renew(node);
+      }
+    }
+  }
+
   /** Answers a command that the host has refused. */
   public void reject(Command command, Refusal refusal, long timeMs) {
     pool.nowMs = Math.max(pool.nowMs, timeMs);
@@ -148,10 +168,19 @@ public final class Engine {
     }
   }
 
+  /**
+   * Has later calls of {@link #publishStatus} write the placement or stop order of every live
+   * attempt again, in case the topic has lost it. This changes no state and makes no event.
+   */
+  public void repeatPlacements() {
+    repeats.everything();
+  }
+
   /** Emits changed status, and changes of reason as events. Returns whether more is left. */
   public boolean publishStatus() {
     parts.line.rejudge();
-    return pool.configured && publisher.publish();
+    boolean morePlacements = repeats.write();
+    return (pool.configured && publisher.publish()) || morePlacements;
   }
 
   /** When the host must deliver a tick, or {@link Long#MAX_VALUE}. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobState;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.NodeStatus;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
@@ -36,6 +37,21 @@ class HeartbeatsTest {
     bench.apply("{command: work}");
 
     assertThat(bench.engine.nodes().get(0).getState()).isEqualTo(NodeState.READY);
+  }
+
+  @Test
+  void theHostCanVouchForANodeButNotReviveOne() {
+    bench.join("n1", 1);
+    bench.join("n2", 1);
+    for (int second = 0; second < 40; second++) {
+      bench.engine.vouchFor(List.of("n1", "stranger"), bench.nowMs);
+      bench.waitSeconds(1);
+    }
+    bench.engine.vouchFor(List.of("n2"), bench.nowMs);
+
+    assertThat(bench.engine.nodes())
+        .extracting(NodeStatus::getState)
+        .containsExactly(NodeState.READY, NodeState.LOST);
   }
 
   @Test

@@ -1,11 +1,13 @@
 package dev.berth.engine.jobs;
 
-import dev.berth.avro.GangPeers;
+import dev.berth.avro.state.StoredEntry;
+import dev.berth.avro.state.StoredPeers;
 import dev.berth.engine.journal.Journal;
 import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Roster;
 import dev.berth.schemas.spec.IdSet;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,17 +43,40 @@ final class Peers {
   }
 
   private void announce(Job job, List<Attempt> attempts) {
-    int[] ids = job.instances.running.stream().toArray();
-    List<String> addresses =
-        Arrays.stream(ids).mapToObj(id -> addressOf(job.instances.attemptOf(id).node)).toList();
-    Attempt first = job.instances.attemptOf(ids[0]);
+    Attempt first = job.instances.attemptOf(job.instances.running.first());
     if (attempts.contains(first)) {
       job.gang.masterPort = freePort(first);
       pool.changes.save(job);
     }
-    for (Attempt attempt : attempts) {
-      int rank = Arrays.binarySearch(ids, attempt.instance.id);
-      journal.run(attempt, new GangPeers(addresses, rank, job.gang.masterPort));
+    Roster roster = enrol(job, attempts);
+    StoredEntry entry = new StoredEntry();
+    entry.setPeers(roster.peers);
+    pool.changes.unsavedEntries.put(roster.key(), entry);
+    attempts.forEach(journal::run);
+  }
+
+  /** Gives running members, in the order of their attempts' ids, the gang as it stands. */
+  static Roster enrol(Job job, List<Attempt> attempts) {
+    int[] ids = job.instances.running.stream().toArray();
+    Roster roster =
+        new Roster(
+            new StoredPeers(
+                Arrays.stream(ids)
+                    .mapToObj(id -> addressOf(job.instances.attemptOf(id).node))
+                    .toList(),
+                job.gang.masterPort,
+                attempts.stream().map(attempt -> attempt.id).toList(),
+                attempts.stream()
+                    .map(attempt -> Arrays.binarySearch(ids, attempt.instance.id))
+                    .toList()));
+    attempts.forEach(roster::enrol);
+    return roster;
+  }
+
+  void remove(Attempt attempt) {
+    Roster roster = attempt.roster;
+    if (roster != null && --roster.liveMembers == 0) {
+      pool.changes.unsavedEntries.put(roster.key(), null);
     }
   }
 

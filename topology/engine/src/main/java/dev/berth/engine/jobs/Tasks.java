@@ -23,6 +23,7 @@ import dev.berth.engine.model.Variant;
 import dev.berth.engine.queues.Order;
 import dev.berth.schemas.spec.Text;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -91,7 +92,7 @@ public final class Tasks {
             job.waitingSinceMs == Time.NONE ? pool.nowMs : job.waitingSinceMs);
     journal.event(job, attempt.node, event -> event.setPlaced(placed));
     if (job.spec.getGang() == null) {
-      journal.run(attempt, null);
+      journal.run(attempt);
     } else {
       peers.add(attempt);
     }
@@ -100,6 +101,26 @@ public final class Tasks {
   /** Sends the placements of the gang members started since the last call. */
   public void announceGangs() {
     peers.announce();
+  }
+
+  /** Writes the attempt's placement or stop order again. */
+  public void repeat(Attempt attempt) {
+    if (attempt.stopping()) {
+      journal.stop(attempt);
+      return;
+    }
+    Job job = attempt.job();
+    if (job.spec.getGang() != null && attempt.roster == null) {
+      // Formats 1 and 2 did not keep what members were told.
+      Peers.enrol(
+          job,
+          job.instances.running.stream()
+              .mapToObj(job.instances::attemptOf)
+              .filter(member -> member.roster == null)
+              .sorted(Comparator.comparingLong(member -> member.id))
+              .toList());
+    }
+    journal.run(attempt);
   }
 
   /** Takes an agent's word that the attempt runs. */
@@ -191,6 +212,7 @@ public final class Tasks {
                   message);
         });
     Accounts.count(pool, attempt, -1);
+    peers.remove(attempt);
     order.reorder(job.member);
     total(job, counted -> counted.failures += failure ? 1 : 0);
     pool.budget--;

@@ -1,7 +1,6 @@
 package dev.berth.engine.journal;
 
 import dev.berth.avro.Event;
-import dev.berth.avro.GangPeers;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobChanged;
 import dev.berth.avro.JobSpec;
@@ -10,7 +9,6 @@ import dev.berth.avro.NodeState;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
-import dev.berth.avro.TaskSpec;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Job;
@@ -18,7 +16,6 @@ import dev.berth.engine.model.JobSpecs;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -70,34 +67,39 @@ public final class Journal {
   }
 
   /** Tells the attempt's agent to run it. */
-  public void run(Attempt attempt, @Nullable GangPeers peers) {
-    place(attempt, attempt.variant.task(), peers);
+  public void run(Attempt attempt) {
+    Placement placement = stopOrder(attempt);
+    placement.setTask(attempt.variant.task());
+    placement.setGang(attempt.roster == null ? null : attempt.roster.peersOf(attempt));
+    place(placement);
   }
 
   public void stop(Attempt attempt) {
-    place(attempt, null, null);
+    place(stopOrder(attempt));
   }
 
-  private void place(Attempt attempt, @Nullable TaskSpec task, @Nullable GangPeers peers) {
+  public Placement stopOrder(Attempt attempt) {
     Job job = attempt.job();
-    Node node = attempt.node;
-    Placement placement =
-        new Placement(
-            pool.name,
-            node.name,
-            node.info.getIncarnation(),
-            attempt.id,
-            job.name,
-            job.id,
-            attempt.instance.id,
-            Specs.instances(job.spec),
-            job.spec.getUser(),
-            attempt.variant.role,
-            task,
-            attempt.devices,
-            attempt.disconnectAfterMs,
-            peers);
-    outputs.placement(node.name, attempt.id, placement);
+    return new Placement(
+        pool.name,
+        attempt.node.name,
+        attempt.node.info.getIncarnation(),
+        attempt.id,
+        job.name,
+        job.id,
+        attempt.instance.id,
+        attempt.instances,
+        job.spec.getUser(),
+        attempt.variant.role,
+        null,
+        attempt.devices,
+        attempt.disconnectAfterMs,
+        null,
+        attempt.placedMs);
+  }
+
+  public void place(Placement placement) {
+    outputs.placement(placement.getNode(), placement.getAttemptId(), placement);
   }
 
   /** Tells the agent that the attempt's end has been seen. */

@@ -2,6 +2,7 @@ package dev.berth.engine.model;
 
 import dev.berth.avro.StopCause;
 import dev.berth.engine.resources.Tally;
+import dev.berth.schemas.spec.Specs;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,11 @@ public final class Attempt {
   public final Node node;
   public final List<Integer> devices;
   public final long placedMs;
+
+  /** The job's count when it was placed, which is what its agent was told. */
+  public int instances;
+
+  public @Nullable Roster roster;
   public long startedMs = Time.NONE;
   public long healthySinceMs = Time.NONE;
   public Map<String, Integer> ports = Map.of();
@@ -49,6 +55,7 @@ public final class Attempt {
     this.node = node;
     this.devices = devices;
     this.placedMs = placedMs;
+    this.instances = Specs.instances(variant.job.spec);
   }
 
   public Job job() {

@@ -16,6 +16,10 @@ public final class EntryKeys {
     return "node/" + name;
   }
 
+  static String peers(long firstAttemptId) {
+    return "peers/" + firstAttemptId;
+  }
+
   public static String orphan(long attemptId) {
     return "orphan/" + attemptId;
   }

@@ -23,6 +23,9 @@ public final class Node {
   public boolean draining;
   public long drainDeadlineMs = Time.NEVER;
 
+  /** Its agent sends heartbeats, but has shown that it does not read its placements. */
+  public boolean deaf;
+
   // Derived.
   public Map<String, String> labels = Map.of();
   public Room empty = Room.of(new Tally());

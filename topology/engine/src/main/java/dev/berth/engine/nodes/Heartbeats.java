@@ -100,7 +100,9 @@ public final class Heartbeats {
                   heartbeat.getLabels(),
                   heartbeat.getGangPorts(),
                   List.of(),
-                  false);
+                  false,
+                  "",
+                  0L);
         });
     journal.node(node, message);
     return node;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredNode;
@@ -80,7 +81,7 @@ public final class Nodes {
       keepNothingOn(node);
     }
     StoredEntry entry = new StoredEntry();
-    entry.setNode(new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs));
+    entry.setNode(new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs, node.deaf));
     pool.changes.unsavedEntries.put(EntryKeys.node(node.name), entry);
     pool.changes.unpublishedNodes.add(node);
     pool.reconsider();
@@ -238,11 +239,12 @@ public final class Nodes {
     if (!attempt.stopping()) {
       journal.stop(attempt);
     }
-    addOrphan(new Orphan(attempt.id, node, attempt.request(), attempt.devices));
+    Placement order = journal.stopOrder(attempt);
+    addOrphan(new Orphan(node, attempt.request(), order));
     StoredEntry entry = new StoredEntry();
     entry.setOrphan(
         new StoredOrphan(
-            attempt.id, node.name, attempt.variant.shape().resources(), attempt.devices));
+            attempt.id, node.name, attempt.variant.shape().resources(), attempt.devices, order));
     pool.changes.unsavedEntries.put(EntryKeys.orphan(attempt.id), entry);
   }
 

@@ -9,6 +9,7 @@ import dev.berth.avro.state.StoredChunk;
 import dev.berth.avro.state.StoredGang;
 import dev.berth.avro.state.StoredInstance;
 import dev.berth.avro.state.StoredJob;
+import dev.berth.avro.state.StoredPeers;
 import dev.berth.avro.state.StoredReservation;
 import dev.berth.avro.state.StoredRollout;
 import dev.berth.avro.state.StoredSpec;
@@ -25,6 +26,7 @@ import dev.berth.engine.model.Member;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Reservation;
 import dev.berth.engine.model.Rollout;
+import dev.berth.engine.model.Roster;
 import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Template;
 import dev.berth.engine.model.Time;
@@ -43,6 +45,7 @@ final class JobLoader {
   private final QueueTree queues;
   private final Map<Long, Template> templates = new HashMap<>();
   private final Map<Long, List<StoredChunk>> chunks = new HashMap<>();
+  private final Map<Long, Roster> rosters = new HashMap<>();
   private final List<Attempt> attempts = new ArrayList<>();
 
   JobLoader(Pool pool, QueueTree queues) {
@@ -56,6 +59,11 @@ final class JobLoader {
 
   void addChunk(StoredChunk chunk) {
     chunks.computeIfAbsent(chunk.getJobId(), id -> new ArrayList<>()).add(chunk);
+  }
+
+  void addPeers(StoredPeers peers) {
+    Roster roster = new Roster(peers);
+    peers.getAttemptIds().forEach(id -> rosters.put(id, roster));
   }
 
   /** Returns the jobs that are live. */
@@ -212,6 +220,13 @@ final class JobLoader {
     attempt.deadlineMs = requireNonNullElse(stored.getDeadlineMs(), Time.NEVER);
     attempt.stuck = stored.getStuck();
     attempt.disconnectAfterMs = stored.getDisconnectAfterMs();
+    if (stored.getInstances() > 0) {
+      attempt.instances = stored.getInstances();
+    }
+    Roster roster = rosters.get(attempt.id);
+    if (roster != null) {
+      roster.enrol(attempt);
+    }
     return attempt;
   }
 

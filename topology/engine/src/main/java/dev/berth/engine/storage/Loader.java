@@ -2,9 +2,11 @@ package dev.berth.engine.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.avro.Placement;
 import dev.berth.avro.state.EarlyCommand;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredJob;
+import dev.berth.avro.state.StoredOrphan;
 import dev.berth.avro.state.StoredPool;
 import dev.berth.engine.io.NewerFormatException;
 import dev.berth.engine.io.Store;
@@ -79,6 +81,7 @@ public final class Loader {
     JobLoader jobs = new JobLoader(pool, queues);
     all(StoredEntry::getSpec).forEach(jobs::addSpec);
     all(StoredEntry::getChunk).forEach(jobs::addChunk);
+    all(StoredEntry::getPeers).forEach(jobs::addPeers);
     List<Job> live =
         jobs.load(
             all(StoredEntry::getJob).sorted(Comparator.comparingLong(StoredJob::getId)).toList());
@@ -118,6 +121,7 @@ public final class Loader {
                     node.lost = stored.getLost();
                     node.draining = stored.getDraining();
                     node.drainDeadlineMs = stored.getDrainDeadlineMs();
+                    node.deaf = stored.getDeaf();
                   });
               nodes.restore(node);
             });
@@ -126,12 +130,27 @@ public final class Loader {
             stored -> {
               Node node = requireNonNull(pool.cluster.nodes.get(stored.getNode()));
               nodes.addOrphan(
-                  new Orphan(
-                      stored.getAttemptId(),
-                      node,
-                      pool.names.read(stored.getResources()),
-                      stored.getDevices()));
+                  new Orphan(node, pool.names.read(stored.getResources()), order(node, stored)));
             });
+  }
+
+  /** Formats 1 and 2 kept no order, but all that an agent needs to stop the attempt. */
+  private Placement order(Node node, StoredOrphan stored) {
+    if (stored.getOrder() != null) {
+      return stored.getOrder();
+    }
+    return Placement.newBuilder()
+        .setPool(pool.name)
+        .setNode(node.name)
+        .setIncarnation(node.info.getIncarnation())
+        .setAttemptId(stored.getAttemptId())
+        .setJob("")
+        .setJobId(0)
+        .setInstance(0)
+        .setInstances(0)
+        .setUser("")
+        .setGpuDevices(stored.getDevices())
+        .build();
   }
 
   private void resume(Job job) {

@@ -261,7 +261,8 @@ public final class Saver {
         Time.orNull(attempt.endsByMs),
         Time.orNull(attempt.deadlineMs),
         attempt.stuck,
-        attempt.disconnectAfterMs);
+        attempt.disconnectAfterMs,
+        attempt.instances);
   }
 
   private static @Nullable Integer index(@Nullable Variant variant) {

@@ -67,6 +67,7 @@ public final class Messages {
     heartbeat.setGangPorts("29500-29563");
     heartbeat.setReports(reports);
     heartbeat.setComplete(complete);
+    heartbeat.setSucceeds("");
     Command command = envelope(pool);
     command.setHeartbeat(heartbeat);
     return command;
