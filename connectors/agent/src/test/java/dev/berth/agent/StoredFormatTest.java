@@ -40,12 +40,12 @@ class StoredFormatTest extends OnNode {
 
     assertThat(node.start().incarnation()).isEqualTo("0b0e8c1e-55c2-4a53-9d0c-6f1f4a7c2e10");
     assertThat(node.awaitEnd(11))
-        .isEqualTo(new TaskReport(11L, Outcome.EXITED, 3, true, Map.of(), ""));
+        .isEqualTo(new TaskReport(11L, Outcome.EXITED, 3, true, Map.of(), "", 0L));
     assertThat(node.awaitOutput(11, LogStream.STDOUT)).isEqualTo("two\n");
     assertThat(node.awaitEnd(12))
         .isEqualTo(
             new TaskReport(
-                12L, Outcome.LOST, null, true, Map.of("http", 20_417), "the node was restarted"));
+                12L, Outcome.LOST, null, true, Map.of("http", 20_417), "the node was restarted", 0L));
     assertThat(node.awaitEnd(13).getOutcome()).isEqualTo(Outcome.OUT_OF_MEMORY);
     assertThat(node.awaitEnd(13).getMessage()).startsWith("it used 70Mi");
     assertThat(node.reports(10)).isEmpty();

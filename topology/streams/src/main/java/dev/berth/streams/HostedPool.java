@@ -134,7 +134,7 @@ final class HostedPool {
     }
     long wakeMs = caughtUp ? engine.nextWakeMs() : 0;
     if (nowMs >= ticker.dueMs(wakeMs)) {
-      sinks.tick(name, nowMs);
+      sinks.tick(name, nowMs, engine.sequence());
       ticker.sent(nowMs);
     }
     return ticker.dueMs(wakeMs);

@@ -98,8 +98,8 @@ final class Sinks {
     }
   }
 
-  void tick(String pool, long nowMs) {
-    Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs)).build();
+  void tick(String pool, long nowMs, long sequence) {
+    Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs, sequence)).build();
     context.forward(
         new Record<>(Address.ofPool(pool, pool), formats.ticks.write(tick), nowMs), heartbeats);
   }

@@ -72,6 +72,7 @@ public final class Problem extends RuntimeException {
       case UNKNOWN_POOL, UNKNOWN_JOB -> 404;
       case CONFLICT, JOB_ENDED, QUEUE_CLOSED -> 409;
       case LIMIT, UNKNOWN_QUEUE, UNSATISFIABLE, GANG_TIMEOUT, DEPENDENCY_FAILED, UNKNOWN -> 422;
+      case UNAVAILABLE -> 503;
     };
   }
 }

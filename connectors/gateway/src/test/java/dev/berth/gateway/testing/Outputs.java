@@ -101,7 +101,7 @@ public final class Outputs implements AutoCloseable {
       String bytes) {
     ByteBuffer data = ByteBuffer.wrap(bytes.getBytes(ISO_8859_1));
     return new LogChunk(
-        pool, job, jobId, instance, attemptId, "n1", LogStream.STDOUT, offset, data, false);
+        pool, job, jobId, instance, attemptId, "n1", LogStream.STDOUT, offset, data, false, 0L);
   }
 
   public Outputs log(LogChunk chunk) {

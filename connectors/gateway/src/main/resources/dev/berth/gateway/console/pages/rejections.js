@@ -12,6 +12,7 @@ const ABOUT_A_KNOWN_JOB = [
   'unsatisfiable',
   'gang-timeout',
   'dependency-failed',
+  'unavailable',
 ];
 
 /** @param {View} view */
