@@ -3,13 +3,16 @@ package dev.berth.kafka;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the failures of Kafka's clients into one line each. */
 final class Failures {
@@ -23,6 +26,19 @@ final class Failures {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new SetupException("interrupted while waiting for Kafka", e);
+    }
+  }
+
+  /** The answer, or empty if it failed in a way that is expected. */
+  static <T> Optional<T> awaitUnless(
+      Connection connection, Future<T> answer, Predicate<@Nullable Throwable> expected) {
+    try {
+      return Optional.ofNullable(await(connection, answer));
+    } catch (SetupException e) {
+      if (expected.test(e.getCause())) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

@@ -4,163 +4,159 @@ import dev.berth.schemas.SetupException;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
- * Creates Berth's topics, and refuses existing ones whose partitions or policies would break it.
+ * Creates Berth's topics, mends those that a broker made by itself, and refuses any whose
+ * partitions or policies would break it.
  */
-public final class TopicSetup {
-  private static final Duration SPREAD_TIMEOUT = Duration.ofSeconds(30);
+public final class TopicSetup implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration SPREAD_TIMEOUT = Duration.ofSeconds(10);
 
   private final Connection connection;
   private final Topics topics;
   private final Admin admin;
+  private final TopicSurveyor surveyor;
+  private final List<String> names = new ArrayList<>();
+  private Map<String, FoundTopic> prepared = Map.of();
 
-  private TopicSetup(Connection connection) {
+  public TopicSetup(Connection connection) {
     connection.checkListening();
     this.connection = connection;
     this.topics = connection.topics();
     this.admin = connection.admin();
+    this.surveyor = new TopicSurveyor(connection, admin);
+    topics.all().forEach(topic -> names.add(topic.name()));
+    names.addAll(topics.changelogs());
+    names.add(topics.schemasCopy());
+  }
+
+  /** Does {@link #prepare} once, and returns how many partitions the input topics have. */
+  public static int create(Connection connection, int partitions, int replication) {
+    try (TopicSetup setup = new TopicSetup(connection)) {
+      return setup.prepare(partitions, replication).partitions().orElseThrow();
+    }
+  }
+
+  /** Checks the topics that a part uses, and creates nothing. */
+  public static TopicSurvey check(Connection connection, List<? extends Topic<?>> used) {
+    try (TopicSetup setup = new TopicSetup(connection)) {
+      List<String> names = used.stream().map(Topic::name).toList();
+      return setup.verified(setup.surveyor.survey(names, TIMEOUT), names);
+    }
   }
 
   /**
-   * Creates the topics that are missing, checks them all and registers their schemas. Several
-   * processes may do so at once, and no right to create is needed if nothing is missing.
+   * Makes all the topics fit for use. Several processes may do so at once, and no right to create
+   * or alter is needed if nothing is amiss.
    *
    * @param partitions for a new installation; an existing one keeps its count
-   * @param replication 0 or less for the broker's default
-   * @return how many partitions the input topics have
+   * @param replication 0 or less for three, or as many as there are brokers
+   * @throws SetupException for what it cannot mend
    */
-  public static int create(Connection connection, int partitions, int replication) {
-    TopicSetup setup = new TopicSetup(connection);
-    try {
-      List<Topic<?>> all = setup.topics.all();
-      setup.createMissing(partitions, replication);
-      Map<Topic<?>, Integer> counts = setup.awaitAll();
-      setup.verify(all, counts);
-      all.forEach(each -> connection.registry().register(each.subject(), each.schema().toString()));
-      return setup.inputPartitions(counts).orElseThrow();
-    } finally {
-      setup.admin.close(Duration.ZERO);
+  public TopicSurvey prepare(int partitions, int replication) {
+    TopicMaker maker = new TopicMaker(connection, admin);
+    TopicSurvey survey = survey(TIMEOUT);
+    // Topics that were all made by hand with no settings still say how many partitions are meant.
+    int count = survey.partitions().orElse(Math.max(partitions, mostInputPartitions(survey)));
+    List<String> missing = missing(survey, names);
+    if (!missing.isEmpty()) {
+      List<String> made = maker.create(missing, count, replication, survey.brokers());
+      survey = await(later -> missing(later, made).isEmpty());
     }
+    List<String> adopted = new ArrayList<>();
+    for (FoundTopic topic : survey.found().values()) {
+      if (needsAdopting(topic, count) && maker.adopt(topic, count)) {
+        adopted.add(topic.name());
+      }
+    }
+    if (!adopted.isEmpty()) {
+      survey =
+          await(
+              later ->
+                  later.found().values().stream()
+                      .noneMatch(
+                          topic ->
+                              adopted.contains(topic.name())
+                                  && (topic.bare() || lacksPartitions(topic, count))));
+    }
+    prepared = verified(survey, essential()).found();
+    return survey;
   }
 
-  /**
-   * Checks the topics that a part uses, and creates nothing. Settings that its ACLs do not let it
-   * see go unchecked.
-   *
-   * @return each topic's number of partitions
-   */
-  public static Map<Topic<?>, Integer> check(Connection connection, List<? extends Topic<?>> used) {
-    TopicSetup setup = new TopicSetup(connection);
-    try {
-      Map<Topic<?>, Integer> counts = setup.partitionCounts(used);
-      setup.verify(used, counts);
-      return counts;
-    } finally {
-      setup.admin.close(Duration.ZERO);
-    }
+  /** Deletes the input topics that were given more partitions, with their unread commands. */
+  public void dropGrownInputs() {
+    List<String> grown = survey(TIMEOUT).grownInputs();
+    Failures.await(connection, admin.deleteTopics(grown).all());
+    await(later -> later.grownInputs().isEmpty());
   }
 
-  private void createMissing(int partitions, int replication) {
-    Map<Topic<?>, Integer> existing = partitionCounts(topics.all());
-    Optional<Integer> count = Optional.of(inputPartitions(existing).orElse(partitions));
-    Optional<Short> replicas =
-        replication > 0
-            ? Optional.of((short) Math.min(replication, Short.MAX_VALUE))
-            : Optional.empty();
-    List<NewTopic> missing =
-        topics.all().stream()
-            .filter(topic -> !existing.containsKey(topic))
-            .map(
-                topic ->
-                    new NewTopic(topic.name(), count, replicas)
-                        .configs(new TopicPolicy(topics, topic).settings()))
-            .toList();
-    for (Future<Void> created : admin.createTopics(missing).values().values()) {
-      unless(TopicExistsException.class, created);
-    }
+  /** All the installation's topics as they are now. */
+  public TopicSurvey survey(Duration timeout) {
+    return surveyor.survey(names, timeout);
   }
 
-  /** Brokers hear of a new topic a moment after the controller has accepted it. */
-  private Map<Topic<?>, Integer> awaitAll() {
+  /** One that an operator made with no settings, and that works, keeps its retention. */
+  private boolean needsAdopting(FoundTopic topic, int count) {
+    FoundTopic before = prepared.get(topic.name());
+    return topic.bare()
+        && ((before != null && !before.id().equals(topic.id()))
+            || lacksPartitions(topic, count)
+            || new TopicPolicy(topics, topic.name()).fault(topic.settings()).isPresent());
+  }
+
+  private boolean lacksPartitions(FoundTopic topic, int count) {
+    return new TopicPolicy(topics, topic.name()).holdsPools() && topic.partitions() < count;
+  }
+
+  private int mostInputPartitions(TopicSurvey survey) {
+    return survey.found().values().stream()
+        .filter(topic -> new TopicPolicy(topics, topic.name()).holdsPools())
+        .mapToInt(FoundTopic::partitions)
+        .max()
+        .orElse(0);
+  }
+
+  /** Brokers hear of a change a moment after the controller has accepted it. */
+  private TopicSurvey await(Predicate<TopicSurvey> done) {
     long deadlineNs = System.nanoTime() + SPREAD_TIMEOUT.toNanos();
-    Map<Topic<?>, Integer> counts = partitionCounts(topics.all());
-    while (counts.size() < topics.all().size() && System.nanoTime() - deadlineNs < 0) {
+    TopicSurvey survey = survey(TIMEOUT);
+    while (!done.test(survey) && System.nanoTime() - deadlineNs < 0) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
-      counts = partitionCounts(topics.all());
+      survey = survey(TIMEOUT);
     }
-    return counts;
+    return survey;
   }
 
-  /** Leaves out the topics that do not exist. */
-  private Map<Topic<?>, Integer> partitionCounts(List<? extends Topic<?>> wanted) {
-    Map<Topic<?>, Integer> counts = new LinkedHashMap<>();
-    var answers = admin.describeTopics(wanted.stream().map(Topic::name).toList()).topicNameValues();
-    for (Topic<?> topic : wanted) {
-      Optional.ofNullable(answers.get(topic.name()))
-          .flatMap(answer -> unless(UnknownTopicOrPartitionException.class, answer))
-          .ifPresent(description -> counts.put(topic, description.partitions().size()));
+  private TopicSurvey verified(TopicSurvey survey, List<String> needed) {
+    List<String> missing = missing(survey, needed);
+    if (!missing.isEmpty()) {
+      throw Failures.missingTopic(connection.bootstrap(), missing.get(0));
     }
-    return counts;
+    Optional<String> fault = survey.fault();
+    if (fault.isPresent()) {
+      throw new SetupException(fault.get());
+    }
+    return survey;
   }
 
-  /** The count that the existing input topics agree on. */
-  private Optional<Integer> inputPartitions(Map<Topic<?>, Integer> counts) {
-    Map<Topic<?>, Integer> inputs = new LinkedHashMap<>(counts);
-    inputs.keySet().retainAll(topics.inputs());
-    if (inputs.values().stream().distinct().count() > 1) {
-      throw new SetupException(
-          "the input topics need equal numbers of partitions, found %s; use another prefix"
-              .formatted(inputs));
-    }
-    return inputs.values().stream().findFirst();
+  private List<String> essential() {
+    return names.stream().filter(name -> !new TopicPolicy(topics, name).optional()).toList();
   }
 
-  private void verify(List<? extends Topic<?>> used, Map<Topic<?>, Integer> counts) {
-    inputPartitions(counts);
-    var answers = admin.describeConfigs(used.stream().map(TopicSetup::resource).toList()).values();
-    for (Topic<?> topic : used) {
-      if (!counts.containsKey(topic)) {
-        throw Failures.missingTopic(connection.bootstrap(), topic.name());
-      }
-      Optional<Config> config =
-          Optional.ofNullable(answers.get(resource(topic)))
-              .flatMap(answer -> unless(AuthorizationException.class, answer));
-      Optional<String> fault =
-          config.flatMap(
-              found -> new TopicPolicy(topics, topic).fault(key -> found.get(key).value()));
-      if (fault.isPresent()) {
-        throw new SetupException(fault.get());
-      }
-    }
+  private static List<String> missing(TopicSurvey survey, List<String> wanted) {
+    return wanted.stream().filter(name -> !survey.found().containsKey(name)).toList();
   }
 
-  private static ConfigResource resource(Topic<?> topic) {
-    return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-  }
-
-  /** The answer, or empty if it failed in the one way that is expected. */
-  private <T> Optional<T> unless(Class<? extends Exception> expected, Future<T> answer) {
-    try {
-      return Optional.ofNullable(Failures.await(connection, answer));
-    } catch (SetupException e) {
-      if (expected.isInstance(e.getCause())) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
   }
 }

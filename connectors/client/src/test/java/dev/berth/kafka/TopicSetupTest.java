@@ -10,11 +10,13 @@ import dev.berth.schemas.wire.Topics;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TopicSetupTest {
   private final Connection connection = Fixture.empty();
@@ -27,12 +29,16 @@ class TopicSetupTest {
   }
 
   private void createByHand(Topic<?> topic, int partitions, Map<String, String> changes) {
-    Map<String, String> settings = new TopicPolicy(topics, topic).settings();
+    Map<String, String> settings = new TopicPolicy(topics, topic).needed();
     settings.putAll(changes);
+    createWith(topic.name(), partitions, settings);
+  }
+
+  private void createWith(String topic, int partitions, Map<String, String> settings) {
     try (Admin admin = connection.admin()) {
-      NewTopic wanted = new NewTopic(topic.name(), partitions, (short) 1).configs(settings);
+      NewTopic wanted = new NewTopic(topic, partitions, (short) 1).configs(settings);
       Futures.join(admin.createTopics(List.of(wanted)).all());
-      await().ignoreExceptions().until(() -> !partitions(admin, topic).isEmpty());
+      await().until(() -> Futures.join(admin.listTopics().names()).contains(topic));
     }
   }
 
@@ -42,8 +48,9 @@ class TopicSetupTest {
 
     assertThat(TopicSetup.create(connection, 5, 0)).isEqualTo(2);
     assertThat(TopicSetup.create(connection, 5, 0)).isEqualTo(2);
-    assertThat(TopicSetup.check(connection, topics.all()).values()).hasSize(10).containsOnly(2);
-    assertThat(connection.registry().schemas(topics.placements().subject())).hasSize(1);
+    assertThat(survey().found().values())
+        .hasSize(13)
+        .allMatch(topic -> topic.partitions() == (topic.name().endsWith(".schemas") ? 1 : 2));
   }
 
   @Test
@@ -53,7 +60,7 @@ class TopicSetupTest {
 
     assertThatThrownBy(() -> TopicSetup.create(connection, 1, 1))
         .isInstanceOf(SetupException.class)
-        .hasMessageContainingAll("equal numbers of partitions", ".submissions=1", ".admin=2");
+        .hasMessageContainingAll("equal numbers of partitions", "1 here", ".admin=2");
   }
 
   @ParameterizedTest
@@ -71,6 +78,57 @@ class TopicSetupTest {
 
     assertThatThrownBy(() -> TopicSetup.check(connection, List.of(topic)))
         .hasMessageContainingAll(topic + " needs " + key, "found " + value);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aChangelogThatWouldDropOldEntriesIsRefused(int which) {
+    String changelog = topics.changelogs().get(which);
+    createWith(changelog, 1, Map.of("cleanup.policy", "delete"));
+
+    assertThatThrownBy(() -> TopicSetup.create(connection, 1, 1))
+        .hasMessageContaining(changelog + " needs cleanup.policy to be compact, found delete");
+  }
+
+  @Test
+  void grownInputsAreRefusedUntilTheyAreMadeAgain() {
+    TopicSetup.create(connection, 1, 1);
+    try (Admin admin = connection.admin();
+        TopicSetup setup = new TopicSetup(connection)) {
+      for (Topic<?> input : topics.inputs()) {
+        Futures.join(
+            admin.createPartitions(Map.of(input.name(), NewPartitions.increaseTo(3))).all());
+      }
+      await().until(() -> survey().grownInputs().size() == 4);
+
+      assertThatThrownBy(() -> setup.prepare(1, 1))
+          .hasMessageContainingAll("1 here", ".submissions=3", ".admin=3", "delete the topics");
+
+      setup.dropGrownInputs();
+      assertThat(setup.prepare(3, 1).get(topics.admin().name()).partitions()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void topicsWithNoSettingsAreMendedOnlyIfTheyWouldNotWork() {
+    createByHand(topics.updates(), 2, Map.of());
+    for (Topic<?> topic : List.of(topics.placements(), topics.heartbeats(), topics.events())) {
+      createWith(topic.name(), 1, Map.of());
+    }
+
+    TopicSetup.create(connection, 2, 1);
+
+    TopicSurvey survey = survey();
+    assertThat(survey.get(topics.placements().name()).settings())
+        .containsEntry("cleanup.policy", "compact");
+    assertThat(survey.get(topics.heartbeats().name()).partitions()).isEqualTo(2);
+    assertThat(survey.get(topics.events().name()).bare()).isTrue();
+  }
+
+  private TopicSurvey survey() {
+    try (TopicSetup setup = new TopicSetup(connection)) {
+      return setup.survey(Fixture.PATIENCE);
+    }
   }
 
   @Test

@@ -12,8 +12,8 @@ import dev.berth.gateway.view.StatusView;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Requester;
 import dev.berth.kafka.TopicSetup;
+import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,14 +37,14 @@ public final class Gateway implements AutoCloseable {
     HttpServer.Door door = door(settings);
     Connection connection = settings.connection();
     Topics topics = connection.topics();
-    Map<Topic<?>, Integer> partitions =
+    TopicSurvey survey =
         TopicSetup.check(
             connection,
             List.of(topics.status(), topics.events(), topics.rejections(), topics.logs()));
     try {
       StatusView view = new StatusView(connection);
       closers.push(view::close);
-      History history = new History(connection, partitions);
+      History history = new History(connection, survey);
       closers.push(history::close);
       Requester requester = Requester.open(connection);
       closers.push(requester::close);

@@ -75,6 +75,21 @@ public record Topics(String prefix) {
     return prefix + ".schemas";
   }
 
+  /** The schedulers' consumer group, and how their changelogs and transactional ids begin. */
+  public String schedulerGroup() {
+    return prefix + ".scheduler";
+  }
+
+  /** The name of the topic that holds the pools. */
+  public String stateChangelog() {
+    return schedulerGroup() + "-state-changelog";
+  }
+
+  /** The names of the topics behind the scheduler's stores, which are not among {@link #all}. */
+  public List<String> changelogs() {
+    return List.of(stateChangelog(), schedulerGroup() + "-requests-changelog");
+  }
+
   /** The four topics of commands, which must have the same number of partitions. */
   public List<Topic<Command>> inputs() {
     return List.of(submissions(), updates(), heartbeats(), admin());

@@ -2,11 +2,11 @@ package dev.berth.gateway.view;
 
 import dev.berth.avro.LogChunk;
 import dev.berth.kafka.Connection;
+import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -17,7 +17,7 @@ public final class History implements AutoCloseable {
   private static final long OUTPUT_BYTES = 32 << 20;
 
   private final Connection connection;
-  private final Map<Topic<?>, Integer> partitionCounts;
+  private final TopicSurvey survey;
   private final Map<TopicPartition, RecentRecords> tailed = new HashMap<>();
   private final Archive archive;
   private final EventLog events;
@@ -25,9 +25,9 @@ public final class History implements AutoCloseable {
   private final TopicLog<LogChunk> output;
   private final Tailer tailer;
 
-  public History(Connection connection, Map<Topic<?>, Integer> partitionCounts) {
+  public History(Connection connection, TopicSurvey survey) {
     this.connection = connection;
-    this.partitionCounts = partitionCounts;
+    this.survey = survey;
     Topics topics = connection.topics();
     archive = new Archive(connection);
     try {
@@ -42,7 +42,7 @@ public final class History implements AutoCloseable {
   }
 
   private <T extends SpecificRecord> TopicLog<T> open(Topic<T> topic, long memoryBytes) {
-    int partitions = Objects.requireNonNull(partitionCounts.get(topic));
+    int partitions = survey.get(topic.name()).partitions();
     return new TopicLog<>(connection, topic, partitions, memoryBytes, archive, tailed);
   }
 
