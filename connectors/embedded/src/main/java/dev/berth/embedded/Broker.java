@@ -1,6 +1,8 @@
 package dev.berth.embedded;
 
+import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.BindException;
@@ -10,14 +12,14 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 
-/** A real one-node Kafka cluster inside this process, listening on loopback only. */
+/**
+ * A real one-node Kafka cluster inside this process. It listens on loopback, and its listeners and
+ * its data are closed to other accounts than its own and root.
+ */
 public final class Broker implements AutoCloseable {
   /**
    * Where and how a broker runs.
@@ -31,6 +33,11 @@ public final class Broker implements AutoCloseable {
       this(data, port, Map.of());
     }
 
+    /** A broker that has every record on the disk before it acknowledges or serves it. */
+    public static Settings durable(Path data, int port) {
+      return new Settings(data, port, Map.of("log.flush.interval.messages", "1"));
+    }
+
     /** Leaves out the overrides, which may hold passwords. */
     @Override
     public String toString() {
@@ -39,14 +46,15 @@ public final class Broker implements AutoCloseable {
   }
 
   private static final int BIND_ATTEMPTS = 3;
+  private static final String LOGS = "logs";
 
-  private final KafkaRaftServer server;
+  private final KafkaNode node;
   private final int port;
   private final DirectoryLock lock;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Broker(KafkaRaftServer server, int port, DirectoryLock lock) {
-    this.server = server;
+  private Broker(KafkaNode node, int port, DirectoryLock lock) {
+    this.node = node;
     this.port = port;
     this.lock = lock;
   }
@@ -55,7 +63,7 @@ public final class Broker implements AutoCloseable {
   public static Broker start(Settings settings) {
     DirectoryLock lock = DirectoryLock.take(settings.data());
     try {
-      Path logs = format(lock.directory());
+      Path logs = PrivateFiles.restrict(format(lock.directory()));
       for (int attempt = 1; ; attempt++) {
         try {
           return launch(settings, logs, lock);
@@ -84,14 +92,9 @@ public final class Broker implements AutoCloseable {
       LastLife.end(config, Loopback.HOST + ":" + controllerPort);
     }
     config.putAll(settings.overrides());
-    KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.apply(config, false), Time.SYSTEM);
-    try {
-      server.startup();
-    } catch (RuntimeException e) {
-      server.shutdown();
-      throw e;
-    }
-    return new Broker(server, port, lock);
+    KafkaNode node = new KafkaNode(config);
+    node.start();
+    return new Broker(node, port, lock);
   }
 
   private static boolean failedToBind(Throwable failure) {
@@ -101,7 +104,7 @@ public final class Broker implements AutoCloseable {
 
   /** Formats aside and then renames, so that a kill cannot leave half a cluster behind. */
   private static Path format(Path data) throws Exception {
-    Path logs = data.resolve("logs");
+    Path logs = data.resolve(LOGS);
     if (Files.exists(logs)) {
       return logs;
     }
@@ -119,6 +122,26 @@ public final class Broker implements AutoCloseable {
     return Files.move(fresh, logs);
   }
 
+  /**
+   * Puts the names of all partitions so far on the disk. Kafka flushes a partition's directory with
+   * its first record, but not the directories above it.
+   */
+  public void flushDirectories() {
+    try {
+      for (Path at = lock.directory().resolve(LOGS); at != null; at = at.getParent()) {
+        // One that this account cannot write to has gained no entry from it.
+        if (Files.isReadable(at) && Files.isWritable(at)) {
+          Utils.flushDir(at);
+        }
+      }
+    } catch (IOException e) {
+      throw new SetupException(
+          "cannot write %s to the disk (%s); check the disk, or choose another directory"
+              .formatted(lock.directory(), SetupException.causeOf(e)),
+          e);
+    }
+  }
+
   public int port() {
     return port;
   }
@@ -132,8 +155,8 @@ public final class Broker implements AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       try {
-        server.shutdown();
-        server.awaitShutdown();
+        node.stop();
+        node.awaitStop();
       } finally {
         lock.release();
       }
@@ -156,7 +179,7 @@ public final class Broker implements AutoCloseable {
           start(new Settings(Path.of(arguments[0]), Integer.parseInt(arguments[1]), overrides));
       Runtime.getRuntime().addShutdownHook(new Thread(broker::close));
       System.out.println("ready " + broker.bootstrap());
-      broker.server.awaitShutdown();
+      broker.node.awaitStop();
     } catch (SetupException e) {
       System.err.println(e.getMessage());
       System.exit(1);

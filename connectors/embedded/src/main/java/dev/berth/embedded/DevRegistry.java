@@ -3,11 +3,9 @@ package dev.berth.embedded;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /**
- * A schema registry for development and tests, on loopback. It serves enough of Confluent's API for
+ * A schema registry for development and tests, on loopback and for its own account. It serves enough of Confluent's API for
  * their serializers, and keeps its schemas in a topic, so they last as long as the records do. A
  * broker may have only one at a time.
  */
@@ -30,15 +28,17 @@ public final class DevRegistry implements AutoCloseable {
     }
   }
 
+  private static final int BACKLOG = 1_024;
+
   private final SchemaLog log;
   private final HttpServer server;
-  private final ExecutorService threads = Executors.newFixedThreadPool(4, DevRegistry::daemon);
+  private final RegistryDoor door = new RegistryDoor();
 
   private DevRegistry(SchemaLog log, Subjects subjects, HttpServer server) {
     this.log = log;
     this.server = server;
-    server.createContext("/", new RegistryApi(subjects));
-    server.setExecutor(threads);
+    server.createContext("/", new RegistryApi(subjects, door));
+    server.setExecutor(door);
     server.start();
   }
 
@@ -50,7 +50,7 @@ public final class DevRegistry implements AutoCloseable {
     try {
       Subjects subjects = new Subjects(log);
       return new DevRegistry(
-          log, subjects, HttpServer.create(Loopback.address(settings.port()), 0));
+          log, subjects, HttpServer.create(Loopback.address(settings.port()), BACKLOG));
     } catch (IOException e) {
       log.close();
       throw Loopback.cannotListen("the schema registry", settings.port(), e);
@@ -71,13 +71,7 @@ public final class DevRegistry implements AutoCloseable {
   @Override
   public void close() {
     server.stop(0);
-    threads.shutdownNow();
+    door.close();
     log.close();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "dev-registry");
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -1,13 +1,14 @@
 package dev.berth.embedded;
 
+import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +17,12 @@ record DirectoryLock(Path directory, FileChannel channel) {
   /** Closing any channel to a file drops this process's lock on it, so a second is never opened. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
+  private static final Pattern CONTENT = Pattern.compile("broker\\.lock|logs(\\.new)?");
+
   static DirectoryLock take(Path data) {
     Path directory;
     try {
-      directory = Files.createDirectories(data).toRealPath();
+      directory = PrivateFiles.dataDirectory(data, CONTENT).toRealPath();
     } catch (IOException e) {
       throw unusable(data, e);
     }

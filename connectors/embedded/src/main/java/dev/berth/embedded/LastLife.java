@@ -1,17 +1,12 @@
 package dev.berth.embedded;
 
-import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import kafka.server.ControllerServer;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.KRaftMetadataCache;
-import scala.Option;
 
 /**
  * Ends the session of a broker that was killed, before that broker starts again.
@@ -40,10 +35,10 @@ final class LastLife {
     config.remove("advertised.listeners");
     config.put("broker.heartbeat.interval.ms", "50");
     config.put("broker.session.timeout.ms", "100");
-    KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.apply(config, false), Time.SYSTEM);
+    KafkaNode node = new KafkaNode(config);
+    node.start();
     try {
-      server.startup();
-      KRaftMetadataCache metadata = controllerOf(server).metadataCache();
+      KRaftMetadataCache metadata = node.controllersMetadata();
       long deadlineNs = System.nanoTime() + TIMEOUT.toNanos();
       while (metadata.currentImage().isEmpty() || metadata.hasAliveBroker(BrokerConfig.NODE_ID)) {
         if (System.nanoTime() > deadlineNs) {
@@ -52,19 +47,8 @@ final class LastLife {
         Time.SYSTEM.sleep(CHECK_MS);
       }
     } finally {
-      server.shutdown();
-      server.awaitShutdown();
-    }
-  }
-
-  /** No request tells whether a broker is fenced while no broker runs. */
-  private static ControllerServer controllerOf(KafkaRaftServer server) {
-    try {
-      Field field = KafkaRaftServer.class.getDeclaredField("controller");
-      field.setAccessible(true);
-      return (ControllerServer) ((Option<?>) field.get(server)).get();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this Kafka keeps its controller elsewhere", e);
+      node.stop();
+      node.awaitStop();
     }
   }
 }

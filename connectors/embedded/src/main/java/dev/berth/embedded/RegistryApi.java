@@ -3,7 +3,6 @@ package dev.berth.embedded;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.berth.embedded.SchemaLog.Version;
@@ -17,16 +16,16 @@ import java.util.regex.Pattern;
 /** The routes of Confluent's REST API that its serializers and Berth itself call. */
 final class RegistryApi implements HttpHandler {
   private static final int MAX_BODY_BYTES = 512 * 1024;
-  private static final Pattern OWN_HOST =
-      Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
   private static final Pattern SCHEMA = Pattern.compile("/schemas/(?:ids|guids)/([^/]+)/?");
   private static final Pattern SUBJECT =
       Pattern.compile("/subjects/([^/]+)(/versions(?:/([^/]+))?)?/?");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Subjects subjects;
+  private final RegistryDoor door;
 
-  RegistryApi(Subjects subjects) {
+  RegistryApi(Subjects subjects, RegistryDoor door) {
+    this.door = door;
     this.subjects = subjects;
   }
 
@@ -34,25 +33,13 @@ final class RegistryApi implements HttpHandler {
   public void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
       try {
-        refuseWebPages(exchange.getRequestHeaders());
+        door.admit(exchange);
         respond(exchange, 200, route(exchange));
       } catch (ApiError e) {
         respond(exchange, e.status(), error(e.code(), e));
       } catch (SetupException e) {
         respond(exchange, 500, error(50001, e));
       }
-    }
-  }
-
-  /** A page in the user's browser can reach loopback, directly or by rebinding its own name. */
-  private static void refuseWebPages(Headers headers) {
-    String host = headers.getFirst("Host");
-    if (host == null || !OWN_HOST.matcher(host).matches()) {
-      throw new ApiError(403, "This registry answers only to localhost and 127.0.0.1.");
-    }
-    String origin = headers.getFirst("Origin");
-    if (origin != null && !origin.equals("http://" + host)) {
-      throw new ApiError(403, "This registry does not answer other sites' pages.");
     }
   }
 

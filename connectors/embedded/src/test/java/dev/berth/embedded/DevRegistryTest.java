@@ -10,8 +10,11 @@ import dev.berth.schemas.registry.SchemaId;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class DevRegistryTest {
   private static final int PORT = URI.create(SharedKafka.registry()).getPort();
@@ -65,6 +68,25 @@ class DevRegistryTest {
     assertThat(exchange("GET /subjects", "Host: localhost.example.com", "")).contains(" 403 ");
     assertThat(exchange("GET /subjects", own + "\r\nOrigin: http://example.com", ""))
         .contains(" 403 ");
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void requestsThatNeverEndHoldUpNoOther() throws IOException {
+    List<Socket> held = new ArrayList<>();
+    try {
+      while (held.size() < 2 * RegistryDoor.MAX_UNKNOWN_REQUESTS) {
+        Socket socket = new Socket(Loopback.address(PORT).getAddress(), PORT);
+        held.add(socket);
+        socket.getOutputStream().write('G');
+      }
+
+      assertThat(exchange("GET /subjects", "Host: localhost", "")).contains(" 200 ");
+    } finally {
+      for (Socket socket : held) {
+        socket.close();
+      }
+    }
   }
 
   @Test
