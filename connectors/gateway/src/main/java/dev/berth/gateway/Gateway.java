@@ -1,9 +1,9 @@
 package dev.berth.gateway;
 
 import dev.berth.gateway.api.Api;
-import dev.berth.gateway.http.Callers;
 import dev.berth.gateway.http.HostGuard;
 import dev.berth.gateway.http.HttpServer;
+import dev.berth.gateway.http.LocalAccounts;
 import dev.berth.gateway.http.Pem;
 import dev.berth.gateway.http.Route;
 import dev.berth.gateway.http.Tokens;
@@ -108,6 +108,10 @@ public final class Gateway implements AutoCloseable {
       throw new SetupException(
           "refusing --allow-host without tokens, since every visitor would be an admin; add --tokens");
     }
+    if (settings.localUsers() && settings.tokens() != null) {
+      throw new SetupException(
+          "--local-users is for a gateway without tokens; drop either it or --tokens");
+    }
     if (settings.port() < 0 || settings.port() > 65_535) {
       throw new SetupException("expected a port from 0 to 65535, found " + settings.port());
     }
@@ -116,7 +120,9 @@ public final class Gateway implements AutoCloseable {
         new InetSocketAddress(address, settings.port()),
         tls == null ? null : Pem.serverContext(tls.certificate(), tls.key()),
         new HostGuard(settings.allowedHosts(), address.isLoopbackAddress()),
-        settings.tokens() == null ? Callers.byHeader() : Tokens.read(settings.tokens()));
+        settings.tokens() == null
+            ? new LocalAccounts(settings.localUsers())
+            : Tokens.read(settings.tokens()));
   }
 
   private static String hostInUrl(HttpServer.Door door) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port 0 for a free one
  * @param tokens the tokens file, without which the gateway listens only on loopback
+ * @param localUsers whether, without tokens, the machine's other accounts are admitted as users
  * @param allowedHosts names that requests may give as their Host, beside those of loopback
  * @param scheduler the one in this process, if there is one
  */
@@ -20,6 +21,7 @@ public record GatewaySettings(
     String host,
     int port,
     @Nullable Path tokens,
+    boolean localUsers,
     @Nullable Tls tls,
     List<String> allowedHosts,
     @Nullable LocalScheduler scheduler) {
@@ -41,29 +43,33 @@ public record GatewaySettings(
   }
 
   public static GatewaySettings loopback(Connection connection, int port) {
-    return new GatewaySettings(connection, "127.0.0.1", port, null, null, List.of(), null);
+    return new GatewaySettings(connection, "127.0.0.1", port, null, false, null, List.of(), null);
   }
 
   public GatewaySettings withHost(String address) {
-    return new GatewaySettings(connection, address, port, tokens, tls, allowedHosts, scheduler);
+    return new GatewaySettings(connection, address, port, tokens, localUsers, tls, allowedHosts, scheduler);
   }
 
   public GatewaySettings withTokens(@Nullable Path file) {
-    return new GatewaySettings(connection, host, port, file, tls, allowedHosts, scheduler);
+    return new GatewaySettings(connection, host, port, file, localUsers, tls, allowedHosts, scheduler);
+  }
+
+  public GatewaySettings withLocalUsers(boolean admit) {
+    return new GatewaySettings(connection, host, port, tokens, admit, tls, allowedHosts, scheduler);
   }
 
   public GatewaySettings withTls(Path certificate, Path key) {
     Tls files = new Tls(certificate, key);
-    return new GatewaySettings(connection, host, port, tokens, files, allowedHosts, scheduler);
+    return new GatewaySettings(connection, host, port, tokens, localUsers, files, allowedHosts, scheduler);
   }
 
   public GatewaySettings withAllowedHosts(List<String> names) {
-    return new GatewaySettings(connection, host, port, tokens, tls, names, scheduler);
+    return new GatewaySettings(connection, host, port, tokens, localUsers, tls, names, scheduler);
   }
 
   public GatewaySettings withScheduler(
       Supplier<String> health, Supplier<Map<String, Double>> metrics) {
     LocalScheduler local = new LocalScheduler(health, metrics);
-    return new GatewaySettings(connection, host, port, tokens, tls, allowedHosts, local);
+    return new GatewaySettings(connection, host, port, tokens, localUsers, tls, allowedHosts, local);
   }
 }

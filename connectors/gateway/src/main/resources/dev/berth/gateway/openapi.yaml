@@ -8,8 +8,8 @@ info:
     Commands go to the scheduler through Kafka, and a write answers once reads show its effect.
     In maps of resources cpu and gpu are in thousandths and memory is in bytes. Times are
     milliseconds since 1970. Sets of instance ids are written like `0,3-5`. A gateway with tokens
-    needs a bearer token under /v1; one without takes the caller's name from the Berth-User header,
-    percent-encoded. An unknown query parameter is refused.
+    needs a bearer token under /v1; one without goes by the caller's account, and lets its own and
+    root give a name in the Berth-User header, percent-encoded. An unknown query parameter is refused.
 security: [{token: []}, {}]
 paths:
   /healthz:

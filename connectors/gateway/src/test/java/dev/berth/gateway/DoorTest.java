@@ -12,6 +12,7 @@ import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,12 @@ class DoorTest {
     assertThatThrownBy(
             () -> Gateway.check(Staged.settings().withAllowedHosts(List.of("proxy.example"))))
         .hasMessageContainingAll("--allow-host", "--tokens");
+  }
+
+  @Test
+  void refusesLocalUsersBesideTokens() {
+    GatewaySettings both = Staged.settings().withLocalUsers(true).withTokens(Path.of("tokens"));
+    assertThatThrownBy(() -> Gateway.check(both)).hasMessageContainingAll("--local-users", "drop");
   }
 
   @Test

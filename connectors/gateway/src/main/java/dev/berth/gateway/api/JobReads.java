@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Jobs and their tasks. */
 final class JobReads {
+  private static final int FEW_TASKS = 1_000;
   private static final long WATCH_POLL_MS = 1_000;
   private static final String[] LIST_QUERY = {
     "search", "state", "reason", "type", "user", "queue", "node", "limit", "cursor"
@@ -74,7 +75,12 @@ final class JobReads {
   private void job(Exchange exchange) throws InterruptedException {
     JobStatus job = status(exchange);
     List<TaskStatus> tasks = new ArrayList<>();
-    lookup.pool(exchange).tasks(job.getJobId()).forEach(tasks::add);
+    for (TaskStatus task : lookup.pool(exchange).tasks(job.getJobId())) {
+      if (tasks.size() == FEW_TASKS) {
+        exchange.awaitLargeTurn();
+      }
+      tasks.add(task);
+    }
     exchange.json(JobView.of(job, tasks));
   }
 

@@ -127,7 +127,7 @@ final class Writes {
     send(exchange, command(exchange).setChangeNode(change));
   }
 
-  private static JobSpec job(Exchange exchange) throws IOException {
+  private static JobSpec job(Exchange exchange) throws IOException, InterruptedException {
     Caller caller = exchange.caller();
     caller.requireWriter();
     JobSpec job = inPool(JobFile.from(document(exchange)), exchange).spec();
@@ -185,7 +185,7 @@ final class Writes {
     return exchange.path("name");
   }
 
-  private static Value document(Exchange exchange) throws IOException {
+  private static Value document(Exchange exchange) throws IOException, InterruptedException {
     return Source.read("body", new ByteArrayInputStream(exchange.body())).document();
   }
 

@@ -1,8 +1,9 @@
 package dev.berth.gateway.http;
 
 /**
- * Who made a request, and what they may do. Without tokens the name is only a claim and everyone is
- * an admin: the scheduler's check of ownership then guards against slips, and no more.
+ * Who made a request, and what they may do. An admin without a token is the gateway's own account
+ * or root, whose name is only a claim: the scheduler's check of ownership then guards against
+ * slips, and no more.
  *
  * @param tokens whether a token proved the name
  */
@@ -15,7 +16,7 @@ public record Caller(String user, Role role, boolean tokens) {
 
   public void requireAdmin(String toDo) {
     if (role != Role.ADMIN) {
-      throw Problem.forbidden("only an admin may " + toDo + "; ask one, or use an admin's token");
+      throw Problem.forbidden("only an admin may " + toDo + (tokens ? "; ask one, or use an admin's token" : "; ask one"));
     }
   }
 
@@ -29,7 +30,8 @@ public record Caller(String user, Role role, boolean tokens) {
   public void requireOwner(String owner, String toDo) {
     if (role != Role.ADMIN && !user.equals(owner)) {
       throw Problem.forbidden(
-          "only %s or an admin may %s, and this token is %s's".formatted(owner, toDo, user));
+          "only %s or an admin may %s, and %s"
+              .formatted(owner, toDo, tokens ? "this token is " + user + "'s" : "you are " + user));
     }
   }
 
@@ -38,6 +40,15 @@ public record Caller(String user, Role role, boolean tokens) {
    * read or block another's answer by reusing a key.
    */
   public String requestId(String key) {
-    return tokens ? user + "/" + key : key;
+    return isProven() ? user + "/" + key : key;
+  }
+
+  /** Whose share of the gateway a request counts against. Claiming a name gains none. */
+  String share() {
+    return isProven() ? user : "the gateway's own account";
+  }
+
+  private boolean isProven() {
+    return tokens || role != Role.ADMIN;
   }
 }

@@ -2,34 +2,50 @@ package dev.berth.gateway.http;
 
 import dev.berth.gateway.json.Json;
 import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.concurrent.Semaphore;
+import java.io.InputStream;
+import java.util.Objects;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its answer, as a route sees them. */
 public final class Exchange {
   static final int MAX_BODY_BYTES = 1 << 20;
 
-  private final Context context;
-  private final Callers callers;
-  private final Semaphore streams;
-  private final Query query;
-  private @Nullable Caller caller;
+  /** A body beyond this waits for its caller's turn. */
+  private static final int SMALL_BYTES = 64 << 10;
 
-  Exchange(Context context, Route route, Callers callers, Semaphore streams) {
+  private record Admission(Caller caller, Capacity.Ticket ticket) {}
+
+  private final Context context;
+  private final Query query;
+  private final @Nullable Admission admission;
+
+  Exchange(Context context, Route route, Callers callers, Capacity capacity) {
     this.context = context;
-    this.callers = callers;
-    this.streams = streams;
-    if (!route.open()) {
-      caller = callers.identify(context);
+    if (route.open()) {
+      admission = null;
+    } else {
+      Caller caller = callers.identify(context);
+      admission = new Admission(caller, capacity.admit(jetty(context), caller.share()));
     }
     this.query = new Query(context.queryParamMap(), route.query());
   }
 
+  private Admission admission() {
+    return Objects.requireNonNull(admission, "an open route has no caller");
+  }
+
   public Caller caller() {
-    return caller == null ? callers.identify(context) : caller;
+    return admission().caller();
+  }
+
+  /** Call this before building an answer whose size has no bound. */
+  public void awaitLargeTurn() throws InterruptedException {
+    admission().ticket().awaitLargeTurn();
   }
 
   public String path(String parameter) {
@@ -45,17 +61,23 @@ public final class Exchange {
   }
 
   /** The body, which must be JSON and is never read past the limit. */
-  public byte[] body() throws IOException {
+  public byte[] body() throws IOException, InterruptedException {
     String type = context.contentType();
     if (type != null && !type.matches("(?i)application/json\\s*(;.*)?")) {
       throw Problem.of(415, "invalid", "expected JSON; send Content-Type: application/json");
     }
-    byte[] body = context.req().getInputStream().readNBytes(MAX_BODY_BYTES + 1);
-    if (body.length > MAX_BODY_BYTES) {
+    InputStream in = context.req().getInputStream();
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    body.writeBytes(in.readNBytes(SMALL_BYTES));
+    if (body.size() == SMALL_BYTES) {
+      awaitLargeTurn();
+      body.writeBytes(in.readNBytes(MAX_BODY_BYTES + 1 - SMALL_BYTES));
+    }
+    if (body.size() > MAX_BODY_BYTES) {
       throw Problem.of(
           413, "limit", "a request may be 1 MiB, and its command 256 KiB; move data into files");
     }
-    return body;
+    return body.toByteArray();
   }
 
   public void json(Object answer) {
@@ -73,21 +95,17 @@ public final class Exchange {
 
   /** Begins an answer of unknown length, which has this thread until it is closed. */
   public LiveAnswer stream(String contentType) throws IOException {
+    Capacity.Ticket ticket = admission().ticket();
+    ticket.becomeStream();
     context.contentType(contentType).header("X-Accel-Buffering", "no");
-    LiveAnswer answer =
-        new LiveAnswer(context.res().getOutputStream(), socket(context), streams::release);
-    if (!streams.tryAcquire()) {
-      throw Problem.unavailable(
-          "this gateway has %d streams open; try later, or start another gateway"
-              .formatted(HttpServer.MAX_STREAMS));
-    }
-    return answer;
+    return new LiveAnswer(context.res().getOutputStream(), socket(context), ticket::endStream);
   }
 
   static EndPoint socket(Context context) {
-    return ServletContextRequest.getServletContextRequest(context.req())
-        .getConnectionMetaData()
-        .getConnection()
-        .getEndPoint();
+    return jetty(context).getConnectionMetaData().getConnection().getEndPoint();
+  }
+
+  static Request jetty(Context context) {
+    return ServletContextRequest.getServletContextRequest(context.req());
   }
 }

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -34,12 +33,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Serves routes and the console. Every request passes the host guard, every route that is not open
  * knows its caller before it runs, and whatever is thrown becomes problem+json. A request has a
- * thread to itself, and streams may take only some of the threads.
+ * thread to itself, and each caller has a {@link Capacity share} of those.
  */
 public final class HttpServer implements AutoCloseable {
-  static final int MAX_STREAMS = 500;
-
-  private static final int MAX_THREADS = MAX_STREAMS + 250;
   private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
   private static final String ROUTE = "berth.route";
   private static final String POLICY =
@@ -53,13 +49,13 @@ public final class HttpServer implements AutoCloseable {
 
   private final Door door;
   private final MeterRegistry meters;
-  private final Semaphore streams = new Semaphore(MAX_STREAMS);
+  private final Capacity capacity = new Capacity();
   private final Javalin javalin;
 
   public HttpServer(Door door, List<Route> routes, MeterRegistry meters) {
     this.door = door;
     this.meters = meters;
-    Gauge.builder("berth.http.streams", streams, free -> MAX_STREAMS - free.availablePermits())
+    Gauge.builder("berth.http.streams", capacity, Capacity::openStreams)
         .description("Open streams of events, status and logs")
         .register(meters);
     ServerSocketChannel socket = bind(door.address());
@@ -80,7 +76,7 @@ public final class HttpServer implements AutoCloseable {
     try {
       ServerSocketChannel socket = ServerSocketChannel.open();
       try {
-        return socket.bind(address, MAX_THREADS);
+        return socket.bind(address, Capacity.LOBBY);
       } catch (IOException e) {
         socket.close();
         throw e;
@@ -98,7 +94,7 @@ public final class HttpServer implements AutoCloseable {
     config.startup.startupWatcherEnabled = false;
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.http.prefer405over404 = true;
-    QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 4);
+    QueuedThreadPool threads = new QueuedThreadPool(Capacity.THREADS, 4);
     threads.setName("berth-http");
     // Streams are interrupted half way through this.
     threads.setStopTimeout(600);
@@ -120,6 +116,7 @@ public final class HttpServer implements AutoCloseable {
       http.addCustomizer(new SecureRequestCustomizer(false));
     }
     ServerConnector connector = new ServerConnector(server, tls, new HttpConnectionFactory(http));
+    connector.addBean(capacity);
     try {
       connector.open(socket);
     } catch (IOException e) {
@@ -139,7 +136,7 @@ public final class HttpServer implements AutoCloseable {
           route.path(),
           context -> {
             context.attribute(ROUTE, route.method() + " " + route.path());
-            route.handler().handle(new Exchange(context, route, door.callers(), streams));
+            route.handler().handle(new Exchange(context, route, door.callers(), capacity));
           });
     }
     config.routes.exception(HttpResponseException.class, HttpServer::answerError);

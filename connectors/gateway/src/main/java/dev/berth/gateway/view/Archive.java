@@ -1,5 +1,6 @@
 package dev.berth.gateway.view;
 
+import dev.berth.gateway.fair.Turns;
 import dev.berth.kafka.Connection;
 import dev.berth.schemas.UnreachableException;
 import java.time.Duration;
@@ -36,6 +37,7 @@ final class Archive implements AutoCloseable {
 
   private final Connection connection;
   private final Admin admin;
+  private final Turns callers = new Turns(CONSUMERS);
   private final Semaphore turns = new Semaphore(CONSUMERS, true);
   private final Queue<Consumer<String, byte[]>> idle = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
@@ -62,6 +64,19 @@ final class Archive implements AutoCloseable {
 
   /** Some records from an offset that is known to be before the partition's end. */
   Run read(TopicPartition partition, long offset) throws InterruptedException {
+    // However many readers a caller has, only a few of them queue ahead of another caller's.
+    Runnable endTurn = callers.await(TIMEOUT);
+    if (endTurn == null) {
+      throw tooSlow(partition);
+    }
+    try {
+      return readInTurn(partition, offset);
+    } finally {
+      endTurn.run();
+    }
+  }
+
+  private Run readInTurn(TopicPartition partition, long offset) throws InterruptedException {
     if (!turns.tryAcquire(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
       throw tooSlow(partition);
     }
