@@ -39,7 +39,8 @@ x-agent: &agent
 
 services:
   kafka:
-    image: apache/kafka:4.4.0
+    # 4.3.0 to 4.4.0 can lose a committed transaction (KAFKA-20734).
+    image: apache/kafka:4.2.2
     restart: unless-stopped
     environment:
       KAFKA_NODE_ID: 1
@@ -52,6 +53,8 @@ services:
       KAFKA_INTER_BROKER_LISTENER_NAME: CLIENT
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      # With no other replica, only the disk can keep a record through a power cut.
+      KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
