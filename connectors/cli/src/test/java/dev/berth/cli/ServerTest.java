@@ -8,9 +8,11 @@ import dev.berth.cli.testing.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.util.Base64;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +43,10 @@ class ServerTest {
       ana.run("run", "--detach", "date").succeeds();
       assertThat(ana.run("status", "--json").json().at("/0/user").asText()).isEqualTo("ana");
       assertThat(server.stop().succeeds().toString()).doesNotContain(TOKEN);
+    }
+    for (String data : List.of(".berth", ".berth/server")) {
+      assertThat(Files.getPosixFilePermissions(directory.resolve(data)))
+          .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     }
   }
 

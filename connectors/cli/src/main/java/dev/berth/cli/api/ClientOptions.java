@@ -1,8 +1,12 @@
 package dev.berth.cli.api;
 
 import dev.berth.cli.terminal.Failure;
+import dev.berth.schemas.access.Account;
+import dev.berth.schemas.access.SocketOwners;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -15,6 +19,8 @@ import picocli.CommandLine.Option;
 public final class ClientOptions {
   public static final int DEFAULT_PORT = 8470;
   public static final String DEFAULT_URL = "http://127.0.0.1:" + DEFAULT_PORT;
+
+  private static final int FIRST_PERSONAL_UID = 1000;
 
   @Option(names = "--pool", order = 90, description = "The pool. Default: BERTH_POOL, or default.")
   @Nullable String pool;
@@ -66,11 +72,28 @@ public final class ClientOptions {
   }
 
   public Api connect() {
+    if (url == null) {
+      SocketOwners.ofListener(new InetSocketAddress(InetAddress.getLoopbackAddress(), DEFAULT_PORT))
+          .ifPresent(listener -> checkUnnamedGateway(Account.own(), listener));
+    }
     try {
       return new Api(
           new Transport(checkedUrl(), token(), caFile == null ? null : Trust.in(Path.of(caFile))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Anyone can listen on the default port, and would be sent jobs, their env values and tokens. A
+   * system account's listener is taken to be the machine's own installation.
+   */
+  static void checkUnnamedGateway(Account caller, Account listener) {
+    if (!caller.trusts(listener) && listener.uid() >= FIRST_PERSONAL_UID) {
+      throw Failure.failed(
+          ("another account (%s) listens at %s, so nothing was sent. If you trust it, set"
+                  + " BERTH_URL=%2$s; or start your own `berth dev` on another --port.")
+              .formatted(listener, DEFAULT_URL));
     }
   }
 

@@ -36,11 +36,14 @@ public final class AgentCommand implements Runnable {
   public void run() {
     DevDirectory dev = kafka.devDirectory();
     Path home = dev != null ? dev.path() : Path.of(DevDirectory.DEFAULT);
+    Path directory = data != null ? data : node.dataUnder(home);
     AgentSettings settings =
-        node.applyTo(
-            AgentSettings.in(data != null ? data : node.dataUnder(home))
-                .address(dev != null ? DevCluster.LOOPBACK : null));
+        node.applyTo(AgentSettings.in(directory).address(dev != null ? DevCluster.LOOPBACK : null));
     Connection connection = kafka.connection();
+    if (directory.toAbsolutePath().normalize().startsWith(home.toAbsolutePath().normalize())) {
+      DataModes.closeHome(home, node.runAs != null);
+    }
+    DataModes.closeAgent(directory);
     try (Parts parts = new Parts()) {
       Agent agent = parts.add(Agent.start(connection, settings));
       parts.watch(agent);

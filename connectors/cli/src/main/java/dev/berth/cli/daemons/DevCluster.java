@@ -26,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** All of Berth, with a broker and a registry, in this process and on loopback. */
-record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent agent, String pool) {
+record DevCluster(DevDirectory.Endpoints endpoints, Broker broker, Scheduler scheduler, Agent agent, String pool) {
   static final String LOOPBACK = "127.0.0.1";
 
   private static final Duration PATIENCE = Duration.ofMinutes(10);
@@ -38,6 +38,7 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
       Parts parts,
       DevDirectory directory,
       int port,
+      boolean localUsers,
       @Nullable Integer partitions,
       AgentSettings node) {
     if (port != 0 && !isFree(port)) {
@@ -46,7 +47,7 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
               .formatted(port));
     }
     Broker broker =
-        parts.add(Broker.start(new Broker.Settings(directory.part("kafka"), beside(port, 1))));
+        parts.add(Broker.start(Broker.Settings.durable(directory.part("kafka"), beside(port, 1))));
     DevRegistry registry =
         parts.add(DevRegistry.start(new DevRegistry.Settings(broker.bootstrap(), beside(port, 2))));
     Connection connection =
@@ -61,10 +62,9 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
     Gateway gateway;
     try {
       SchedulerSettings settings = new SchedulerSettings(directory.part("scheduler"), count, 1, 0);
-      scheduler = parts.add(Scheduler.start(connection, settings));
-      gateway =
-          parts.add(
-              Gateway.start(Parts.beside(scheduler, GatewaySettings.loopback(connection, port))));
+      scheduler = parts.add(DataModes.startScheduler(connection, settings));
+      GatewaySettings door = GatewaySettings.loopback(connection, port).withLocalUsers(localUsers);
+      gateway = parts.add(Gateway.start(Parts.beside(scheduler, door)));
     } finally {
       Agent agent = parts.add(starting.join());
       // Nothing would be left to stop them with.
@@ -74,6 +74,7 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
     parts.watch(starting.join());
     return new DevCluster(
         new DevDirectory.Endpoints(gateway.url(), broker.bootstrap(), registry.url()),
+        broker,
         scheduler,
         starting.join(),
         node.pool());
@@ -96,6 +97,8 @@ record DevCluster(DevDirectory.Endpoints endpoints, Scheduler scheduler, Agent a
   /** Also waits for the node, so that the first jobs do not begin by fitting nowhere. */
   void awaitReady(Api api) {
     scheduler.awaitReady(PATIENCE);
+    // Every topic exists by now, those that Kafka makes on first use included.
+    broker.flushDirectories();
     api.get(new Request("/v1/pools"));
     for (long waitedMs = 0; waitedMs < NODE_PATIENCE_MS && expectsNode(api); waitedMs += POLL_MS) {
       Background.pause(POLL_MS);

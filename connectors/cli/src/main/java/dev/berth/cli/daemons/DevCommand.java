@@ -23,8 +23,8 @@ import picocli.CommandLine.Parameters;
     name = "dev",
     description = {
       "Run a whole cluster in one process, Kafka included.",
-      "It listens on loopback only, applies the files, and prints decisions as they happen. Ctrl-C"
-          + " stops it and its tasks; the next start has the same jobs."
+      "It listens on loopback and admits only you and root. It applies the files, and prints"
+          + " decisions as they happen. Ctrl-C stops it and its tasks; the next start has the same jobs."
     },
     footer = {
       "",
@@ -56,6 +56,13 @@ public final class DevCommand implements Callable<Integer> {
   @Nullable Integer partitions;
 
   @Option(
+      names = "--local-users",
+      description =
+          "Let the machine's other accounts use the gateway, as users under their login names."
+              + " Their tasks run as you, unless you give --run-as.")
+  boolean localUsers;
+
+  @Option(
       names = "--until-done",
       description = "Exit 0 once the files' batch jobs have ended, however they ended.")
   boolean untilDone;
@@ -78,8 +85,9 @@ public final class DevCommand implements Callable<Integer> {
                 .address(DevCluster.LOOPBACK)
                 .runAsCaller(true));
     try (Parts parts = new Parts()) {
+      DataModes.closeHome(data, node.runAs != null);
       parts.add(directory.claim());
-      DevCluster cluster = DevCluster.start(parts, directory, port, partitions, agent);
+      DevCluster cluster = DevCluster.start(parts, directory, port, localUsers, partitions, agent);
       Api api = Api.at(cluster.endpoints().http());
       if (parts.await(() -> cluster.awaitReady(api))) {
         Narrator narrator = parts.add(new Narrator(api, quiet));

@@ -4,15 +4,16 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Failure;
+import dev.berth.schemas.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import org.apache.kafka.common.utils.Utils;
 
 /** The data directory of a {@code berth dev}, through which other commands also find it. */
 record DevDirectory(Path path) {
@@ -32,12 +33,9 @@ record DevDirectory(Path path) {
   AutoCloseable claim() throws IOException {
     FileChannel lock;
     try {
-      Files.createDirectories(path);
-      lock =
-          FileChannel.open(part("dev.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      lock = FileChannel.open(PrivateFiles.file(part("dev.lock")), StandardOpenOption.WRITE);
     } catch (FileSystemException e) {
-      throw Failure.failed(
-          "cannot keep data in " + path + "; pass --data with a directory that you can write to");
+      throw DataModes.unusable(path, e);
     }
     if (lock.tryLock() == null) {
       lock.close();
@@ -67,6 +65,11 @@ record DevDirectory(Path path) {
   }
 
   Endpoints endpoints() {
+    if (Files.isDirectory(path) && !Files.isReadable(path)) {
+      throw Failure.failed(
+          "%s is another account's, and its `berth dev` admits only that one and root; start your own"
+              .formatted(path));
+    }
     if (!isRunning()) {
       throw Failure.unreachable(
           "no `berth dev` is running with the data directory %s; start it, or pass --kafka and --registry"
@@ -100,7 +103,8 @@ record DevDirectory(Path path) {
   }
 
   private static void writeWhole(Path file, String text) throws IOException {
-    Path next = Files.writeString(file.resolveSibling(file.getFileName() + ".new"), text);
-    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    Path next = PrivateFiles.file(file.resolveSibling(file.getFileName() + ".new"));
+    Files.writeString(next, text, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC);
+    Utils.atomicMoveWithFallback(next, file);
   }
 }

@@ -77,6 +77,12 @@ public final class ServerCommand implements Runnable {
   @Option(names = "--tokens", paramLabel = "FILE", description = "Lines of USER ROLE TOKEN.")
   @Nullable Path tokens;
 
+  @Option(
+      names = "--local-users",
+      description =
+          "Without tokens, admit the machine's other accounts, as users under their login names.")
+  boolean localUsers;
+
   @Option(names = "--tls-cert", paramLabel = "FILE", description = "A certificate chain, in PEM.")
   @Nullable Path certificate;
 
@@ -122,7 +128,10 @@ public final class ServerCommand implements Runnable {
 
   private Scheduler startScheduler(Parts parts, Connection connection) {
     SchedulerSettings settings = new SchedulerSettings(data, partitions, replication, standbys);
-    Scheduler scheduler = parts.add(Scheduler.start(connection, settings));
+    if (data.startsWith(DevDirectory.DEFAULT)) {
+      DataModes.closeHome(Path.of(DevDirectory.DEFAULT), false);
+    }
+    Scheduler scheduler = parts.add(DataModes.startScheduler(connection, settings));
     parts.watch(scheduler);
     return scheduler;
   }
@@ -136,7 +145,10 @@ public final class ServerCommand implements Runnable {
 
   private GatewaySettings gatewaySettings(Connection connection) {
     GatewaySettings settings =
-        GatewaySettings.loopback(connection, port).withHost(host).withAllowedHosts(allowedHosts);
+        GatewaySettings.loopback(connection, port)
+            .withHost(host)
+            .withLocalUsers(localUsers)
+            .withAllowedHosts(allowedHosts);
     if (tokens != null) {
       settings = settings.withTokens(tokens);
     }
