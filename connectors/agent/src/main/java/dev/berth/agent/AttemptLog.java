@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 final class AttemptLog {
   private static final int PIECES_AT_ONCE = 4;
 
+  /** A stream's length is repeated this often, so that it outlasts the topic's retention. */
+  private static final long MARK_EVERY_MS = 600_000;
+
   private final String pool;
   private final String node;
   private final AttemptRecord record;
@@ -23,6 +26,7 @@ final class AttemptLog {
   private volatile long endedMs = Long.MAX_VALUE;
   private volatile boolean shipped;
   private volatile boolean started = true;
+  private long markedMs = clockMs();
 
   AttemptLog(
       AgentSettings settings,
@@ -85,9 +89,13 @@ final class AttemptLog {
       read(stdout, LogStream.STDOUT, nowMs, chunks);
       read(stderr, LogStream.STDERR, nowMs, chunks);
     }
-    if (ending && (!started || owedBytes() == 0)) {
-      markEnd(stderr, LogStream.STDERR, chunks);
-      markEnd(stdout, LogStream.STDOUT, chunks);
+    boolean done = ending && (!started || owedBytes() == 0);
+    if (done || nowMs - markedMs >= MARK_EVERY_MS) {
+      markedMs = nowMs;
+      markLength(stderr, LogStream.STDERR, chunks);
+      markLength(stdout, LogStream.STDOUT, chunks);
+    }
+    if (done) {
       if (chunks.isEmpty()) {
         chunks.add(chunk(LogStream.STDOUT, 0, ByteBuffer.allocate(0)));
       }
@@ -123,8 +131,8 @@ final class AttemptLog {
     }
   }
 
-  /** The final chunks give each stream's length, so that a reader can tell what it has missed. */
-  private void markEnd(OutputCursor cursor, LogStream stream, List<LogChunk> chunks) {
+  /** An empty chunk gives a stream's length, so that a reader can tell what it has missed. */
+  private void markLength(OutputCursor cursor, LogStream stream, List<LogChunk> chunks) {
     long end = cursor.offset();
     if (end > 0
         && chunks.stream().noneMatch(chunk -> chunk.getStream() == stream && endOf(chunk) == end)) {

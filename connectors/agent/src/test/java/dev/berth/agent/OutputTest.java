@@ -72,7 +72,9 @@ class OutputTest extends OnNode {
     trimmer.watch(log);
     Path file = node.directory.resolve("stdout");
     Process task =
-        new ProcessBuilder("seq", "3000000").redirectOutput(Redirect.appendTo(file.toFile())).start();
+        new ProcessBuilder("seq", "3000000")
+            .redirectOutput(Redirect.appendTo(file.toFile()))
+            .start();
     while (task.isAlive()) {
       trimmer.trim(0);
     }
@@ -139,6 +141,19 @@ class OutputTest extends OnNode {
         .extracting(LogChunk::getOffset, OutputTest::text)
         .containsExactly(tuple(2_000_005L, "owed\n"));
     assertThat(newLog().streams().get(0).offset()).isEqualTo(2_000_010);
+  }
+
+  @Test
+  void repeatsTheLengthOfAStreamThatHasFallenSilent() throws IOException {
+    Files.writeString(node.directory.resolve("stderr"), "ready\n");
+    AttemptLog log = newLog();
+    long nowMs = AttemptLog.clockMs();
+    log.delivered(log.next(nowMs));
+
+    assertThat(log.next(nowMs)).isEmpty();
+    assertThat(log.next(nowMs + 600_000))
+        .extracting(LogChunk::getStream, LogChunk::getOffset, OutputTest::text, LogChunk::getLast)
+        .containsExactly(tuple(LogStream.STDERR, 6L, "", false));
   }
 
   @Test
