@@ -154,12 +154,16 @@ paths:
       description: >-
         One LogLine on each line, in the order of arrival, repeats dropped. Empty lines keep the
         connection alive. The last line has `end`; a stream without it was cut, and a reader that
-        opens it again can drop what it has seen by attempt, stream and offset.
+        opens it again can drop what it has seen by `position`. Once the job has ended, the answer
+        waits for the rest of its output. With `format=text`, an answer that lacks some of what was
+        asked for ends in a broken connection.
       parameters:
         - {name: instance, in: query, description: Every attempt of this instance, schema: {type: integer}}
         - {name: attempt, in: query, description: This attempt id, schema: {type: integer}}
         - {name: stream, in: query, schema: {enum: [stdout, stderr]}}
-        - {name: tail, in: query, description: "Begins this many lines, or 1 MiB, before the present end", schema: {type: integer}}
+        - {name: tail, in: query, description: Begins this many lines before the end, schema: {type: integer}}
+        - {name: tailBytes, in: query, description: Begins at most this many bytes before the end, schema: {type: integer}}
+        - {name: from, in: query, description: "Begins with the line that had this `position`, whatever the tail", schema: {type: integer}}
         - {name: follow, in: query, description: Goes on until the job has ended and its last output has come, schema: {type: boolean}}
         - {name: format, in: query, description: "`text` gives the bare bytes", schema: {enum: [json, text], default: json}}
         - *jobId
@@ -311,7 +315,9 @@ components:
         node: {type: string}
         stream: {enum: [stdout, stderr]}
         offset: {type: integer, description: Where `data` begins in the attempt's stream}
-        skipped: {type: integer, description: Bytes before `data` that stayed on the node or have passed the topic's retention}
+        skipped: {type: integer, description: Bytes before `data` that the node dropped or that have passed the topic's retention}
+        position: {type: integer, description: "Rises from line to line, and is the same in every answer"}
         data: {type: string, contentEncoding: base64}
         end: {type: boolean, description: "On the last line, which has no data"}
-        complete: {type: boolean, description: "With `end`, after `follow`: false if the last output of some attempt never came"}
+        complete: {type: boolean, description: "With `end`: false if some of what was asked for could not be given"}
+        missing: {type: array, items: {type: string}, description: "If not `complete`: what is missing, and why"}

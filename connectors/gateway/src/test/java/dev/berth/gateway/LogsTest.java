@@ -4,23 +4,33 @@ import static dev.berth.gateway.testing.Staged.HTTP;
 import static dev.berth.gateway.testing.Staged.OUTPUTS;
 import static dev.berth.gateway.testing.Staged.publish;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.avro.JobState;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
+import dev.berth.avro.NodeState;
 import dev.berth.avro.TaskState;
+import dev.berth.avro.TaskStatus;
 import dev.berth.gateway.testing.Answer;
 import dev.berth.gateway.testing.Http;
 import dev.berth.gateway.testing.Outputs;
 import dev.berth.gateway.testing.Samples;
 import dev.berth.gateway.testing.Staged;
+import dev.berth.schemas.wire.Partitions;
+import java.io.IOException;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -71,6 +81,18 @@ class LogsTest {
     return LOGS.lines(path).filter(line -> !line.isEmpty()).map(Answer::parse);
   }
 
+  private static LogChunk placed(long placedMs, LogChunk chunk) {
+    chunk.setPlacedMs(placedMs);
+    return chunk;
+  }
+
+  /** What the last line says is missing. */
+  private static String missing(String job, String query) {
+    JsonNode end = lines("jobs/" + job + "/logs?" + query).reduce((a, b) -> b).orElseThrow();
+    assertThat(end.get("complete").asBoolean()).isEqualTo(!end.has("missing"));
+    return end.path("missing").valueStream().map(JsonNode::asText).collect(joining("; "));
+  }
+
   @Test
   void keepsBytesIntactAndStreamsApart() {
     JobStatus job = running("bytes", 1);
@@ -99,6 +121,99 @@ class LogsTest {
                 .filter(line -> !line.has("end"))
                 .map(line -> line.path("offset") + "+" + line.path("skipped") + ":" + data(line)))
         .containsExactly("0+0:abc", "3+0:de", "15+10:xy", "20+3:");
+    assertThat(missing("repeats", "")).startsWith("13 bytes are gone").contains("stdout", "n1");
+    assertThatThrownBy(() -> text("repeats", "")).hasCauseInstanceOf(IOException.class);
+  }
+
+  @Test
+  void aTailIsWholeUnlessItReachesIntoAGap() {
+    JobStatus job = running("trimmed", 10);
+    OUTPUTS.log(chunk(job, 0, 1, 100, "ne\ntwo\n")).log(chunk(job, 0, 1, 107, "three\n"));
+    OUTPUTS.log(last(chunk(job, 0, 1, 107, "three\n")));
+    end(job);
+
+    assertThat(text("trimmed", "tail=1")).isEqualTo("three\n");
+    assertThat(text("trimmed", "tail=2")).isEqualTo("two\nthree\n");
+    assertThat(missing("trimmed", "tail=3")).startsWith("100 bytes are gone");
+    assertThat(missing("trimmed", "stream=stderr")).isEmpty();
+  }
+
+  @Test
+  void theTailOfAnEndedJobWaitsForItsRealEnd() {
+    JobStatus job = running("behind", 11);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "early\n"));
+    end(job);
+    try (Stream<JsonNode> stream = lines("jobs/behind/logs?tail=1")) {
+      OUTPUTS.log(last(chunk(job, 0, 1, 6, "late\nlast\n"))).commit();
+
+      assertThat(stream.map(LogsTest::data)).containsExactly("last\n", "");
+    }
+  }
+
+  @Test
+  void goesOnFromAPosition() {
+    JobStatus job = running("resumed", 12);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "a\n")).log(chunk(job, 0, 1, 2, "b\n"));
+    settle();
+    JsonNode seen = lines("jobs/resumed/logs?tail=1").toList().get(0);
+    OUTPUTS.log(chunk(job, 0, 1, 4, "c\nd\n"));
+    settle();
+
+    assertThat(text("resumed", "tail=1&from=" + seen.path("position"))).isEqualTo("b\nc\nd\n");
+  }
+
+  @Test
+  void keepsApartTheLivesOfAnId() {
+    JobStatus job = Samples.job("restored", 13, JobState.SUCCEEDED);
+    long submittedMs = job.getSubmittedMs();
+    TaskStatus task = Samples.task(0, 2, TaskState.SUCCEEDED);
+    task.setPlacedMs(submittedMs + 4);
+    OUTPUTS.log(placed(submittedMs - 1, last(chunk(job, 0, 1, 0, "another job's\n"))));
+    OUTPUTS.log(placed(submittedMs + 1, last(chunk(job, 0, 1, 0, "undone\n"))));
+    OUTPUTS.log(placed(submittedMs + 2, last(chunk(job, 0, 2, 0, "forgotten\n"))));
+    OUTPUTS.log(placed(submittedMs + 3, chunk(job, 0, 1, 0, "fir")));
+    OUTPUTS.log(placed(submittedMs + 1, last(chunk(job, 0, 1, 0, "undone\n"))));
+    OUTPUTS.log(placed(submittedMs + 3, last(chunk(job, 0, 1, 3, "st\n"))));
+    OUTPUTS.log(placed(submittedMs + 4, last(chunk(job, 0, 2, 0, "second\n"))));
+    OUTPUTS.job(POOL, job).tasks(POOL, job, List.of(task));
+    settle();
+
+    assertThat(text("restored", "")).isEqualTo("undone\nfirst\nsecond\n");
+  }
+
+  @Test
+  void tellsOfAnEarlierAttemptThatALostNodeCutShort() {
+    JobStatus job = Samples.job("moved", 14, JobState.SUCCEEDED);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "first try\n")).log(last(chunk(job, 0, 2, 0, "a\nb\n")));
+    OUTPUTS.job(POOL, job).tasks(POOL, job, List.of(Samples.task(0, 2, TaskState.SUCCEEDED)));
+    settle();
+
+    assertThat(missing("moved", "tail=1")).isEmpty();
+    assertThat(missing("moved", "attempt=2")).isEmpty();
+    assertThat(missing("moved", "")).contains("(attempt 1)", "n1 is lost");
+  }
+
+  @Test
+  void tellsOfWhatRetentionHasTaken() throws Exception {
+    JobStatus job = Samples.job("expired", 15, JobState.SUCCEEDED);
+    job.setStarts(2);
+    TaskStatus task = Samples.task(0, 2, TaskState.SUCCEEDED);
+    task.setEndedMs(1L);
+    task.setNode("n2");
+    OUTPUTS.log(last(chunk(job, 0, 1, 0, "one\n"))).log(last(chunk(job, 0, 2, 0, "two\n")));
+    OUTPUTS.node(POOL, Samples.node("n2", NodeState.READY, Map.of()));
+    OUTPUTS.job(POOL, job).tasks(POOL, job, List.of(task));
+    settle();
+    assertThat(missing("expired", "")).isEmpty();
+    TopicPartition partition =
+        new TopicPartition(
+            Staged.CONNECTION.topics().logs().name(),
+            Partitions.ofLogs(POOL, "expired", Outputs.PARTITIONS));
+    try (Admin admin = Staged.CONNECTION.admin()) {
+      admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(-1))).all().get();
+    }
+
+    assertThat(missing("expired", "")).contains("(attempt 2): it has expired", "1 earlier");
   }
 
   @Test
@@ -141,7 +256,8 @@ class LogsTest {
     settle();
 
     assertThat(text("long", "").contentEquals(written)).isTrue();
-    String tail = text("long", "tail=400");
+    assertThat(text("long", "tail=400").contentEquals(written)).isTrue();
+    String tail = text("long", "tail=400&tailBytes=1048576");
     assertThat(tail.length()).isEqualTo(1 << 20);
     assertThat(written.toString().endsWith(tail)).isTrue();
   }
@@ -170,8 +286,7 @@ class LogsTest {
     end(job);
     LOGS.lines("jobs/quiet/logs?follow=true&format=text").close();
 
-    assertThat(lines("jobs/cut/logs?follow=true").map(JsonNode::toString))
-        .containsExactly("{\"end\":true,\"complete\":false}");
+    assertThat(missing("cut", "follow=true")).contains("instance 0 (attempt 1)", "never came");
     Staged.soon().until(() -> HTTP.get("/metrics").text().contains("berth_http_streams 0.0"));
   }
 }

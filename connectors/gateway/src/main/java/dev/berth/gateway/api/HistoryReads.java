@@ -18,6 +18,7 @@ import dev.berth.gateway.view.PoolView;
 import dev.berth.gateway.view.TrackedJob;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Refusal;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class HistoryReads {
   private static final long FOLLOW_POLL_MS = 1_000;
   private static final String[] LOGS_QUERY = {
-    "instance", "attempt", "stream", "tail", "follow", "format", "jobId"
+    "instance", "attempt", "stream", "tail", "tailBytes", "from", "follow", "format", "jobId"
   };
 
   private enum LogFormat {
@@ -36,7 +37,7 @@ final class HistoryReads {
 
   record Events(List<Event> events, @Nullable Long next, long latest) {}
 
-  record EndOfLogs(boolean end, boolean complete) {}
+  record EndOfLogs(boolean end, boolean complete, @Nullable List<String> missing) {}
 
   private final Lookup lookup;
   private final History history;
@@ -118,6 +119,8 @@ final class HistoryReads {
             query.number("attempt"),
             query.codes("stream", LogStream.class),
             query.count("tail"),
+            query.number("tailBytes"),
+            query.number("from"),
             query.flag("follow"));
     OutputReader output = history.output(pool, job, wanted);
     try (LiveAnswer answer =
@@ -132,8 +135,12 @@ final class HistoryReads {
         }
         answer.flush(text ? "" : "\n");
       }
+      List<String> missing = output.missing();
       if (!text) {
-        answer.line(new EndOfLogs(true, output.complete()));
+        answer.line(new EndOfLogs(true, missing.isEmpty(), missing.isEmpty() ? null : missing));
+      } else if (!missing.isEmpty()) {
+        // Bare bytes have no room for a remark, but every client notices an answer with no end.
+        throw new EOFException(String.join("; ", missing));
       }
     }
   }

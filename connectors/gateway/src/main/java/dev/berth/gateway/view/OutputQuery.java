@@ -5,13 +5,25 @@ import dev.berth.avro.LogStream;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which part of a job's output is wanted. {@code tail} counts lines. */
+/**
+ * Which part of a job's output is wanted.
+ *
+ * @param tail begin no more than this many lines before the end
+ * @param tailBytes the same in bytes
+ * @param from begin at the piece that had this position, whatever the tail
+ */
 public record OutputQuery(
     @Nullable Integer instance,
     @Nullable Long attemptId,
     Set<LogStream> streams,
     @Nullable Integer tail,
+    @Nullable Long tailBytes,
+    @Nullable Long from,
     boolean follow) {
+
+  boolean hasTail() {
+    return from == null && (tail != null || tailBytes != null);
+  }
 
   boolean covers(int anInstance, long anAttemptId) {
     return (instance == null || instance == anInstance)

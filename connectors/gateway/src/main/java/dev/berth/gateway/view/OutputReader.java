@@ -2,30 +2,34 @@ package dev.berth.gateway.view;
 
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
-import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskStatus;
+import dev.berth.gateway.view.OutputTail.Start;
+import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.wire.Keys;
 import dev.berth.schemas.wire.Partitions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request's way through a job's output. Chunks are chosen by the job's id and not its name, so
- * nothing of an earlier or later job of that name is ever shown.
+ * One request's way through a job's output. Chunks are chosen by the job's id and the time of their
+ * attempt's placement, so nothing of another job of that name, or of that id, is ever shown.
  *
- * <p>Output and status travel apart, so a job can be seen to end before its last lines come. A
- * reader of an ended job therefore waits for the last chunk of each attempt that ended lately, for
- * as long as chunks keep coming.
+ * <p>Output and status travel apart, and a rate limit can hold output back long after its job has
+ * ended. A reader of an ended job therefore waits for the last chunk of each attempt, for as long
+ * as chunks keep coming, and then says what it could not give.
  */
 public final class OutputReader {
   private static final long POLL_MS = 50;
-  private static final long QUIET_NS = TimeUnit.SECONDS.toNanos(5);
   private static final long LATELY_MS = 60_000;
+  private static final int MOST_NAMED = 5;
 
-  /** Bytes of one attempt's stream, after {@code skipped} that never reached the topic. */
+  /**
+   * Bytes of one attempt's stream, after {@code skipped} that the topic does not have.
+   *
+   * @param position rises from each piece to the next, and is the same in every request
+   */
   @SuppressWarnings("ArrayRecordComponent") // Pieces are written out, and never compared.
   public record Piece(
       int instance,
@@ -34,6 +38,7 @@ public final class OutputReader {
       LogStream stream,
       long offset,
       long skipped,
+      long position,
       byte[] data) {}
 
   private final PoolView pool;
@@ -41,14 +46,13 @@ public final class OutputReader {
   private final OutputQuery query;
   private final PartitionLog<LogChunk> partition;
   private final Predicate<String> ownKey;
-  private final OutputPositions positions = new OutputPositions();
   private final long latelyMs = System.currentTimeMillis() - LATELY_MS;
   private final long endAtStart;
-  private final @Nullable OutputTail tail;
-  private long offset;
-  private long activeAtNs = System.nanoTime();
+  private final long jobBegins;
+  private Pass pass;
   private long judgedRevision = -1;
   private boolean over;
+  private long overSinceMs;
   private boolean finished;
 
   OutputReader(TopicLog<LogChunk> log, PoolView pool, TrackedJob job, OutputQuery query)
@@ -60,26 +64,14 @@ public final class OutputReader {
     ownKey = Keys.log(pool.name(), name)::equals;
     partition = log.partition(Partitions.ofLogs(pool.name(), name, log.partitions()));
     endAtStart = partition.end();
-    offset = partition.offsetAt(job.status().getSubmittedMs() - LATELY_MS, endAtStart);
-    if (query.tail() == null) {
-      tail = null;
-      return;
+    jobBegins = partition.offsetAt(job.status().getSubmittedMs() - LATELY_MS, endAtStart);
+    Long from = query.from();
+    if (!query.hasTail()) {
+      pass = new Pass(from == null ? Start.BEGINNING : new Start(from, 0), endAtStart);
+    } else {
+      // Which lines are the last is known only once all have come, so a first pass just waits.
+      pass = new Pass(query.follow() ? findTail(endAtStart) : Start.NEVER, endAtStart);
     }
-    OutputTail lines = new OutputTail(query.tail(), endAtStart);
-    partition.scanBack(
-        offset,
-        endAtStart,
-        ownKey,
-        entry -> {
-          LogChunk chunk = entry.value();
-          return chunk.getJobId() != job.id()
-              || !query.shows(chunk)
-              || lines.add(entry.offset(), chunk.getData());
-        });
-    tail = lines;
-    // Last chunks that came lately have to be seen, even if they are not shown.
-    long lately = partition.offsetAt(latelyMs - LATELY_MS, endAtStart);
-    offset = Math.min(lines.offset(), Math.max(offset, lately));
   }
 
   public boolean finished() {
@@ -88,95 +80,212 @@ public final class OutputReader {
 
   /** The next pieces, after a short wait if there are none. */
   public List<Piece> next() throws InterruptedException {
-    if (offset >= endAtStart && isDone()) {
+    if (!isDone()) {
+      return pass.read();
+    }
+    if (pass.start.equals(Start.NEVER)) {
+      long end = partition.end();
+      pass = new Pass(findTail(end), end);
+    } else {
       finished = true;
-      return List.of();
     }
-    List<Piece> pieces = new ArrayList<>();
-    if (partition.awaitBeyond(offset, POLL_MS)) {
-      PartitionLog.Slice<LogChunk> slice = partition.read(offset, ownKey);
-      offset = slice.next();
-      for (PartitionLog.Entry<LogChunk> entry : slice.entries()) {
-        take(entry.offset(), entry.value(), pieces);
-      }
-    }
-    return pieces;
+    return List.of();
   }
 
-  /** Whether every attempt that ended lately has sent its last chunk. */
-  public boolean complete() {
-    for (TaskStatus task : pool.tasks(job.id())) {
-      if (isWanted(task)
-          && task.getEndedMs() != null
-          && task.getEndedMs() >= latelyMs
-          && task.getOutcome() != Outcome.LOST
-          && !positions.isClosed(task.getAttemptId())) {
-        return false;
+  /** Once it has finished: what was asked for and not given, and why, in a few lines. */
+  public List<String> missing() throws InterruptedException {
+    List<String> missing = new ArrayList<>();
+    Piece gap = pass.firstGap;
+    if (gap != null) {
+      missing.add(
+          ("%d bytes are gone, first from the %s of instance %d (attempt %d): they passed"
+                  + " --max-output or filled the disk on node %s, or expired from the logs topic")
+              .formatted(
+                  pass.skippedBytes,
+                  Codes.of(gap.stream()),
+                  gap.instance(),
+                  gap.attemptId(),
+                  gap.node()));
+    }
+    // While the job runs, what is still on its way is not missed.
+    long nowMs = over ? Long.MAX_VALUE : System.currentTimeMillis();
+    Predicate<OwedOutput.Debt> overdue = debt -> debt.dueMs() <= nowMs;
+    pass.owed.debts().filter(overdue).limit(MOST_NAMED).forEach(d -> missing.add(d.describe()));
+    long unnamed = pass.owed.debts().filter(overdue).count() - MOST_NAMED;
+    if (unnamed > 0) {
+      missing.add("the output of %d more attempts is cut short".formatted(unnamed));
+    }
+    // A cron job counts the starts of its runs, which have their own output.
+    if (pass.start.equals(Start.BEGINNING) && job.status().getRuns() == 0) {
+      long unheard = pass.owed.unheardEarlierAttempts();
+      if (unheard > 0 && (job.gone() || (jobBegins > 0 && jobBegins <= partition.beginning()))) {
+        missing.add(
+            "the logs topic no longer has the output of %d earlier attempts".formatted(unheard));
       }
     }
-    return true;
+    return missing;
+  }
+
+  private Start findTail(long end) throws InterruptedException {
+    OutputTail tail = new OutputTail(query, end);
+    if (tail.wantsMore()) {
+      partition.scanBack(
+          jobBegins,
+          end,
+          ownKey,
+          entry -> {
+            if (isOwn(entry.value()) && query.shows(entry.value())) {
+              tail.add(entry.offset(), entry.value());
+            }
+            return tail.wantsMore();
+          });
+    }
+    return tail.start();
   }
 
   private boolean isDone() throws InterruptedException {
+    if (pass.position < pass.mustReach) {
+      return false;
+    }
+    long nowMs = System.currentTimeMillis();
     if (!isOver()) {
-      activeAtNs = System.nanoTime();
+      overSinceMs = 0;
       return !query.follow();
     }
-    boolean quiet = System.nanoTime() - activeAtNs > QUIET_NS && !partition.awaitBeyond(offset, 0);
-    return quiet || complete();
-  }
-
-  /** Whether the job, or the one attempt that was asked for, has ended. */
-  private boolean isOver() throws InterruptedException {
-    if (job.gone()) {
+    overSinceMs = overSinceMs == 0 ? nowMs : overSinceMs;
+    if (pass.owed.debts().findAny().isEmpty()) {
       return true;
     }
+    boolean justBegun = nowMs < overSinceMs + OwedOutput.IN_FLIGHT_MS;
+    if (pass.owed
+        .debts()
+        .anyMatch(
+            debt ->
+                nowMs < debt.dueMs() || (justBegun && debt.state() == OwedOutput.State.STALLED))) {
+      return false;
+    }
+    if (pass.silenceChecked) {
+      return true;
+    }
+    // The silence may be this gateway's own, so it first reads all that Kafka has.
+    pass.silenceChecked = true;
+    pass.mustReach = partition.end();
+    return false;
+  }
+
+  /** Whether no more is being written of what was asked for. */
+  private boolean isOver() throws InterruptedException {
     if (judgedRevision != job.revision()) {
       judgedRevision = job.revision();
+      // A follower of the job, or of an instance, stays for the attempts that are yet to start.
+      boolean awaitsLater = query.follow() && query.attemptId() == null;
       over =
-          TrackedJob.isOver(pool.settled(job)) || (query.attemptId() != null && !isAnyWantedLive());
+          job.gone()
+              || TrackedJob.isOver(pool.settled(job))
+              || (!awaitsLater && !pass.owed.isAnyLive());
     }
     return over;
   }
 
-  private boolean isAnyWantedLive() {
-    for (TaskStatus task : pool.tasks(job.id())) {
-      if (isWanted(task) && PoolView.isLive(task)) {
-        return true;
+  /** Ids come round again when Kafka is restored from an older copy, but times do not. */
+  private boolean isOwn(LogChunk chunk) {
+    if (chunk.getJobId() != job.id()
+        || !query.covers(chunk.getInstance(), chunk.getAttemptId())
+        || OutputPositions.isLater(job.status().getSubmittedMs(), chunk.getPlacedMs())) {
+      return false;
+    }
+    TaskStatus task = pool.task(job.id(), chunk.getInstance());
+    return task == null
+        || task.getPlacedMs() == null
+        || !Long.valueOf(chunk.getAttemptId()).equals(task.getAttemptId())
+        || !OutputPositions.isLater(task.getPlacedMs(), chunk.getPlacedMs());
+  }
+
+  /** One reading forward, which shows what follows its start. */
+  private final class Pass {
+    final Start start;
+    final OwedOutput owed;
+    long position;
+    long mustReach;
+    boolean silenceChecked;
+    @Nullable Piece firstGap;
+    long skippedBytes;
+    private final OutputPositions arrived = new OutputPositions();
+    private final OutputPositions shown;
+
+    Pass(Start start, long end) throws InterruptedException {
+      this.start = start;
+      boolean whole = start.equals(Start.BEGINNING);
+      shown = whole ? arrived : new OutputPositions();
+      owed = new OwedOutput(pool, job, query, arrived, shown, whole ? 0 : latelyMs);
+      mustReach = end;
+      // Last chunks that came lately have to be seen, even if they are not shown.
+      long lately = whole ? 0 : partition.offsetAt(latelyMs - LATELY_MS, end);
+      position = Math.max(jobBegins, Math.min(start.position(), lately));
+    }
+
+    List<Piece> read() throws InterruptedException {
+      List<Piece> pieces = new ArrayList<>();
+      if (partition.awaitBeyond(position, POLL_MS)) {
+        PartitionLog.Slice<LogChunk> slice = partition.read(position, ownKey);
+        position = slice.next();
+        for (PartitionLog.Entry<LogChunk> entry : slice.entries()) {
+          if (isOwn(entry.value())) {
+            take(entry, pieces);
+          }
+        }
       }
+      return pieces;
     }
-    return false;
-  }
 
-  private boolean isWanted(TaskStatus task) {
-    return task.getAttemptId() != null && query.covers(task.getInstance(), task.getAttemptId());
-  }
-
-  private void take(long chunkOffset, LogChunk chunk, List<Piece> pieces) {
-    if (chunk.getJobId() != job.id() || !query.covers(chunk.getInstance(), chunk.getAttemptId())) {
-      return;
+    private void take(PartitionLog.Entry<LogChunk> entry, List<Piece> pieces) {
+      LogChunk chunk = entry.value();
+      long nowMs = System.currentTimeMillis();
+      long heardMs = entry.offset() < endAtStart ? Math.min(nowMs, entry.timeMs()) : nowMs;
+      if (entry.offset() >= start.position()) {
+        if (query.shows(chunk)) {
+          show(entry.offset(), chunk, pieces);
+        }
+        shown.advance(chunk, heardMs);
+      }
+      arrived.advance(chunk, heardMs);
+      silenceChecked = false;
     }
-    activeAtNs = System.nanoTime();
-    Long before = positions.before(chunk);
-    positions.advance(chunk);
-    long start = chunk.getOffset();
-    // What comes before a tail is left out on purpose, so it is no gap.
-    long expected = before != null ? before : chunkOffset < endAtStart && tail != null ? start : 0;
-    long hidden = Math.max(expected - start, tail == null ? 0 : tail.hiddenBytes(chunkOffset));
-    int length = chunk.getData().remaining();
-    boolean gap = start > expected && hidden == 0;
-    if (query.shows(chunk) && (hidden < length || gap)) {
+
+    private void show(long at, LogChunk chunk, List<Piece> pieces) {
+      long offset = chunk.getOffset();
+      long expected = expectedOffset(at, chunk);
+      long hidden = Math.max(expected - offset, at == start.position() ? start.cut() : 0);
+      int length = chunk.getData().remaining();
+      long skipped = Math.max(0, offset - expected);
+      if (hidden >= length && skipped == 0) {
+        return;
+      }
       byte[] data = new byte[length - (int) hidden];
       chunk.getData().get(chunk.getData().position() + (int) hidden, data);
-      pieces.add(
+      Piece piece =
           new Piece(
               chunk.getInstance(),
               chunk.getAttemptId(),
               chunk.getNode(),
               chunk.getStream(),
-              start + hidden,
-              gap ? start - expected : 0,
-              data));
+              offset + hidden,
+              skipped,
+              at,
+              data);
+      pieces.add(piece);
+      skippedBytes += skipped;
+      firstGap = firstGap == null && skipped > 0 ? piece : firstGap;
+    }
+
+    private long expectedOffset(long at, LogChunk chunk) {
+      Long before = shown.before(chunk);
+      if (before != null || start.equals(Start.BEGINNING)) {
+        return before == null ? 0 : before;
+      }
+      // What comes before a tail is left out on purpose, so it is no gap.
+      Long unshown = at == start.position() && at < endAtStart ? null : arrived.before(chunk);
+      return unshown == null ? chunk.getOffset() : Math.min(unshown, chunk.getOffset());
     }
   }
 }

@@ -21,7 +21,7 @@ final class PartitionLog<T> {
   private static final long FIRST_STRIDE = 128;
   private static final long STRIDE_BYTES = 4 << 20;
 
-  record Entry<T>(long offset, int bytes, T value) {}
+  record Entry<T>(long offset, long timeMs, int bytes, T value) {}
 
   record Slice<T>(List<Entry<T>> entries, long next) {}
 
@@ -118,7 +118,8 @@ final class PartitionLog<T> {
       ConsumerRecord<String, byte[]> record, Predicate<String> keys, Predicate<Entry<T>> more) {
     T value = record.key() != null && keys.test(record.key()) ? decoder.decode(record) : null;
     return value == null
-        || more.test(new Entry<>(record.offset(), RecentRecords.bytesOf(record), value));
+        || more.test(
+            new Entry<>(record.offset(), record.timestamp(), RecentRecords.bytesOf(record), value));
   }
 
   /** The entries from {@code start} on, which moves up if they would take too much memory. */

@@ -27,6 +27,8 @@ public final class PoolView {
   /** How long a read waits for the rest of a publication that it has seen part of. */
   private static final long SETTLE_MS = 2_000;
 
+  private static final int TASKS_PER_CHUNK = 64;
+
   private record ChunkKey(long jobId, int chunk) {}
 
   private final String name;
@@ -91,6 +93,16 @@ public final class PoolView {
     Collection<TaskChunk> own =
         chunks.subMap(new ChunkKey(jobId, 0), new ChunkKey(jobId + 1, 0)).values();
     return () -> own.stream().flatMap(chunk -> chunk.getTasks().stream()).iterator();
+  }
+
+  @Nullable TaskStatus task(long jobId, int instance) {
+    TaskChunk chunk = chunks.get(new ChunkKey(jobId, instance / TASKS_PER_CHUNK));
+    return chunk == null
+        ? null
+        : chunk.getTasks().stream()
+            .filter(task -> task.getInstance() == instance)
+            .findAny()
+            .orElse(null);
   }
 
   public static boolean isLive(TaskStatus task) {

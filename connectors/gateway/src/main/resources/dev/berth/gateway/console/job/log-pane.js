@@ -4,7 +4,7 @@ import { amount } from '../lib/format.js';
 
 /**
  * @typedef {{instance: number, attemptId: number, stream: string, skipped?: number, data: string,
- *     end?: boolean}} LogLine
+ *     end?: boolean, missing?: string[]}} LogLine
  * @typedef {{decoder: TextDecoder, text: string, element?: HTMLElement}} Writer
  */
 
@@ -49,7 +49,9 @@ class LogPane extends HTMLElement {
         if (fresh) this.#clear();
         fresh = false;
         this.#show(group.filter((line) => !line.end));
-        if (group.some((line) => line.end)) {
+        const end = group.find((line) => line.end);
+        if (end) {
+          for (const text of end.missing ?? []) this.append(h('div.gap', {}, `Not whole: ${text}`));
           this.dataset.empty = 'No output was kept for this job.';
           return;
         }
@@ -86,7 +88,7 @@ class LogPane extends HTMLElement {
     if (this.#writers.size > MAX_LINES)
       this.#writers.delete(this.#writers.keys().next().value ?? '');
     if (skipped) {
-      this.append(h('div.gap', {}, `${amount('memory', skipped)} of output is only on the node`));
+      this.append(h('div.gap', {}, `${amount('memory', skipped)} of output is missing here`));
       Object.assign(writer, { text: '', element: undefined });
     }
     const bytes = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));

@@ -7,6 +7,7 @@ import './log-pane.js';
 /** @import { Job, View } from '../lib/types.js' */
 
 const TAIL_LINES = 500;
+const TAIL_BYTES = 1 << 20;
 
 /**
  * @param {View} view
@@ -34,6 +35,7 @@ export function logs(view, job) {
     instance,
     stream,
     tail: TAIL_LINES,
+    tailBytes: TAIL_BYTES,
     follow: true,
   });
   return panel(
