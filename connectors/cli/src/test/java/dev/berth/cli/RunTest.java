@@ -9,6 +9,7 @@ import dev.berth.cli.testing.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,32 @@ class RunTest {
             .run("run", "--env", "MODE", "own-script", "--cpu $HOME");
 
     assertThat(result).isEqualTo(new Result(7, "no newline", "--cpu $HOME fast\n"));
+  }
+
+  @Test
+  void givesAllOfALargeOutput() {
+    String out = berth.run("run", "--", "seq", "1000000").succeeds().out();
+
+    assertThat(out.lines().mapToInt(Integer::parseInt).toArray())
+        .isEqualTo(IntStream.rangeClosed(1, 1_000_000).toArray());
+  }
+
+  @Test
+  void outputWithAGapIsAFailureUnlessTheTaskHasItsOwn(@TempDir Path data) {
+    Dev.shared().apply("{kind: pool, name: trimmed}");
+    Berth there = berth.with("BERTH_POOL", "trimmed");
+    // The rate holds back all but 240Ki for longer than the limit allows.
+    String[] limits = {"--pool=trimmed", "--max-output=2Ki", "--log-rate=2Ki"};
+    try (Running agent = Dev.shared().startAgent("small", data, limits)) {
+      agent.awaitOutput("Agent started");
+      Result run = there.run("run", "--name=flood", "--", "seq", "300000").exits(1);
+
+      assertThat(run.out()).endsWith("\n299999\n300000\n");
+      assertThat(run.err()).contains("is not whole", "--max-output", "node small");
+      assertThat(there.run("logs", "flood").exits(1).out()).isEqualTo(run.out());
+      assertThat(there.run("logs", "flood", "--tail=1")).isEqualTo(new Result(0, "300000\n", ""));
+      assertThat(there.run("run", "seq 300000; exit 7").exits(7).err()).contains("is not whole");
+    }
   }
 
   @Test

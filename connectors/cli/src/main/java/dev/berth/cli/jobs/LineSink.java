@@ -14,6 +14,11 @@ import java.util.regex.Pattern;
 final class LineSink implements LogSink {
   private static final int LONGEST_LINE_BYTES = 1 << 20;
 
+  /** Past either of these, the unfinished lines are ended, so that memory is bounded. */
+  private static final int MOST_UNFINISHED = 20_000;
+
+  private static final int MOST_UNFINISHED_BYTES = 16 << 20;
+
   /** Escape sequences such as colours, then any control or direction mark but the tab. */
   private static final Pattern CONTROLS =
       Pattern.compile("\\e\\[[0-?]*[ -/]*[@-~]|[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\\t]]");
@@ -24,6 +29,7 @@ final class LineSink implements LogSink {
   private final Function<JsonNode, String> prefix;
   private final boolean plain;
   private final Map<String, Unfinished> unfinished = new LinkedHashMap<>();
+  private long unfinishedBytes;
 
   /** With {@code plain}, nothing in the output can act on a terminal. */
   LineSink(PrintStream out, Function<JsonNode, String> prefix, boolean plain) {
@@ -39,6 +45,10 @@ final class LineSink implements LogSink {
         unfinished.computeIfAbsent(
             source, unused -> new Unfinished(prefix.apply(piece), new ByteArrayOutputStream()));
     ByteArrayOutputStream finished = new ByteArrayOutputStream();
+    unfinishedBytes -= line.bytes().size();
+    if (piece.path("skipped").asLong() > 0 && line.bytes().size() > 0) {
+      end(line, finished);
+    }
     for (byte next : data) {
       if (next != '\n') {
         line.bytes().write(next);
@@ -50,7 +60,11 @@ final class LineSink implements LogSink {
     if (line.bytes().size() == 0) {
       unfinished.remove(source);
     }
+    unfinishedBytes += line.bytes().size();
     raw(finished);
+    if (unfinished.size() > MOST_UNFINISHED || unfinishedBytes > MOST_UNFINISHED_BYTES) {
+      finish();
+    }
   }
 
   @Override
@@ -58,6 +72,7 @@ final class LineSink implements LogSink {
     ByteArrayOutputStream finished = new ByteArrayOutputStream();
     unfinished.values().forEach(line -> end(line, finished));
     unfinished.clear();
+    unfinishedBytes = 0;
     raw(finished);
   }
 

@@ -7,7 +7,7 @@ import java.util.function.Function;
 
 /** Where pieces of task output go. A piece is the gateway's LogLine. */
 interface LogSink {
-  /** Takes the bytes of the piece that have not been written before. */
+  /** Takes a piece and its bytes. */
   void write(JsonNode piece, byte[] data);
 
   default void finish() {}

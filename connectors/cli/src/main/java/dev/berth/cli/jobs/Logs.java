@@ -3,54 +3,79 @@ package dev.berth.cli.jobs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Say;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 
 /** Copies a job's output to a sink, each byte once however often the stream is opened again. */
 final class Logs {
+  /** As a shell gives for a program whose reader has gone. */
+  static final int BROKEN_PIPE = 141;
+
   private final Job job;
   private final LogSink sink;
-  private final Map<String, Long> copiedUpTo = new HashMap<>();
+  private long position = -1;
+  private long skippedBytes;
 
   Logs(Job job, LogSink sink) {
     this.job = job;
     this.sink = sink;
   }
 
-  void copy(Request request) {
-    JsonNode last = job.api().follow(() -> request.with("jobId", job.id()), this::take);
-    sink.finish();
-    if (!last.path("complete").asBoolean(true)) {
-      Say.warning("the end of some output never came; the full text is on the task's node");
-    }
+  /** Gives false, having said why, if some of the output could not be had. */
+  boolean copy(Request request) {
+    return copy(request, /* resumes= */ false);
+  }
+
+  /** The same for a request with a tail, which a second request would find further on. */
+  boolean copyTail(Request request) {
+    return copy(request, /* resumes= */ true);
   }
 
   boolean copiedAny() {
-    return !copiedUpTo.isEmpty();
+    return position >= 0;
+  }
+
+  private boolean copy(Request request, boolean resumes) {
+    Request own = request.with("jobId", job.id());
+    JsonNode last;
+    try {
+      last =
+          job.api()
+              .follow(() -> own.with("from", resumes && copiedAny() ? position : null), this::take);
+    } finally {
+      sink.finish();
+    }
+    List<String> missing = new ArrayList<>();
+    last.path("missing").forEach(line -> missing.add(line.asText()));
+    if (missing.isEmpty() && skippedBytes > 0) {
+      missing.add(skippedBytes + " bytes were left out");
+    } else if (missing.isEmpty() && !last.path("complete").asBoolean(true)) {
+      missing.add("its end has not come");
+    }
+    if (!missing.isEmpty()) {
+      Say.error("the output of " + job.name() + " is not whole: " + String.join("; ", missing));
+    }
+    return missing.isEmpty();
   }
 
   private boolean take(JsonNode piece) {
     if (piece.path("end").asBoolean()) {
       return true;
     }
-    byte[] data = Base64.getDecoder().decode(piece.path("data").asText());
-    long offset = piece.path("offset").asLong();
-    long seen = copiedUpTo.getOrDefault(LogSink.sourceOf(piece), 0L);
-    if (offset + data.length <= seen) {
+    long at = piece.path("position").asLong(position + 1);
+    if (at <= position) {
       return false;
     }
-    copiedUpTo.put(LogSink.sourceOf(piece), offset + data.length);
-    if (offset > seen && piece.path("skipped").asLong() > 0) {
+    position = at;
+    long skipped = piece.path("skipped").asLong();
+    if (skipped > 0) {
+      skippedBytes += skipped;
       Say.warning(
-          "%d bytes of instance %d are left out here; the full text is on node %s"
-              .formatted(
-                  piece.path("skipped").asLong(),
-                  piece.path("instance").asInt(),
-                  piece.path("node").asText()));
+          "%d bytes of instance %d are missing here"
+              .formatted(skipped, piece.path("instance").asInt()));
     }
-    sink.write(piece, Arrays.copyOfRange(data, (int) Math.max(0, seen - offset), data.length));
+    sink.write(piece, Base64.getDecoder().decode(piece.path("data").asText()));
     // As in `berth logs -f web | head`: nobody reads any more.
     return System.out.checkError();
   }

@@ -1,8 +1,11 @@
 package dev.berth.cli.jobs;
 
 import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,10 +16,11 @@ import picocli.CommandLine.Parameters;
     name = "logs",
     description = {
       "Print a job's output.",
-      "Its stdout and stderr come together. With several instances, each line has its number."
+      "Its stdout and stderr come together. With several instances, each line has its number.",
+      "Exits 1 if some of the output cannot be had."
     },
     footer = {"", "Example:", "  berth logs sweep --instance 17", "  berth logs web -f --tail 20"})
-public final class LogsCommand implements Runnable {
+public final class LogsCommand implements Callable<Integer> {
   @Parameters(paramLabel = "JOB", description = "The job's name.")
   String name = "";
 
@@ -51,7 +55,7 @@ public final class LogsCommand implements Runnable {
   @Mixin ClientOptions client = new ClientOptions();
 
   @Override
-  public void run() {
+  public Integer call() {
     Job job = Job.named(client.connect(), client.pool(), name);
     Snapshot status = job.status();
     if (status.isCron()) {
@@ -63,13 +67,18 @@ public final class LogsCommand implements Runnable {
     }
     boolean numbered = status.count("instances") > 1 && instance == null && attempt == null;
     boolean plain = !raw && Say.toTerminal();
-    new Logs(job, client.json() ? LogSink.json() : LogSink.to(System.out, numbered, plain))
-        .copy(
-            job.request("logs")
-                .with("instance", instance)
-                .with("attempt", attempt)
-                .with("stream", stream)
-                .with("tail", tail)
-                .with("follow", follow));
+    Logs logs =
+        new Logs(job, client.json() ? LogSink.json() : LogSink.to(System.out, numbered, plain));
+    Request request =
+        job.request("logs")
+            .with("instance", instance)
+            .with("attempt", attempt)
+            .with("stream", stream)
+            .with("follow", follow);
+    boolean whole = tail == null ? logs.copy(request) : logs.copyTail(request.with("tail", tail));
+    if (System.out.checkError()) {
+      return Logs.BROKEN_PIPE;
+    }
+    return whole ? 0 : Failure.FAILED;
   }
 }

@@ -2,6 +2,8 @@ package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
+import dev.berth.cli.api.Request;
+import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import java.util.HashMap;
@@ -12,6 +14,8 @@ import java.util.Set;
 final class Progress {
   private static final Set<String> MOVING = Set.of("rolling", "rolling-back");
   private static final int CRASHES_TO_GIVE_UP = 3;
+  private static final long LAST_OUTPUT_MS = 10_000;
+  private static final int LAST_OUTPUT_BYTES = 1 << 20;
   private static final int LAST_OUTPUT_LINES = 20;
 
   private final Job job;
@@ -170,11 +174,16 @@ final class Progress {
   private void showLastOutput(JsonNode source, String instanceField, String attemptField) {
     if (source.has(attemptField)) {
       Say.note("Last output of instance " + source.path(instanceField).asInt() + ":");
-      new Logs(job, LogSink.lines(System.err, line -> "  ", true))
-          .copy(
-              job.request("logs")
-                  .with("attempt", source.path(attemptField).asLong())
-                  .with("tail", LAST_OUTPUT_LINES));
+      Logs logs = new Logs(job, LogSink.lines(System.err, line -> "  ", true));
+      Request request =
+          job.request("logs")
+              .with("attempt", source.path(attemptField).asLong())
+              .with("tail", LAST_OUTPUT_LINES)
+              .with("tailBytes", LAST_OUTPUT_BYTES);
+      // The verdict does not wait for a flood to be shipped.
+      if (!Background.endsWithin(LAST_OUTPUT_MS, Background.supply(() -> logs.copyTail(request)))) {
+        Say.note("  It is still on its way; " + job.suggest("logs") + " waits for it.");
+      }
     }
   }
 }

@@ -35,9 +35,8 @@ public final class RunCommand implements Callable<Integer> {
   /** The default stopGrace and a little more. */
   private static final long LAST_OUTPUT_MS = 15_000;
 
-  // The exit codes that a shell gives in the same cases.
+  /** As a shell gives in the same case. */
   private static final int CANNOT_START = 127;
-  private static final int BROKEN_PIPE = 141;
 
   @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "What to run, after --.")
   List<String> command = List.of();
@@ -65,16 +64,18 @@ public final class RunCommand implements Callable<Integer> {
       return 0;
     }
     Logs logs = new Logs(job, sink(spec.path("instances").asInt(1) > 1));
-    CompletableFuture<Void> output =
-        Background.run(() -> logs.copy(job.request("logs").with("follow", true)));
+    CompletableFuture<Boolean> output =
+        Background.supply(() -> logs.copy(job.request("logs").with("follow", true)));
     CompletableFuture<Snapshot> end = Background.supply(progress::untilEnded);
     CompletableFuture.anyOf(stop, output).join();
     if (stop.isDone() || System.out.checkError()) {
-      cancel(job);
-      Background.endsWithin(LAST_OUTPUT_MS, output);
-      return stop.isDone() ? Signals.INTERRUPTED : BROKEN_PIPE;
+      if (!Background.endsWithin(cancel(job) ? LAST_OUTPUT_MS : 0, output)) {
+        Say.error("more output is on its way; " + job.suggest("logs") + " gives it");
+      }
+      return stop.isDone() ? Signals.INTERRUPTED : Logs.BROKEN_PIPE;
     }
-    return conclude(job, progress, end.join(), logs.copiedAny());
+    int code = conclude(job, progress, end.join(), logs.copiedAny());
+    return code == 0 && !output.join() ? Failure.FAILED : code;
   }
 
   private LogSink sink(boolean numbered) {
@@ -86,14 +87,17 @@ public final class RunCommand implements Callable<Integer> {
         LogSink.to(System.err, numbered, /* plain= */ false));
   }
 
-  private static void cancel(Job job) {
+  /** False if the job had ended already. */
+  private static boolean cancel(Job job) {
     try {
       job.api().post(job.request("cancel"));
       Say.error("cancelled " + job.name());
+      return true;
     } catch (Problem problem) {
       if (!problem.code().equals("job-ended")) {
         throw problem;
       }
+      return false;
     }
   }
 

@@ -33,6 +33,18 @@ class LineSinkTest {
   }
 
   @Test
+  void holdsBackOnlySoManyUnfinishedLines() {
+    LogSink sink = LogSink.to(out, /* numbered= */ true, /* plain= */ false);
+    for (int instance = 0; instance < 50_000; instance++) {
+      sink.write(from(instance), "no newline".getBytes(UTF_8));
+    }
+    assertThat(written.toString(UTF_8).lines().count()).isGreaterThanOrEqualTo(30_000);
+    sink.finish();
+
+    assertThat(written.toString(UTF_8).lines().distinct().count()).isEqualTo(50_000);
+  }
+
+  @Test
   void plainOutputKeepsTextHoweverItIsCutAndLosesControls() {
     byte[] bytes = "\033[31mgrün\033[0m\t\033]0;title\007\233\n".getBytes(UTF_8);
     LogSink sink = LogSink.to(out, /* numbered= */ false, /* plain= */ true);
