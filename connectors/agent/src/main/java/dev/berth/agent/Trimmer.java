@@ -55,7 +55,7 @@ final class Trimmer implements AutoCloseable {
   }
 
   void trim(long nowMs) {
-    for (AttemptLog log : logs) {
+    for (AttemptLog log : List.copyOf(logs)) {
       boolean done = log.isShipped();
       for (OutputCursor stream : log.streams()) {
         if (stream.keptBytes() > maxBytes) {
