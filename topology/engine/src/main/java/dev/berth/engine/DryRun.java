@@ -28,12 +28,14 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Answers {@code plan} by running the command on a copy of the engine, which is then dropped. */
+/**
+ * Answers {@code plan} by running the command on a copy of the engine, which is then dropped. The
+ * pool decides nothing meanwhile, so both the copy and the run are bounded.
+ */
 final class DryRun implements Outputs {
-  /** The copy takes time by the pool's size, during which the pool decides nothing. */
-  private static final int MAX_COPIED = 500_000;
+  /** Enough to start about 100,000 instances. A dear copy leaves less, but at least a third. */
+  static final long MOST_WORK = 3_000_000;
 
-  private static final int MAX_PASSES = 50;
   private static final int MAX_LISTED = 1_000;
 
   private record Where(String job, String node) {}
@@ -68,18 +70,24 @@ final class DryRun implements Outputs {
 
   /** The store must be up to date. It is only read. */
   static Plan plan(Pool real, Store state, Command command) {
-    long size = real.jobs.values().stream().mapToLong(job -> 2 + job.instances.extent() / 4).sum();
-    if (size > MAX_COPIED) {
-      throw Refusal.limit(
-          "pool "
-              + real.name
-              + " is too large to copy for a plan; try the change in `berth simulate`");
-    }
+    long before = real.effort.spent();
+    Store excerpt = PlanExcerpt.of(real, state, command);
+    long copying = real.effort.spent() - before;
     DryRun run = new DryRun();
     Parts copy = new Parts(real.name, run);
-    copy.load(state);
-    copy.pool.nowMs = real.nowMs;
-    return run.plan(copy, command);
+    copy.pool.effort.refusePast(
+        Math.max(MOST_WORK / 3, MOST_WORK - copying),
+        Refusal.limit(
+            "working this plan out would hold pool "
+                + real.name
+                + " up for too long; plan a smaller change, or try it in `berth simulate`"));
+    try {
+      copy.load(excerpt);
+      copy.pool.nowMs = real.nowMs;
+      return run.plan(copy, command);
+    } finally {
+      real.effort.spend(copy.pool.effort.spent());
+    }
   }
 
   private Plan plan(Parts copy, Command command) {
@@ -133,17 +141,16 @@ final class DryRun implements Outputs {
       pool.reconsider();
       pool.changes.touch(job);
       // The copy's clock stands still, so no pause between rounds would end.
-      int left = MAX_PASSES;
       do {
         pool.preemptNotBeforeMs = pool.nowMs;
-      } while ((passes.run() || pool.preemptResumeAt > 0) && --left > 0);
+      } while (passes.run() || pool.preemptResumeAt > 0);
     }
   }
 
   private static void finish(Passes passes) {
-    int left = MAX_PASSES;
-    while (left > 0 && passes.run()) {
-      left--;
+    boolean more = true;
+    while (more) {
+      more = passes.run();
     }
   }
 

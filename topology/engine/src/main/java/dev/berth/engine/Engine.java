@@ -128,7 +128,7 @@ public final class Engine {
   }
 
   private Plan plan(Command command) {
-    save();
+    write();
     return DryRun.plan(pool, state, command);
   }
 
@@ -162,6 +162,11 @@ public final class Engine {
 
   /** Writes what has changed to the stores. */
   public void save() {
+    requests.committing();
+    write();
+  }
+
+  private void write() {
     if (pool.configured) {
       saver.save();
       requestLog.save();
@@ -193,6 +198,11 @@ public final class Engine {
   /** The number of the pool's last event. */
   public long sequence() {
     return pool.sequence;
+  }
+
+  /** The units of {@link dev.berth.engine.model.Effort} spent since it was opened. */
+  long effort() {
+    return pool.effort.spent();
   }
 
   /** In the order of submission. */

@@ -54,9 +54,17 @@ final class Handlers {
     return command.getWhy() == null ? null : command.getWhy().getJob();
   }
 
+  private static String callerOf(Command command) {
+    return command.getCaller().isEmpty() ? ANONYMOUS : command.getCaller();
+  }
+
+  static String userOf(JobSpec spec, Command command) {
+    return spec.getUser().isEmpty() ? callerOf(command) : spec.getUser();
+  }
+
   /** Carries out any command but a heartbeat, a tick or {@code why}, or throws a refusal. */
   Accepted handle(Command command) {
-    String caller = command.getCaller().isEmpty() ? ANONYMOUS : command.getCaller();
+    String caller = callerOf(command);
     Names.checkUser("caller", caller);
     if (command.getConfigure() != null) {
       return parts.queues.configure(command.getConfigure().getSpec(), caller);
@@ -69,7 +77,7 @@ final class Handlers {
       return change(command, command.getChange(), caller);
     }
     JobCheck.check(spec);
-    String user = spec.getUser().isEmpty() ? caller : spec.getUser();
+    String user = userOf(spec, command);
     Submit submit = command.getSubmit();
     Job present = pool.jobs.get(spec.getName());
     if (submit != null && !(submit.getOrUpdate() && present != null && !present.ended())) {

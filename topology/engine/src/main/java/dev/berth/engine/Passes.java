@@ -3,6 +3,7 @@ package dev.berth.engine;
 import dev.berth.engine.jobs.Cron;
 import dev.berth.engine.jobs.Gangs;
 import dev.berth.engine.jobs.Returns;
+import dev.berth.engine.model.Effort;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Time;
@@ -49,6 +50,7 @@ final class Passes {
 
   /** Returns whether another pass is needed at once. */
   boolean run() {
+    pool.effort.beginPass();
     pool.budget = Pool.BUDGET;
     parts.nodes.advance();
     parts.lifecycle.expire();
@@ -71,6 +73,7 @@ final class Passes {
       preemptor.run();
       settle();
     }
+    pool.effort.spend((long) Effort.PER_TRANSITION * (1 + Pool.BUDGET - pool.budget));
     return pool.budget <= 0 || pool.placementDue || nextTimerMs() <= pool.nowMs;
   }
 

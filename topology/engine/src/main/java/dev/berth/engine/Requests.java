@@ -33,6 +33,9 @@ final class Requests {
   private static final long HOLD_MS = 1_000;
   private static final int MAX_HELD = 10_000;
 
+  /** A host reads many commands between two commits, and a transaction that lasts is fenced. */
+  static final long QUESTION_WORK_PER_COMMIT = 5_000_000;
+
   private final Parts parts;
   private final Pool pool;
   private final Outputs outputs;
@@ -41,6 +44,7 @@ final class Requests {
   private final RequestLog log;
   private final Function<Command, Plan> dryRun;
   private final Deque<EarlyCommand> held;
+  private long questionWork;
 
   Requests(
       Parts parts,
@@ -83,9 +87,15 @@ final class Requests {
   /** A question leaves no trace but its reply, even if it is refused. */
   private void ask(Command command) {
     Reply reply = reply(command);
+    long before = pool.effort.spent();
     try {
       if (!pool.configured && command.getConfigure() == null) {
         throw unknownPool();
+      }
+      if (questionWork >= QUESTION_WORK_PER_COMMIT) {
+        throw Refusal.limit(
+            "pool %s is busy with other plans and explanations; ask again in a moment"
+                .formatted(pool.name));
       }
       Why why = command.getWhy();
       if (why == null) {
@@ -97,7 +107,13 @@ final class Requests {
     } catch (Refusal refusal) {
       reply.setRejection(rejection(command, refusal));
     }
+    questionWork += pool.effort.spent() - before;
     send(reply);
+  }
+
+  /** The host is about to commit, so the questions so far add nothing to the next transaction. */
+  void committing() {
+    questionWork = 0;
   }
 
   private void answerOnce(Command command, boolean mayHold) {

@@ -51,9 +51,11 @@ final class Bench implements Outputs {
   static final class CountingStore implements Store {
     final Map<String, byte[]> entries = new TreeMap<>();
     int writes;
+    int reads;
 
     @Override
     public byte[] get(String key) {
+      reads++;
       return entries.get(key);
     }
 
@@ -71,6 +73,7 @@ final class Bench implements Outputs {
 
     @Override
     public void forEach(BiConsumer<String, byte[]> visitor) {
+      reads += entries.size();
       entries.forEach(visitor);
     }
   }

@@ -74,7 +74,10 @@ public final class Line {
   public void refreshAndWake(Job job) {
     refresh(job);
     if (job.judged != job.fit || waitsForRoom(job) != (job.waitingSinceMs != Time.NONE)) {
-      pool.wake(job, Math.min(job.wakeMs, pool.nowMs));
+      pool.wakeBy(job, pool.nowMs);
+    } else {
+      // The pool's settings may have changed since its timer was stored.
+      pool.wakeBy(job, Math.min(nextClockMs(job), Returns.dueMs(pool, job)));
     }
   }
 
@@ -90,6 +93,12 @@ public final class Line {
     refresh(job);
     if (!waitsForRoom(job)) {
       job.waitingSinceMs = Time.NONE;
+    }
+    return nextClockMs(job);
+  }
+
+  private long nextClockMs(Job job) {
+    if (job.waitingSinceMs == Time.NONE) {
       return Time.NEVER;
     }
     return Math.min(

@@ -30,6 +30,13 @@ public final class Returns {
         : Time.NEVER;
   }
 
+  /** When the job is to be given back or its owner told, or {@link Time#NEVER}. */
+  static long dueMs(Pool pool, Job job) {
+    return job.fit == Fit.FITS || (job.notified && returnAtMs(pool, job) == Time.NEVER)
+        ? Time.NEVER
+        : job.fitSinceMs + pool.spec.getUnsatisfiableGraceMs();
+  }
+
   /** Returns when the grace ends. */
   public long advance(Job job) {
     if (job.fit != job.judged) {
@@ -38,14 +45,11 @@ public final class Returns {
       job.notified = false;
       pool.changes.touch(job);
     }
-    boolean returned = returnAtMs(pool, job) != Time.NEVER;
-    if (job.fit == Fit.FITS || (job.notified && !returned)) {
-      return Time.NEVER;
-    }
-    long dueMs = job.fitSinceMs + pool.spec.getUnsatisfiableGraceMs();
+    long dueMs = dueMs(pool, job);
     if (dueMs > pool.nowMs) {
       return dueMs;
     }
+    boolean returned = returnAtMs(pool, job) != Time.NEVER;
     Satisfiability.Shortfall shortfall = satisfiability.explain(job);
     Rejection rejection = journal.rejection(job, RejectionCode.UNSATISFIABLE, shortfall.message());
     rejection.setAsked(shortfall.asked());

@@ -54,6 +54,10 @@ public final class Changes {
     }
   }
 
+  int unsavedJobs() {
+    return unsaved.size();
+  }
+
   public void publish(Job job) {
     if (!job.unpublished) {
       job.unpublished = true;

@@ -30,6 +30,7 @@ public final class Cluster {
   private static final int REMEMBERED_FREEINGS = 16;
 
   private final ResourceNames names;
+  private final Effort effort;
   public final Map<String, Node> nodes = new TreeMap<>();
   private final Map<String, Map<String, Set<Node>>> byLabel = new HashMap<>();
   private NodeIndex plain = new NodeIndex(false);
@@ -48,7 +49,8 @@ public final class Cluster {
   /** Rises when the room that services leave may have grown. */
   public long lastingVersion;
 
-  Cluster(ResourceNames names) {
+  Cluster(ResourceNames names, Effort effort) {
+    this.effort = effort;
     this.names = names;
   }
 
@@ -170,7 +172,10 @@ public final class Cluster {
    */
   public @Nullable Node first(Shape shape, long fullAt, Predicate<Node> accept) {
     Predicate<Node> test =
-        node -> node.free.fits(shape.request) && shape.matches(node) && accept.test(node);
+        node -> {
+          effort.spend(1);
+          return node.free.fits(shape.request) && shape.matches(node) && accept.test(node);
+        };
     List<Node> few = freedSince(fullAt);
     if (few == null) {
       few = pinned(shape);
@@ -235,6 +240,7 @@ public final class Cluster {
       List<Node> pinned = pinned(shape);
       witness = null;
       for (Node node : pinned == null ? nodes.values() : pinned) {
+        effort.spend(1);
         if (node.changedAt > since && !node.lost && shape.fitsEmpty(node)) {
           witness = node;
           if (node.open()) {

@@ -61,7 +61,8 @@ public final class Pool {
   public final ResourceNames names = new ResourceNames();
   public final Changes changes = new Changes();
   public final Templates templates = new Templates(names, changes);
-  public final Cluster cluster = new Cluster(names);
+  public final Effort effort = new Effort();
+  public final Cluster cluster = new Cluster(names, effort);
   public final Mix mix = new Mix();
 
   // Derived.
@@ -207,14 +208,31 @@ public final class Pool {
 
   public void wake(Job job, long atMs) {
     if (job.wakeMs != atMs) {
-      if (job.wakeMs != Time.NEVER) {
-        timers.remove(job);
-      }
-      job.wakeMs = atMs;
-      if (atMs != Time.NEVER) {
-        timers.add(job);
-      }
+      setTimer(job, atMs);
       changes.save(job);
+    }
+  }
+
+  /**
+   * Brings a job's timer forward, for a cause that loading would find again. One change to the pool
+   * may do that to a whole backlog, which no transaction could store, so only the first are stored.
+   */
+  public void wakeBy(Job job, long atMs) {
+    if (atMs < job.wakeMs) {
+      setTimer(job, atMs);
+      if (changes.unsavedJobs() < BUDGET) {
+        changes.save(job);
+      }
+    }
+  }
+
+  private void setTimer(Job job, long atMs) {
+    if (job.wakeMs != Time.NEVER) {
+      timers.remove(job);
+    }
+    job.wakeMs = atMs;
+    if (atMs != Time.NEVER) {
+      timers.add(job);
     }
   }
 

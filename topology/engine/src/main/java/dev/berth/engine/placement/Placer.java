@@ -28,6 +28,10 @@ public final class Placer {
   /** How many that lack room are considered for the reservation in one pass. */
   private static final int RESERVATION_TRIES = 32;
 
+  /** A reservation that is dear to plan counts as several tries. */
+  private static final int LAYOUT_WORK_PER_TRY = 20_000;
+
+  private static final int LAYOUT_WORK_PER_TRANSITION = 150;
   private static final int MISSES_BEFORE_NARROWING = 256;
 
   private enum Offer {
@@ -57,10 +61,16 @@ public final class Placer {
   }
 
   public void run() {
+    search.beginPass();
     boolean again = true;
     while (again && pool.budget > 0) {
+      long before = pool.effort.onLayouts();
       again = startHolder(false) || walk() || startHolder(true);
       order.rewind();
+      if (again) {
+        // A walk that changed nothing is free, or the next pass would only repeat it.
+        pool.budget -= (int) ((pool.effort.onLayouts() - before) / LAYOUT_WORK_PER_TRANSITION);
+      }
     }
   }
 
@@ -169,9 +179,11 @@ public final class Placer {
       start(variant, spots);
       return true;
     }
+    long before = pool.effort.onLayouts();
     Reservation planned =
         reservation != null && reservation.holder() == variant ? null : reservations.plan(variant);
     if (planned == null) {
+      tries = (int) Math.max(0, tries - (pool.effort.onLayouts() - before) / LAYOUT_WORK_PER_TRY);
       return false;
     }
     pool.reserve(planned);

@@ -13,13 +13,10 @@ import dev.berth.engine.model.Variant;
 import dev.berth.engine.resources.Room;
 import dev.berth.engine.resources.Tally;
 import dev.berth.engine.search.GangFit;
-import dev.berth.schemas.spec.Limits;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +28,9 @@ final class Reservations {
 
   /** How many nodes are compared for a reservation at an unknown time. */
   private static final int COMPARED_NODES = 32;
+
+  /** Past this, a gang is tried each time that twice as many attempts have ended. */
+  private static final int WORK_FOR_CLOSE_TRIES = 500_000;
 
   private final Pool pool;
   private final Cluster cluster;
@@ -73,7 +73,7 @@ final class Reservations {
     return shape.crowdedOutAt == cluster.lastingVersion;
   }
 
-  private static Room unclaimed(Node node) {
+  static Room unclaimed(Node node) {
     Room room = node.free.copy();
     node.claims.forEach(claim -> room.take(claim.variant().request(), claim.devices()));
     return room;
@@ -87,6 +87,7 @@ final class Reservations {
       if (++seen > HORIZON) {
         break;
       }
+      pool.effort.spendOnLayout(1);
       if (node.open() && variant.shape().fitsEmpty(node) && variant.job.allows(variant, node)) {
         Room room = future.computeIfAbsent(node, Reservations::unclaimed);
         room.give(attempt.request(), attempt.devices);
@@ -103,9 +104,9 @@ final class Reservations {
   }
 
   private @Nullable Reservation gangByLimits(Variant lead) {
-    Map<Variant, Integer> needs = lead.job.gang.needs();
-    Forecast forecast = new Forecast(needs);
-    for (Variant variant : needs.keySet()) {
+    long workBefore = pool.effort.onLayouts();
+    Forecast forecast = new Forecast(lead.job, pool.effort);
+    for (Variant variant : lead.job.gang.needs().keySet()) {
       cluster.first(
           variant.shape(),
           -1,
@@ -123,70 +124,20 @@ final class Reservations {
       }
       // All that end at one instant count together, or room that is not needed would be held.
       if (attempt.endsByMs != endMs && endMs != Time.NONE && seen >= nextTry && forecast.mayFit()) {
-        List<Spot> spots = forecast.fit(lead.job);
+        List<Spot> spots = forecast.fit();
         if (spots != null) {
           return new Reservation(lead, endMs, spots);
         }
-        nextTry = seen + 1 + seen / 16;
+        boolean dear = pool.effort.onLayouts() - workBefore > WORK_FOR_CLOSE_TRIES;
+        nextTry = seen + 1 + (dear ? seen : seen / 16);
       }
       if (attempt.node.open()) {
         forecast.end(attempt);
         endMs = attempt.endsByMs;
       }
     }
-    List<Spot> spots = endMs != Time.NONE && forecast.mayFit() ? forecast.fit(lead.job) : null;
+    List<Spot> spots = endMs != Time.NONE && forecast.mayFit() ? forecast.fit() : null;
     return spots == null ? null : new Reservation(lead, endMs, spots);
-  }
-
-  /** Nodes' room as attempts end, with a running count of places for each of a gang's variants. */
-  private static final class Forecast {
-    private final Map<Node, Room> rooms = new LinkedHashMap<>();
-    private final List<Variant> variants;
-    private final long[] missing;
-
-    Forecast(Map<Variant, Integer> needs) {
-      variants = List.copyOf(needs.keySet());
-      missing = needs.values().stream().mapToLong(count -> count).toArray();
-    }
-
-    Room roomOf(Node node) {
-      Room room = rooms.get(node);
-      if (room == null) {
-        room = unclaimed(node);
-        rooms.put(node, room);
-        count(node, room, -1);
-      }
-      return room;
-    }
-
-    void end(Attempt attempt) {
-      Room room = roomOf(attempt.node);
-      count(attempt.node, room, 1);
-      room.give(attempt.request(), attempt.devices);
-      count(attempt.node, room, -1);
-      rooms.remove(attempt.node);
-      rooms.put(attempt.node, room);
-    }
-
-    private void count(Node node, Room room, int sign) {
-      for (int i = 0; i < missing.length; i++) {
-        if (variants.get(i).shape().matches(node)) {
-          missing[i] +=
-              (long) sign * room.copiesOf(variants.get(i).request(), Limits.GANG_INSTANCES);
-        }
-      }
-    }
-
-    boolean mayFit() {
-      return Arrays.stream(missing).allMatch(count -> count <= 0);
-    }
-
-    /** Prefers the nodes that come free last, so that those free now are left to others. */
-    @Nullable List<Spot> fit(Job job) {
-      List<Node> nodes = new ArrayList<>(rooms.keySet());
-      Collections.reverse(nodes);
-      return GangFit.fit(job, nodes, this::roomOf, false);
-    }
   }
 
   /** A reservation at an unknown time stays where it is, or the room would never add up. */
@@ -231,6 +182,6 @@ final class Reservations {
   private @Nullable List<Spot> gangSomeday(Job job) {
     List<Node> nodes = new ArrayList<>();
     cluster.fromEmptiest(node -> !nodes.add(node));
-    return GangFit.fit(job, nodes, node -> node.lasting, false);
+    return GangFit.inPass(job, pool.effort).fit(nodes, node -> node.lasting, false);
   }
 }

@@ -82,6 +82,11 @@ final class Eviction {
     spotsByNode.computeIfAbsent(node, n -> new ArrayList<>()).add(spot);
   }
 
+  /** Spots count towards the evictor's {@code maxPer} only while the plan is being made. */
+  void uncountSpots() {
+    spots.forEach(spot -> job.spread.add(spot.node(), -1));
+  }
+
   /** Counts an attempt as gone, with the gang that it breaks. Null if that is not allowed. */
   @Nullable List<Attempt> take(Attempt attempt) {
     if (attempt.stopping() || gone.contains(attempt)) {

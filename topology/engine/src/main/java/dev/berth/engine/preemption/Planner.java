@@ -1,19 +1,12 @@
 package dev.berth.engine.preemption;
 
-import dev.berth.engine.model.Gang;
 import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Queue;
 import dev.berth.engine.model.Shape;
-import dev.berth.engine.model.Spot;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.resources.Tally;
-import dev.berth.engine.search.GangFit;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +38,7 @@ final class Planner {
     // Counting must start before a plan adds spots that no instance has yet.
     job.variants.forEach(role -> role.task().getMaxPer().keySet().forEach(job.spread::track));
     if (job.gang.gathering()) {
-      return planGang(job);
+      return new GangPlanner(pool, round, job).plan();
     }
     if (round.nodesFor(variant).isEmpty()) {
       return null;
@@ -86,12 +79,16 @@ final class Planner {
     Supplier<Sites> fresh = () -> new Sites(job, round.nodesFor(variant));
     Sites sites = kind == null ? fresh.get() : shared.computeIfAbsent(kind, unused -> fresh.get());
     int housed = sites.house(plan, variant, wanted);
-    Eviction whole = finish(job, plan, housed > 0, new Tally().add(variant.request(), housed));
-    if (whole == null && housed > 0) {
+    plan.uncountSpots();
+    if (housed == 0) {
+      return null;
+    }
+    if (!new FullQueue(pool, round).complete(plan, new Tally().add(variant.request(), housed))) {
       // The sites have been spent on a plan that came to nothing.
       shared.remove(kind);
+      return null;
     }
-    return whole;
+    return plan;
   }
 
   /** Null if where the job may go depends on the job. */
@@ -106,89 +103,5 @@ final class Planner {
     Sites sites =
         shared.get(kindOf(variant, new Rights(pool, variant.job, variant.request(), round)));
     return sites != null && sites.spent();
-  }
-
-  private @Nullable Eviction planGang(Job job) {
-    Map<Variant, Integer> needs = job.gang.needs();
-    Tally total = job.gang.total();
-    Rights rights = new Rights(pool, job, total, round);
-    long endsByMs =
-        needs.keySet().stream()
-            .mapToLong(role -> role.shape().endsBy(pool.nowMs))
-            .max()
-            .orElseThrow();
-    List<Node> open = pool.cluster.nodes.values().stream().filter(Node::open).toList();
-    List<Eviction> plans = new ArrayList<>();
-    for (List<Node> domain : GangFit.domains(job, open)) {
-      Eviction plan = cheapestFirst(job, new Eviction(job, rights, round, endsByMs), domain);
-      if (plan == null && needs.size() > 1) {
-        plan = fittingFirst(job, new Eviction(job, rights, round, endsByMs), domain);
-      }
-      if (plan != null) {
-        plans.add(plan);
-      }
-    }
-    return plans.stream()
-        .min(Comparator.comparing(plan -> Victims.of(plan.units, 1), Victims.CHEAPEST))
-        .orElse(null);
-  }
-
-  /** Houses the roles one after another, the largest first, each where it costs least. */
-  private @Nullable Eviction cheapestFirst(Job job, Eviction plan, List<Node> nodes) {
-    Map<Variant, Integer> needs = job.gang.needs();
-    boolean housed = true;
-    for (Variant role : needs.keySet().stream().sorted(Gang.SMALLEST_FIRST.reversed()).toList()) {
-      int wanted = needs.getOrDefault(role, 0);
-      housed = housed && new Sites(job, nodes).house(plan, role, wanted) == wanted;
-    }
-    return finish(job, plan, housed, job.gang.total());
-  }
-
-  /**
-   * For a tight fit: lays the gang out as if all who may be evicted were gone, then evicts for
-   * that.
-   */
-  private @Nullable Eviction fittingFirst(Job job, Eviction plan, List<Node> nodes) {
-    List<Spot> layout =
-        GangFit.fit(
-            job, nodes, node -> plan.roomWithout(node, plan.candidates(List.of(node))), false);
-    if (layout == null) {
-      return null;
-    }
-    for (Spot spot : layout) {
-      Node node = spot.node();
-      Victims victims =
-          Victims.choose(
-              plan, plan.candidates(List.of(node)), Sites.need(plan, spot.variant(), 1, node), 1);
-      if (victims == null) {
-        return finish(job, plan, false, job.gang.total());
-      }
-      victims.addTo(plan);
-      plan.place(spot.variant(), node);
-      job.spread.add(node, 1);
-    }
-    return finish(job, plan, true, job.gang.total());
-  }
-
-  /** Adds victims from anywhere under a full queue until its maximum admits the request. */
-  private @Nullable Eviction finish(Job job, Eviction plan, boolean housed, Tally request) {
-    plan.spots.forEach(spot -> job.spread.add(spot.node(), -1));
-    if (!housed) {
-      return null;
-    }
-    if (plan.lackInQueues(request) != null) {
-      Victims victims =
-          Victims.choose(
-              plan,
-              plan.candidates(pool.cluster.nodes.values()),
-              () -> plan.lackInQueues(request),
-              1);
-      if (victims == null) {
-        return null;
-      }
-      victims.addTo(plan);
-    }
-    plan.spareNeedless(request);
-    return plan;
   }
 }

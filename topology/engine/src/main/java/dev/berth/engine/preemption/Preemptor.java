@@ -85,6 +85,7 @@ public final class Preemptor {
       }
     }
     order.rewind();
+    pool.effort.spend(round.work);
     pool.preemptAtMs = Math.min(pool.preemptAtMs, round.nextOfAgeMs);
     if (leaving.covers(pool.root.leaving)) {
       pool.preemptNotBeforeMs =

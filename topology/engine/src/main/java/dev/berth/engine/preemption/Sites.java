@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  * pool would hold everything else up, so it stops at {@link #COMPARED} sites until those are spent.
  */
 final class Sites {
-  private static final int COMPARED = 500;
+  static final int COMPARED = 500;
 
   /** It looks further before it settles for jobs that are not preemptible. */
-  private static final int MOST_COMPARED = 2_000;
+  static final int MOST_COMPARED = 2_000;
 
   private record Site(Node node, List<Attempt> candidates, Victims price) {}
 

@@ -57,7 +57,7 @@ public final class QueueTree {
     pool.cluster.setPolicy(spec.getPlacement());
     replaceQueues(wanted);
     for (Job job : pool.waitingJobs) {
-      pool.wake(job, pool.nowMs);
+      pool.wakeBy(job, pool.nowMs);
     }
     pool.reconsider();
     journal.event(null, null, event -> event.setConfigured(new PoolConfigured(caller, spec)));

@@ -43,6 +43,8 @@ public final class Satisfiability {
   private final Map<Shape, Shortfall> byNodes = new HashMap<>();
 
   private long explainedAt;
+  private final Map<GangKind, Fit> gangFits = new HashMap<>();
+  private long gangsJudgedAt;
 
   public Satisfiability(Pool pool) {
     this.pool = pool;
@@ -67,26 +69,39 @@ public final class Satisfiability {
     if (gang.judgedAt != pool.cluster.version || !needs.equals(gang.judgedNeeds)) {
       gang.judgedAt = pool.cluster.version;
       gang.judgedNeeds = needs;
-      if (fitsEmpty(job, Node::open)) {
-        gang.onEmptyNodes = Fit.FITS;
-      } else {
-        gang.onEmptyNodes =
-            fitsEmpty(job, node -> !node.lost) ? Fit.ONLY_DRAINING : Fit.UNSATISFIABLE;
-      }
+      gang.onEmptyNodes = onEmptyNodes(job);
     }
     return gang.onEmptyNodes;
+  }
+
+  private Fit onEmptyNodes(Job job) {
+    if (gangsJudgedAt != pool.cluster.version || gangFits.size() > REMEMBERED_SHAPES) {
+      gangsJudgedAt = pool.cluster.version;
+      gangFits.clear();
+    }
+    return gangFits.computeIfAbsent(GangKind.of(job), kind -> onEmptyNodes(job, kind));
+  }
+
+  private Fit onEmptyNodes(Job job, GangKind kind) {
+    if (fitsEmpty(job, kind, Node::open)) {
+      return Fit.FITS;
+    }
+    boolean anyDraining = pool.cluster.nodes.values().stream().anyMatch(node -> node.draining);
+    return anyDraining && fitsEmpty(job, kind, node -> !node.lost)
+        ? Fit.ONLY_DRAINING
+        : Fit.UNSATISFIABLE;
   }
 
   private static boolean soft(JobSpec spec) {
     return spec.getGang().getTimeoutMs() != null && spec.getGang().getStyle() == GangStyle.SOFT;
   }
 
-  private boolean fitsEmpty(Job job, Predicate<Node> usable) {
+  private boolean fitsEmpty(Job job, GangKind kind, Predicate<Node> usable) {
     Stream<Node> nodes = pool.cluster.nodes.values().stream().filter(usable);
-    if (job.base.size() == 1 && GangFit.onlyRoomMatters(job, job.gang.needs())) {
+    if (job.base.size() == 1 && kind.onlyRoomMatters()) {
       nodes = nodes.filter(job.base.get(0).shape()::fitsEmpty).limit(job.gang.min());
     }
-    return GangFit.fit(job, nodes.toList(), node -> node.empty, false) != null;
+    return GangFit.alone(job, pool.effort).fit(nodes.toList(), node -> node.empty, false) != null;
   }
 
   /** The queue whose max or userMax the request alone exceeds, or null. */

@@ -2,7 +2,6 @@ package dev.berth.engine.search;
 
 import dev.berth.avro.PlacementPolicy;
 import dev.berth.engine.model.Cluster;
-import dev.berth.engine.model.Job;
 import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Shape;
@@ -11,13 +10,8 @@ import dev.berth.engine.model.Time;
 import dev.berth.engine.model.Variant;
 import dev.berth.engine.resources.Room;
 import dev.berth.engine.resources.Tally;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +23,7 @@ public final class Search {
   private final Pool pool;
   private final Cluster cluster;
   private final Packing packing;
+  private final GangSearch gangs;
 
   /** Whether the last walk met room for the shape, even if the job itself could not go there. */
   private boolean sawRoom;
@@ -37,12 +32,19 @@ public final class Search {
     this.pool = pool;
     this.cluster = pool.cluster;
     this.packing = new Packing(pool.mix);
+    this.gangs = new GangSearch(pool);
+  }
+
+  /** Makes what a pass spends on gangs the same as if the pool had just been loaded. */
+  public void beginPass() {
+    gangs.forget();
   }
 
   /** Places for what the variant asks for next, one instance or its gang's minimum, or null. */
   public @Nullable List<Spot> findNext(Variant variant, boolean overReservation) {
     if (variant.job.gang.gathering()) {
-      return findGang(variant.job, overReservation);
+      return gangs.find(
+          variant.job, overReservation ? GangSearch.Kept.CLAIMED : GangSearch.Kept.ALL);
     }
     Spot spot = find(variant, overReservation);
     return spot == null ? null : List.of(spot);
@@ -107,49 +109,11 @@ public final class Search {
     return false;
   }
 
-  private @Nullable List<Spot> findGang(Job job, boolean overReservation) {
-    return fitGang(job, (node, shape) -> node.roomFor(endsBy(shape, overReservation)));
-  }
-
   /** Whether it would start if no room were kept for anyone. */
   public boolean fitsButForKeptRoom(Variant variant) {
     if (variant.job.gang.gathering()) {
-      return fitGang(variant.job, (node, shape) -> node.free) != null;
+      return gangs.fits(variant.job, GangSearch.Kept.NONE);
     }
     return cluster.first(variant.shape(), -1, node -> variant.job.allows(variant, node)) != null;
-  }
-
-  private interface Rooms {
-    Room of(Node node, Shape shape);
-  }
-
-  private @Nullable List<Spot> fitGang(Job job, Rooms rooms) {
-    if (job.gang.total().get(Tally.CPU) > cluster.freeCpu()) {
-      return null;
-    }
-    Map<Variant, Integer> needs = job.gang.needs();
-    // The gang holds its room until its last member ends.
-    Shape longest =
-        Collections.max(needs.keySet(), Comparator.comparingLong(v -> v.shape().endsBy(0))).shape();
-    // Where only room matters, a node for each member is all that any variant can need.
-    int enough = GangFit.onlyRoomMatters(job, needs) ? job.gang.min() : Integer.MAX_VALUE;
-    Set<Node> candidates = new HashSet<>();
-    for (Variant variant : needs.keySet()) {
-      List<Node> found = new ArrayList<>();
-      cluster.first(
-          variant.shape(),
-          -1,
-          node ->
-              rooms.of(node, longest).fits(variant.request())
-                  && found.add(node)
-                  && found.size() == enough);
-      if (found.isEmpty()) {
-        return null;
-      }
-      candidates.addAll(found);
-    }
-    List<Node> nodes = candidates.stream().sorted(cluster::prefer).toList();
-    boolean spread = pool.spec.getPlacement() == PlacementPolicy.SPREAD;
-    return GangFit.fit(job, nodes, node -> rooms.of(node, longest), spread);
   }
 }

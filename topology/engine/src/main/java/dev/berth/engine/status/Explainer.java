@@ -25,6 +25,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,9 @@ public final class Explainer {
     answer.setReason(reason);
     answer.setNeeds(variant.shape().resources());
     answer.setPlaceInLine(variant.inLine ? order.jobsAhead(variant) + 1 : null);
+    pool.effort.spend(
+        (long) pool.cluster.nodes.size() * (2 + variant.shape().constraints.size())
+            + Objects.requireNonNullElse(answer.getPlaceInLine(), 0));
     answer.setSummary(summary(job, answer));
     List<String> details = answer.getDetails();
     boolean forRoom = reason == Reason.NO_ROOM || reason == Reason.RESERVED;

@@ -30,7 +30,7 @@ class ClusterTest {
 
   private final Random random = new Random(7);
   private final ResourceNames names = new ResourceNames();
-  private final Cluster cluster = new Cluster(names);
+  private final Cluster cluster = new Cluster(names, new Effort());
   private final List<Taken> taken = new ArrayList<>();
 
   @ParameterizedTest
