@@ -1,10 +1,12 @@
 package dev.berth.analytics;
 
+import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,7 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.UUID;
+import org.apache.kafka.common.utils.Utils;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * JDBC URL and gives scratch tables a home. Users' text reaches SQL only as parameters or rows.
  */
 final class Database implements AutoCloseable {
-  /** Raise it with any change to tables.sql that an older Berth could not keep up to date. */
-  private static final int FORMAT = 1;
+  /** Raise it with any change to the tables that an older Berth could not keep up to date. */
+  private static final int FORMAT = 2;
 
   interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
@@ -35,8 +37,19 @@ final class Database implements AutoCloseable {
 
   private final DuckDBConnection connection;
 
-  private Database(DuckDBConnection connection) {
-    this.connection = connection;
+  /** For what does not fit in memory. */
+  private final Path spill;
+
+  private final Path file;
+
+  private Database(Path file) throws SQLException, IOException {
+    this.file = file;
+    this.spill = Files.createTempDirectory("berth-export");
+    Properties settings = new Properties();
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("memory_limit", "1GB");
+    settings.setProperty("temp_directory", spill.toString());
+    this.connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
   }
 
   static boolean isDatabase(Path target) {
@@ -49,33 +62,47 @@ final class Database implements AutoCloseable {
     return isDatabase(target) ? target : target.resolve(".export.duckdb");
   }
 
-  static Database open(Path file, boolean readOnly) throws SQLException {
-    Properties settings = new Properties();
-    settings.setProperty("autoinstall_known_extensions", "false");
-    settings.setProperty("memory_limit", "1GB");
-    settings.setProperty(
-        "temp_directory",
-        Path.of(System.getProperty("java.io.tmpdir"), "berth-" + UUID.randomUUID()).toString());
-    Database database =
-        new Database((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings));
+  /** One that is opened for writing is made if need be, kept private, and put in today's format. */
+  static Database open(Path file, boolean readOnly) throws SQLException, IOException {
+    if (!readOnly && !Files.exists(file)) {
+      create(file);
+    }
+    Database database = new Database(file);
     try {
-      database.execute(
-          "ATTACH %s AS berth (TYPE duckdb%s); USE berth"
-              .formatted(literal(file), readOnly ? ", READ_ONLY" : ""));
-      database.prepare(file, readOnly);
+      database.attach(readOnly);
+      database.prepare(readOnly);
       return database;
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | IOException | RuntimeException e) {
       database.close();
       throw e;
     }
   }
 
-  private void prepare(Path file, boolean readOnly) throws SQLException {
+  /** DuckDB takes no empty file and makes its own by the umask, so it does that out of reach. */
+  private static void create(Path file) throws SQLException, IOException {
+    Path hidden = Files.createTempDirectory(file.toAbsolutePath().getParent(), ".berth");
+    try {
+      Path empty = hidden.resolve("empty.duckdb");
+      try (Database database = new Database(empty)) {
+        database.attach(false);
+      }
+      Files.move(PrivateFiles.restrict(empty), file);
+    } finally {
+      Utils.delete(hidden.toFile());
+    }
+  }
+
+  private void attach(boolean readOnly) throws SQLException {
+    execute(
+        "ATTACH %s AS berth (TYPE duckdb%s); USE berth"
+            .formatted(literal(file), readOnly ? ", READ_ONLY" : ""));
+  }
+
+  private void prepare(boolean readOnly) throws SQLException, IOException {
     List<String> tables = query("SHOW TABLES", row -> row.getString(1));
     if (tables.isEmpty() && !readOnly) {
-      execute("BEGIN;" + script("tables.sql"));
-      update("INSERT INTO export_info (format) VALUES (?)", FORMAT);
-      execute("COMMIT");
+      execute("BEGIN;" + script("tables.sql") + "INSERT INTO export_info (format) VALUES (1)");
+      commit();
     } else if (!tables.contains("export_info")) {
       throw new SetupException(file + " is a database that Berth did not write; use another file");
     }
@@ -85,6 +112,23 @@ final class Database implements AutoCloseable {
           "%s has format %s and this Berth knows %s; upgrade Berth or use another file"
               .formatted(file, format, FORMAT));
     }
+    if (!readOnly) {
+      PrivateFiles.restrict(file);
+      if (format < FORMAT) {
+        execute("BEGIN;" + script("format-2.sql"));
+        commit();
+      }
+    }
+  }
+
+  /** DuckDB would make its write-ahead log by the umask, anew after each checkpoint. */
+  void commit() throws SQLException {
+    try {
+      PrivateFiles.file(Path.of(file.toRealPath() + ".wal"));
+    } catch (IOException e) {
+      throw explain(file, e);
+    }
+    execute("COMMIT");
   }
 
   void execute(String statements) throws SQLException {
@@ -151,7 +195,8 @@ final class Database implements AutoCloseable {
   }
 
   @Override
-  public void close() throws SQLException {
+  public void close() throws SQLException, IOException {
     connection.close();
+    Utils.delete(spill.toFile());
   }
 }

@@ -58,7 +58,7 @@ public record Report(long sinceMs, long untilMs, List<Usage> rows, List<String> 
     }
     try (Database database = Database.open(file, true)) {
       return read(database, query);
-    } catch (SQLException e) {
+    } catch (SQLException | IOException e) {
       throw Database.explain(target, e);
     }
   }
@@ -76,26 +76,17 @@ public record Report(long sinceMs, long untilMs, List<Usage> rows, List<String> 
         database.number("SELECT coalesce(epoch_ms(min(time)), ?::BIGINT) FROM events", untilMs);
     long sinceMs = query.sinceMs == null ? firstMs : Math.max(query.sinceMs, firstMs);
     List<String> warnings = new ArrayList<>();
-    for (Gap gap : gaps(database, query.pool)) {
+    // A gap before the window matters too: it may hide the start of something that still runs.
+    for (Gap gap : Gap.in(database, query.pool)) {
       warnings.add(gap.warning());
     }
     if (sinceMs >= untilMs) {
       return new Report(sinceMs, sinceMs, List.of(), warnings);
     }
     List<Usage> rows =
-        database.query(Database.script("report.sql"), Usage::read, sinceMs, untilMs, query.pool);
+        database.query(
+            Database.script("report.sql"), Usage::read, sinceMs, untilMs, query.pool, Era.SPAN);
     return new Report(sinceMs, untilMs, rows, warnings);
-  }
-
-  /** A gap before the window matters too: it may hide the start of something that still runs. */
-  private static List<Gap> gaps(Database database, @Nullable String pool) throws SQLException {
-    return database.query(
-        """
-        SELECT pool, first_sequence, last_sequence, epoch_ms(resumed_at) FROM gaps
-        WHERE $1::VARCHAR IS NULL OR pool = $1::VARCHAR ORDER BY ALL
-        """,
-        row -> new Gap(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
-        pool);
   }
 
   /** For a terminal: a table for each pool. */

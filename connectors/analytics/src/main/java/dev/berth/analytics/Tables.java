@@ -1,140 +1,234 @@
 package dev.berth.analytics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Event;
-import dev.berth.avro.EventBatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes events into an export. They gather in a scratch table, outside the heap, until one
- * transaction folds them into the tables (merge.sql) and stores the offsets that follow them. So
- * whenever the process dies, the rows and the offsets agree.
+ * Reads and writes an export's tables. Events gather in a scratch table, outside the heap, and are
+ * folded into the tables (merge.sql) in the transaction that stores the bookmarks after them. So
+ * whenever the process dies, the rows and the bookmarks agree.
  */
 final class Tables {
-  /** The field of an event that is set, and the {@code kind} that its row gets. */
-  private static final List<Kind> KINDS =
-      List.of(
-          new Kind("placed", "attempt-placed"),
-          new Kind("running", "attempt-running"),
-          new Kind("attemptEnded", "attempt-ended"),
-          new Kind("stopping", "attempt-stopping"),
-          new Kind("submitted", "job-submitted"),
-          new Kind("waiting", "job-waiting"),
-          new Kind("changed", "job-changed"),
-          new Kind("update", "job-update"),
-          new Kind("ended", "job-ended"),
-          new Kind("nodeChanged", "node-changed"),
-          new Kind("configured", "pool-configured"),
-          new Kind("rejected", "rejected"));
+  /** The topic that was last read. Its name is null in format 1, and both are in a new export. */
+  record Source(@Nullable String topic, @Nullable String topicId) {}
 
-  private record Kind(String field, String name) {}
+  private record StoredEra(int parent, long firstSequence, Era.Ids jobs, Era.Ids attempts) {}
 
   private final Database database;
-  private final Map<String, Long> lastSequences = new HashMap<>();
-  private final List<Gap> stagedGaps = new ArrayList<>();
   private final DuckDBAppender staged;
-  private int stagedEvents;
+  private boolean anyStaged;
+  private int uncommittedEvents;
 
   Tables(Database database) throws SQLException {
     this.database = database;
     database.execute(
         """
         CREATE TEMP MACRO code(name) AS lower(replace(name, '_', '-'));
+        CREATE TEMP MACRO given(number) AS number %% %d;
         CREATE TEMP TABLE staged (pool VARCHAR, sequence BIGINT, time TIMESTAMP, kind VARCHAR,
-          job VARCHAR, job_id BIGINT, node VARCHAR, detail VARCHAR)
-        """);
-    database
-        .query(
-            "SELECT pool, max(sequence) FROM events GROUP BY pool",
-            row -> Map.entry(row.getString(1), row.getLong(2)))
-        .forEach(last -> lastSequences.put(last.getKey(), last.getValue()));
+          job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR);
+        BEGIN
+        """
+            .formatted(Era.SPAN));
     this.staged = database.appendToTemporary("staged");
   }
 
-  /** The next offset to read in each partition. */
-  Map<Integer, Long> offsets() throws SQLException {
-    Map<Integer, Long> offsets = new HashMap<>();
-    database
-        .query("FROM export_offsets", row -> Map.entry(row.getInt(1), row.getLong(2)))
-        .forEach(next -> offsets.put(next.getKey(), next.getValue()));
-    return offsets;
+  Source source() throws SQLException {
+    return database
+        .query(
+            "SELECT topic, topic_id FROM export_info",
+            row -> new Source(row.getString(1), row.getString(2)))
+        .get(0);
   }
 
-  int stagedEvents() {
-    return stagedEvents;
+  Map<Integer, Bookmark> bookmarks() throws SQLException {
+    return database
+        .query(
+            "SELECT partition, next_offset, last_offset, last_timestamp_ms FROM export_offsets",
+            row -> {
+              Bookmark.Last last = new Bookmark.Last(row.getLong(3), row.getLong(4));
+              boolean none = row.wasNull();
+              return Map.entry(row.getInt(1), new Bookmark(row.getLong(2), none ? null : last));
+            })
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /** Returns the events that should have come before these and did not. */
-  List<Gap> stage(EventBatch batch) throws SQLException {
-    int knownGaps = stagedGaps.size();
-    long last = lastSequences.getOrDefault(batch.getPool(), 0L);
-    for (Event event : batch.getEvents()) {
-      if (event.getSequence() > last + 1) {
-        stagedGaps.add(
-            new Gap(batch.getPool(), last + 1, event.getSequence() - 1, event.getTimeMs()));
-      }
-      last = event.getSequence();
-      append(batch.getPool(), event);
-    }
-    lastSequences.put(batch.getPool(), last);
-    return List.copyOf(stagedGaps.subList(knownGaps, stagedGaps.size()));
+  List<Gap> gaps(String pool) throws SQLException {
+    return Gap.in(database, pool);
   }
 
-  /** With {@code caughtUpAtMs}: the tables now hold all that had happened by then. */
-  void commit(Map<Integer, Long> offsets, @Nullable Long caughtUpAtMs) throws SQLException {
-    staged.flush();
-    database.execute("BEGIN");
-    if (stagedEvents > 0) {
-      database.execute(Database.script("merge.sql"));
+  /** Each at the index of its number. */
+  List<Era> eras(String pool) throws SQLException {
+    List<Era> eras = new ArrayList<>(List.of(Era.FIRST));
+    for (StoredEra era :
+        database.query(
+            "SELECT * EXCLUDE (pool, era) FROM export_eras WHERE pool = ? ORDER BY era",
+            row ->
+                new StoredEra(
+                    row.getInt(1),
+                    row.getLong(2),
+                    new Era.Ids(row.getLong(3), row.getLong(4)),
+                    new Era.Ids(row.getLong(5), row.getLong(6))),
+            pool)) {
+      eras.add(
+          new Era(
+              eras.size(),
+              eras.get(era.parent()),
+              era.firstSequence(),
+              era.jobs(),
+              era.attempts()));
     }
-    for (Gap gap : stagedGaps) {
-      database.update(
-          "INSERT INTO gaps VALUES (?, ?, ?, epoch_ms(?::BIGINT))",
-          gap.pool(),
-          gap.firstSequence(),
-          gap.lastSequence(),
-          gap.resumedAtMs());
-    }
-    database.execute("DELETE FROM export_offsets");
-    for (Map.Entry<Integer, Long> next : offsets.entrySet()) {
-      database.update("INSERT INTO export_offsets VALUES (?, ?)", next.getKey(), next.getValue());
-    }
-    if (caughtUpAtMs != null) {
-      database.update("UPDATE export_info SET caught_up_at = epoch_ms(?::BIGINT)", caughtUpAtMs);
-    }
-    database.execute("COMMIT");
-    database.execute("TRUNCATE staged");
-    stagedGaps.clear();
-    stagedEvents = 0;
+    return eras;
   }
 
-  private void append(String pool, Event event) throws SQLException {
-    String kind = "unknown";
-    String detail = "{}";
-    for (Kind candidate : KINDS) {
-      Object record = event.get(candidate.field());
-      if (record != null) {
-        kind = candidate.name();
-        detail = record.toString();
-        break;
-      }
-    }
+  /** Among the events from one sequence key up to another. */
+  PoolHistory.Highest highest(String pool, long from, long to) throws SQLException {
+    fold();
+    return database
+        .query(
+            """
+            SELECT max(given(sequence)), max(given(job_id)), max(given(attempt_id)) FROM events
+            WHERE pool = ? AND sequence >= ? AND sequence < ?
+            """,
+            row -> new PoolHistory.Highest(row.getLong(1), row.getLong(2), row.getLong(3)),
+            pool,
+            from,
+            to)
+        .get(0);
+  }
+
+  /** Of the events from one sequence key up to another. */
+  List<PoolHistory.Mark> marks(String pool, long from, long to) throws SQLException {
+    fold();
+    return database.query(
+        """
+        SELECT given(sequence), epoch_ms(time), job, node FROM events
+        WHERE pool = ? AND sequence >= ? AND sequence < ?
+        """,
+        row ->
+            new PoolHistory.Mark(
+                row.getLong(1), row.getLong(2), row.getString(3), row.getString(4)),
+        pool,
+        from,
+        to);
+  }
+
+  int uncommittedEvents() {
+    return uncommittedEvents;
+  }
+
+  void stage(String pool, Era era, EventRow row) throws SQLException {
+    Event event = row.event();
+    Long attemptId = row.attemptId();
     staged
         .beginRow()
         .append(pool)
-        .append(event.getSequence())
+        .append(era.sequenceKey(event.getSequence()))
         .appendEpochMicros(event.getTimeMs() * 1000)
-        .append(kind)
+        .append(row.kind())
         .append(event.getJob())
-        .append(event.getJobId())
+        .append(event.getJobId() == null ? null : Long.valueOf(era.jobKey(event.getJobId())))
         .append(event.getNode())
-        .append(detail)
+        .append(attemptId == null ? null : Long.valueOf(era.attemptKey(attemptId)))
+        .append(row.json())
         .endRow();
-    stagedEvents++;
+    anyStaged = true;
+    uncommittedEvents++;
+  }
+
+  void add(Gap gap) throws SQLException {
+    database.update(
+        "INSERT INTO gaps VALUES (?, ?, ?, epoch_ms(?::BIGINT))",
+        gap.pool(),
+        gap.firstSequence(),
+        gap.lastSequence(),
+        gap.resumedAtMs());
+  }
+
+  /** Also ends the jobs and attempts that the scheduler no longer knows, since it never will. */
+  void begin(String pool, Era era) throws SQLException {
+    fold();
+    database.update(
+        "INSERT INTO export_eras VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        pool,
+        era.number(),
+        requireNonNull(era.parent()).number(),
+        era.firstSequence(),
+        era.jobs().kept(),
+        era.jobs().taken(),
+        era.attempts().kept(),
+        era.attempts().taken());
+    endForgotten(pool, "jobs", "job_id", "state", era::jobKey);
+    endForgotten(pool, "attempts", "attempt_id", "outcome", era::attemptKey);
+  }
+
+  private void endForgotten(
+      String pool, String table, String id, String result, LongUnaryOperator keyOf)
+      throws SQLException {
+    String forgotten =
+        database
+            .query(
+                "SELECT %s FROM %s WHERE pool = ? AND ended_at IS NULL".formatted(id, table),
+                row -> row.getLong(1),
+                pool)
+            .stream()
+            .filter(key -> keyOf.applyAsLong(key % Era.SPAN) != key)
+            .toList()
+            .toString();
+    database.update(
+        """
+        UPDATE %s SET %s = 'lost', message = 'the scheduler went back to before it',
+          ended_at = (SELECT arg_max(time, sequence) FROM events WHERE pool = $1)
+        WHERE pool = $1 AND %s IN (SELECT unnest($2::VARCHAR::BIGINT[]))
+        """
+            .formatted(table, result, id),
+        pool,
+        forgotten);
+  }
+
+  void bookmark(Source source, Map<Integer, Bookmark> bookmarks) throws SQLException {
+    database.update(
+        "UPDATE export_info SET topic = ?, topic_id = ?", source.topic(), source.topicId());
+    database.execute("DELETE FROM export_offsets");
+    for (Map.Entry<Integer, Bookmark> entry : bookmarks.entrySet()) {
+      Bookmark.Last last = entry.getValue().last();
+      database.update(
+          "INSERT INTO export_offsets VALUES (?, ?, ?, ?)",
+          entry.getKey(),
+          entry.getValue().nextOffset(),
+          last == null ? null : last.offset(),
+          last == null ? null : last.timestampMs());
+    }
+  }
+
+  /** The tables hold all that had happened by then. */
+  void caughtUp(long timeMs) throws SQLException {
+    database.update("UPDATE export_info SET caught_up_at = epoch_ms(?::BIGINT)", timeMs);
+  }
+
+  void commit() throws SQLException {
+    fold();
+    database.commit();
+    database.execute("BEGIN");
+    uncommittedEvents = 0;
+  }
+
+  private void fold() throws SQLException {
+    if (anyStaged) {
+      staged.flush();
+      database.execute(Database.script("merge.sql"));
+      database.execute("TRUNCATE staged");
+      anyStaged = false;
+    }
   }
 }

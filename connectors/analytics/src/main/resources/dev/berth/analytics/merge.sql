@@ -1,18 +1,18 @@
 -- Folds the staged events, which follow all stored ones, into the tables.
 INSERT INTO events
-SELECT pool, sequence, time, kind, job, job_id, node, (detail ->> 'attemptId')::BIGINT,
+SELECT pool, sequence, time, kind, job, job_id, node, attempt_id,
   (detail ->> 'instance')::INTEGER, nullif(detail ->> 'message', ''), detail
 FROM staged;
 
 INSERT INTO attempts BY NAME
 SELECT pool, job_id, job, node, time AS placed_at,
-  placed.attemptId AS attempt_id, placed.instance, placed.version, placed."user", placed.queue,
+  attempt_id, placed.instance, placed.version, placed."user", placed.queue,
   coalesce((placed.resources ->> 'cpu')::BIGINT, 0) / 1000 AS cpu,
   coalesce((placed.resources ->> 'memory')::BIGINT, 0) AS memory_bytes,
   coalesce((placed.resources ->> 'gpu')::BIGINT, 0) / 1000 AS gpu,
   placed.resources, epoch_ms(placed.waitingSinceMs) AS waiting_since
 FROM (
-  SELECT *, from_json(detail, '{"attemptId": "BIGINT", "instance": "INTEGER", "version": "INTEGER",
+  SELECT *, from_json(detail, '{"instance": "INTEGER", "version": "INTEGER",
     "user": "VARCHAR", "queue": "VARCHAR", "resources": "JSON", "waitingSinceMs": "BIGINT"}') AS placed
   FROM staged WHERE kind = 'attempt-placed');
 
@@ -27,7 +27,7 @@ UPDATE attempts AS stored SET
   failure = (batch.ended ->> 'failure')::BOOLEAN,
   message = nullif(batch.ended ->> 'message', '')
 FROM (
-  SELECT pool, (detail ->> 'attemptId')::BIGINT AS attempt_id,
+  SELECT pool, attempt_id,
     min(time) FILTER (kind = 'attempt-running') AS started_at,
     min(time) FILTER (kind = 'attempt-stopping') AS stopping_at,
     min(time) FILTER (kind = 'attempt-ended') AS ended_at,

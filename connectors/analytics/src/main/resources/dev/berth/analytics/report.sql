@@ -1,4 +1,5 @@
 -- $1 and $2 bound the window, in milliseconds; the end is not in it. $3 is a pool, or null for all.
+-- $4 is the span of an era.
 WITH
 span AS (SELECT epoch_ms($1::BIGINT) AS since, epoch_ms($2::BIGINT) AS until),
 
@@ -28,11 +29,24 @@ activity AS (
   WHERE submitted_at < until AND coalesce(ended_at, until) >= since
     AND ($3::VARCHAR IS NULL OR pool = $3::VARCHAR)),
 
+-- Where the scheduler went back; see Era.java. It then forgot the nodes that had joined since.
+eras AS (
+  SELECT pool, min(sequence) AS first_sequence, min(time) AS began_at FROM events
+  WHERE sequence >= $4::BIGINT GROUP BY pool, sequence // $4::BIGINT),
+
+node_events AS (
+  SELECT pool, node, sequence, time, detail,
+    lead(time) OVER history AS next_at, min(sequence % $4::BIGINT) OVER history AS joined
+  FROM events WHERE kind = 'node-changed'
+  WINDOW history AS (PARTITION BY pool, node ORDER BY sequence)),
+
 node_periods AS (
   SELECT pool, node, detail,
-    greatest(0, epoch(least(lead(time) OVER (PARTITION BY pool, node ORDER BY sequence), until)
-      - greatest(time, since))) / 3600 AS hours
-  FROM events, span WHERE kind = 'node-changed'),
+    greatest(0, epoch(least(next_at, until, (
+      SELECT min(began_at) FROM eras WHERE eras.pool = node_events.pool
+        AND first_sequence > sequence AND first_sequence % $4::BIGINT <= joined
+    )) - greatest(time, since))) / 3600 AS hours
+  FROM node_events, span),
 
 -- Unknown for a pool in which something ran on a node whose registration the log has dropped.
 capacity AS (

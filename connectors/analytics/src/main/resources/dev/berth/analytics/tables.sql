@@ -1,4 +1,4 @@
--- Times are UTC. docs/analytics.md describes the first four tables.
+-- Format 1, which format-2.sql adds to. Times are UTC. docs/analytics.md describes the first four tables.
 CREATE TABLE events (
   pool VARCHAR, sequence BIGINT, time TIMESTAMP, kind VARCHAR, job VARCHAR, job_id BIGINT,
   node VARCHAR, attempt_id BIGINT, instance INTEGER, message VARCHAR, detail VARCHAR);

@@ -1,5 +1,7 @@
 package dev.berth.analytics;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.berth.avro.AttemptEnded;
 import dev.berth.avro.AttemptPlaced;
 import dev.berth.avro.AttemptRunning;
@@ -22,16 +24,19 @@ import dev.berth.embedded.SharedKafka;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
 import dev.berth.schemas.wire.ValueWriter;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicExistsException;
 
 /** Writes a history of the pool {@code default} to an events topic of its own. */
 final class EventLog implements AutoCloseable {
@@ -46,16 +51,73 @@ final class EventLog implements AutoCloseable {
   private final String topic = connection.topics().events().name();
   private final ValueWriter<EventBatch> writer =
       ValueWriter.register(connection.registry(), connection.topics().events());
-  private final KafkaProducer<String, byte[]> producer;
+  private final List<byte[]> sent = new ArrayList<>();
+  private KafkaProducer<String, byte[]> producer;
+  private int partition = 1;
   private final List<Event> unsent = new ArrayList<>();
   private long sequence;
   private long timeMs = START_MS;
 
   EventLog() {
+    create();
+  }
+
+  /** The wait is for a topic of the same name to go, and for the broker to know the new one. */
+  private void create() {
     try (Admin admin = connection.admin()) {
-      Futures.join(admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all());
+      await()
+          .pollDelay(Duration.ZERO)
+          .ignoreException(TopicExistsException.class)
+          .untilAsserted(
+              () ->
+                  Futures.join(
+                      admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all()));
     }
-    producer = connection.producer(Map.of());
+    awaitPartitions(2);
+  }
+
+  private void awaitPartitions(int count) {
+    producer = connection.producer(Map.of("metadata.max.age.ms", 50));
+    await().pollDelay(Duration.ZERO).until(() -> producer.partitionsFor(topic).size() == count);
+  }
+
+  /** The scheduler's state goes back to this event, and the log stays as it is. */
+  EventLog backTo(long lastSequence) {
+    sequence = lastSequence;
+    return this;
+  }
+
+  /** Makes the topic again with its first records, or with none. */
+  EventLog cutTo(int records) {
+    List<byte[]> kept = List.copyOf(sent.subList(0, records));
+    sent.clear();
+    producer.close();
+    try (Admin admin = connection.admin()) {
+      Futures.join(admin.deleteTopics(List.of(topic)).all());
+    }
+    create();
+    kept.forEach(this::sendBytes);
+    return this;
+  }
+
+  String topicId() {
+    try (Admin admin = connection.admin()) {
+      return Futures.join(admin.describeTopics(List.of(topic)).allTopicNames())
+          .get(topic)
+          .topicId()
+          .toString();
+    }
+  }
+
+  /** Adds a partition, after which the pool's events go to another than before. */
+  void grow(int partitions, int poolsPartition) {
+    producer.close();
+    try (Admin admin = connection.admin()) {
+      Futures.join(
+          admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
+    }
+    awaitPartitions(partitions);
+    partition = poolsPartition;
   }
 
   EventLog atMinute(int minute) {
@@ -64,7 +126,11 @@ final class EventLog implements AutoCloseable {
   }
 
   EventLog node(NodeState state, int cpus) {
-    add(null, "n1").setNodeChanged(new NodeChanged(state, Map.of("cpu", cpus * 1000L), ""));
+    return node("n1", state, cpus);
+  }
+
+  EventLog node(String name, NodeState state, int cpus) {
+    add(null, name).setNodeChanged(new NodeChanged(state, Map.of("cpu", cpus * 1000L), ""));
     return this;
   }
 
@@ -145,7 +211,8 @@ final class EventLog implements AutoCloseable {
   }
 
   void sendBytes(byte[] value) {
-    Futures.join(producer.send(new ProducerRecord<>(topic, 1, "default", value)));
+    sent.add(value);
+    Futures.join(producer.send(new ProducerRecord<>(topic, partition, "default", value)));
   }
 
   /** Does what retention would to all that has been sent. */

@@ -9,8 +9,10 @@ import dev.berth.avro.JobState;
 import dev.berth.embedded.SharedKafka;
 import dev.berth.kafka.Connection;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -173,6 +176,57 @@ class ExportTest {
   }
 
   @Test
+  void everyFileIsPrivateAtEveryCommitAndAnOpenExportIsClosed() throws IOException {
+    Path file = directory.resolve("private.duckdb");
+    log.sendShortJobs(40);
+    List<String> seen = new ArrayList<>();
+
+    Export.run(log.connection, file, 50, () -> seen.addAll(rights(directory)));
+
+    assertThat(seen).containsOnly("private.duckdb rw-------", "private.duckdb.wal rw-------");
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-r--"));
+    Export.run(log.connection, file);
+    assertThat(rights(directory)).containsExactly("private.duckdb rw-------");
+  }
+
+  @Test
+  void parquetIsPrivateAndSoIsADirectoryThatHoldsNothingElse() throws IOException {
+    Path own = Files.createDirectory(directory.resolve("own"));
+    Path home = Files.createDirectory(directory.resolve("home"));
+    Files.createFile(own.resolve(".jobs.partial"));
+    Files.createFile(home.resolve("notes"));
+    for (Path open : List.of(own, own.resolve(".jobs.partial"), home, home.resolve("notes"))) {
+      Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+    log.submit(FIRST).send();
+
+    Export.run(log.connection, own);
+    Export.run(log.connection, home);
+
+    assertThat(rights(directory)).containsExactly("home rwxr-xr-x", "own rwx------");
+    assertThat(rights(own)).hasSize(6).allMatch(line -> line.endsWith("------"));
+    assertThat(rights(home))
+        .hasSize(6)
+        .filteredOn(line -> !line.endsWith("------"))
+        .containsExactly("notes rwxr-xr-x");
+  }
+
+  private static List<String> rights(Path folder) {
+    List<String> rights = new ArrayList<>();
+    try (Stream<Path> entries = Files.list(folder)) {
+      for (Path entry : entries.sorted().toList()) {
+        rights.add(
+            entry.getFileName()
+                + " "
+                + PosixFilePermissions.toString(Files.getPosixFilePermissions(entry)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return rights;
+  }
+
+  @Test
   void refusesATargetThatItCouldNotKeepRight() throws IOException, SQLException {
     Path file = directory.resolve("a.duckdb");
     Export.run(log.connection, file);
@@ -180,7 +234,7 @@ class ExportTest {
       assertThatThrownBy(() -> Export.run(other.connection, file))
           .hasMessageContaining("another log");
     }
-    rows(file, "UPDATE export_info SET format = 2 RETURNING format");
+    rows(file, "UPDATE export_info SET format = 3 RETURNING format");
     assertThatThrownBy(() -> Export.run(log.connection, file))
         .hasMessageContaining("upgrade Berth");
 
@@ -191,7 +245,7 @@ class ExportTest {
   }
 
   /** Reads as an analyst would, with nothing of ours in between. */
-  private static List<String> rows(Path file, String sql) throws SQLException {
+  static List<String> rows(Path file, String sql) throws SQLException {
     try (java.sql.Connection database = DriverManager.getConnection("jdbc:duckdb:" + file);
         Statement statement = database.createStatement();
         ResultSet result = statement.executeQuery(sql)) {

@@ -1,0 +1,44 @@
+package dev.berth.analytics;
+
+import dev.berth.avro.Event;
+import java.util.List;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/** An event as the tables see it, with the scheduler's own numbers. */
+record EventRow(Event event, String kind, @Nullable GenericRecord detail) {
+  /** The field of an event that is set, and the {@code kind} that its row gets. */
+  private static final List<Kind> KINDS =
+      List.of(
+          new Kind("placed", "attempt-placed"),
+          new Kind("running", "attempt-running"),
+          new Kind("attemptEnded", "attempt-ended"),
+          new Kind("stopping", "attempt-stopping"),
+          new Kind("submitted", "job-submitted"),
+          new Kind("waiting", "job-waiting"),
+          new Kind("changed", "job-changed"),
+          new Kind("update", "job-update"),
+          new Kind("ended", "job-ended"),
+          new Kind("nodeChanged", "node-changed"),
+          new Kind("configured", "pool-configured"),
+          new Kind("rejected", "rejected"));
+
+  private record Kind(String field, String name) {}
+
+  static EventRow of(Event event) {
+    for (Kind kind : KINDS) {
+      if (event.get(kind.field()) instanceof GenericRecord detail) {
+        return new EventRow(event, kind.name(), detail);
+      }
+    }
+    return new EventRow(event, "unknown", null);
+  }
+
+  @Nullable Long attemptId() {
+    return detail != null && detail.hasField("attemptId") ? (Long) detail.get("attemptId") : null;
+  }
+
+  String json() {
+    return detail == null ? "{}" : detail.toString();
+  }
+}

@@ -1,0 +1,13 @@
+-- Turns format 1, which tables.sql makes, into format 2. The documented tables stay as they are.
+ALTER TABLE export_info ADD COLUMN topic VARCHAR;
+
+-- The last record read, by which the next export knows whether it has the same log before it.
+ALTER TABLE export_offsets ADD COLUMN last_offset BIGINT;
+ALTER TABLE export_offsets ADD COLUMN last_timestamp_ms BIGINT;
+
+-- See Era.java. A pool's first era has no row.
+CREATE TABLE export_eras (
+  pool VARCHAR, era INTEGER, parent INTEGER, first_sequence BIGINT, kept_job_id BIGINT,
+  taken_job_id BIGINT, kept_attempt_id BIGINT, taken_attempt_id BIGINT);
+
+UPDATE export_info SET format = 2;
