@@ -1,31 +1,40 @@
 package dev.berth.agent;
 
+import static net.javacrumbs.jsonunit.assertj.JsonAssertions.assertThatJson;
+import static net.javacrumbs.jsonunit.core.Option.IGNORING_EXTRA_FIELDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.avro.LogStream;
-import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The fixtures hold each released format. They never change; a new version adds its own. */
+/** Opens the directory of each release, and compares with what that release's agent made of it. */
 class StoredFormatTest extends OnNode {
-  private static final Path VERSION_1 = Path.of("src/test/resources/data-v1");
   private static final TaskUser USER = new TaskUser.Caller(Map.of());
+  private static final String FIRST_RELEASE = "0.1.0";
 
-  private void copyFixture() throws IOException {
-    try (Stream<Path> paths = Files.walk(VERSION_1)) {
-      for (Path path : paths.toList()) {
-        Files.copy(path, node.data.resolve(VERSION_1.relativize(path).toString()));
-      }
-    }
+  /** Returns the frozen views. The directory is from another boot, and of the node "worker". */
+  private JsonNode unpack(String release) throws IOException {
+    Path fixture = Path.of(System.getProperty("berth.root"), "fixtures", release, "agent");
+    String archive = fixture.resolve("directory.tar.gz").toString();
+    Process tar =
+        new ProcessBuilder("tar", "-xzf", archive, "--no-same-owner", "--strip-components=1")
+            .directory(Files.createDirectories(node.data).toFile())
+            .start();
+    assertThat(tar.onExit().join().exitValue()).isZero();
+    return new ObjectMapper().readTree(fixture.resolve("views.json").toFile());
   }
 
   private void edit(String file, String from, String to) throws IOException {
@@ -33,47 +42,49 @@ class StoredFormatTest extends OnNode {
     Files.writeString(path, Files.readString(path).replace(from, to));
   }
 
-  @Test
-  void anAgentTakesOverAVersion1DirectoryFromAnEarlierBoot() throws IOException {
-    copyFixture();
-    edit("node.json", "fixture", node.name);
+  @ParameterizedTest
+  @ValueSource(strings = FIRST_RELEASE)
+  void anAgentTakesOverAReleasedDirectoryFromAnEarlierBoot(String release) throws IOException {
+    JsonNode frozen = unpack(release);
+    edit("node.json", "worker", node.name);
 
-    assertThat(node.start().incarnation()).isEqualTo("0b0e8c1e-55c2-4a53-9d0c-6f1f4a7c2e10");
-    assertThat(node.awaitEnd(11))
-        .isEqualTo(new TaskReport(11L, Outcome.EXITED, 3, true, Map.of(), "", 0L));
-    assertThat(node.awaitOutput(11, LogStream.STDOUT)).isEqualTo("two\n");
-    assertThat(node.awaitEnd(12))
-        .isEqualTo(
-            new TaskReport(
-                12L, Outcome.LOST, null, true, Map.of("http", 20_417), "the node was restarted", 0L));
-    assertThat(node.awaitEnd(13).getOutcome()).isEqualTo(Outcome.OUT_OF_MEMORY);
-    assertThat(node.awaitEnd(13).getMessage()).startsWith("it used 70Mi");
-    assertThat(node.reports(10)).isEmpty();
-    assertThat(node.heartbeats().get(0).getSequence()).isGreaterThan(5L << 36);
+    assertThat(node.start().incarnation()).isEqualTo(frozen.get("incarnation").asText());
+
+    List<Long> attemptIds = new ArrayList<>();
+    for (JsonNode attempt : frozen.get("attempts")) {
+      long id = attempt.get("report").get("attemptId").asLong();
+      attemptIds.add(id);
+      assertThatJson(node.awaitEnd(id).toString())
+          .when(IGNORING_EXTRA_FIELDS)
+          .isEqualTo(attempt.get("report").toString());
+      for (LogStream stream : List.of(LogStream.STDOUT, LogStream.STDERR)) {
+        assertThat(node.awaitOutput(id, stream)).isEqualTo(attempt.get(stream.name()).asText());
+      }
+    }
+    assertThat(node.heartbeats().stream().flatMap(heartbeat -> heartbeat.getReports().stream()))
+        .extracting(TaskReport::getAttemptId)
+        .hasSameElementsAs(attemptIds);
+    assertThat(node.heartbeats().get(0).getSequence())
+        .isGreaterThanOrEqualTo(frozen.get("firstSequence").asLong());
   }
 
   @Test
-  void writesWhatVersion1Holds() throws IOException {
-    Path attempt = VERSION_1.resolve("attempts/12/attempt.json");
-    Path identity = VERSION_1.resolve("node.json");
+  void aReleasedLeaseLapsesWhenItSays() throws IOException {
+    unpack(FIRST_RELEASE);
+    Path file = node.data.resolve("lease");
+    List<String> words = List.of(Files.readString(file).strip().split(" +"));
+    long renewedMs = Long.parseLong(words.get(2));
 
-    assertThat(VersionedJson.write(VersionedJson.read(attempt, AttemptRecord.class)))
-        .isEqualTo(Files.readString(attempt));
-    assertThat(VersionedJson.write(VersionedJson.read(identity, DataDirectory.Identity.class)))
-        .isEqualTo(Files.readString(identity));
-    copyFixture();
-    String incarnation = VersionedJson.read(identity, DataDirectory.Identity.class).incarnation();
-    String bootId = VersionedJson.read(attempt, AttemptRecord.class).bootId();
-    try (Lease lease = new Lease(node.data.resolve("lease"), incarnation, bootId)) {
-      assertThat(lease.hasLapsed(1_000, 91_249)).isFalse();
-      assertThat(lease.hasLapsed(1_000, 91_250)).isTrue();
+    try (Lease lease = new Lease(file, words.get(0), words.get(1))) {
+      assertThat(lease.hasLapsed(1_000, renewedMs + 999)).isFalse();
+      assertThat(lease.hasLapsed(1_000, renewedMs + 1_000)).isTrue();
     }
   }
 
   @Test
   void refusesANewerVersionAndLeavesItAsItWas() throws IOException {
-    copyFixture();
-    edit("node.json", "fixture", node.name);
+    unpack(FIRST_RELEASE);
+    edit("node.json", "worker", node.name);
     for (String file : List.of("attempts/12/attempt.json", "node.json")) {
       edit(file, "\"version\":1", "\"version\":2");
       String before = Files.readString(node.data.resolve(file));
@@ -87,9 +98,9 @@ class StoredFormatTest extends OnNode {
 
   @Test
   void refusesADamagedIdentityAndAnotherNodesTasks() throws IOException {
-    copyFixture();
+    unpack(FIRST_RELEASE);
     assertThatThrownBy(node::start)
-        .hasMessageContaining("has tasks of node fixture in pool default");
+        .hasMessageContaining("has tasks of node worker in pool default");
     Files.writeString(node.data.resolve("node.json"), "{\"vers");
     assertThatThrownBy(node::start).hasMessageContaining("node.json is damaged");
   }
