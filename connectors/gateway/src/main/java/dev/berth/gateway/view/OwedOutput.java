@@ -106,9 +106,9 @@ final class OwedOutput {
     long latest = task == null ? 0 : orZero(task.getAttemptId());
     // An attempt's first chunk can come before its status.
     boolean live =
-        task != null && open.attemptId <= latest
-            ? open.attemptId == latest && PoolView.isLive(task)
-            : !job.gone() && !TrackedJob.isOver(job.status());
+        (task != null && open.attemptId <= latest)
+            ? (open.attemptId == latest && PoolView.isLive(task))
+            : !(job.gone() || TrackedJob.isOver(job.status()));
     if (live || (open.attemptId != latest && !shown.isOpen(open.attemptId))) {
       return null;
     }
