@@ -32,5 +32,11 @@ public final class Limits {
   static final int LABELS = 256;
   static final int LABEL_VALUE_CHARS = 256;
 
+  /** The promises about leases hold while no two brokers' clocks differ by more than this. */
+  public static final long CLOCK_SKEW_MS = 5_000;
+
+  /** An attempt that its node has not reported this long after its placement may be withdrawn. */
+  public static final long LAUNCH_MS = 30_000;
+
   private Limits() {}
 }

@@ -14,6 +14,8 @@ import dev.berth.engine.model.Node;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.nodes.Heartbeats;
 import dev.berth.engine.nodes.Repeats;
+import dev.berth.engine.nodes.Reports;
+import dev.berth.engine.nodes.Unanswered;
 import dev.berth.engine.status.Publisher;
 import dev.berth.engine.status.Views;
 import dev.berth.engine.storage.RequestLog;
@@ -41,6 +43,7 @@ public final class Engine {
   private final Store state;
   private final Passes passes;
   private final Heartbeats heartbeats;
+  private final Unanswered unanswered;
   private final Repeats repeats;
   private final Requests requests;
   private final RequestLog requestLog;
@@ -53,7 +56,9 @@ public final class Engine {
     parts = new Parts(name, outputs);
     pool = parts.pool;
     passes = new Passes(parts);
-    heartbeats = new Heartbeats(pool, parts.journal, parts.tasks, parts.nodes, parts.leases);
+    unanswered = new Unanswered(pool, parts.tasks, parts.nodes);
+    Reports reports = new Reports(pool, parts.journal, parts.tasks, parts.nodes, unanswered);
+    heartbeats = new Heartbeats(pool, parts.journal, reports, parts.nodes, parts.leases);
     repeats = new Repeats(pool, parts.journal, parts.tasks);
     requestLog = new RequestLog(name, requestStore);
     saver = new Saver(pool, state);
@@ -89,9 +94,10 @@ public final class Engine {
           command, Refusal.invalid("expected a command of one known kind, found " + kinds));
     } else if (command.getTick() != null) {
       parts.leases.advance(timeMs);
+      unanswered.tick(command.getTick(), timeMs);
     } else if (command.getHeartbeat() != null) {
       parts.leases.advance(timeMs);
-      receive(command, command.getHeartbeat());
+      receive(command, command.getHeartbeat(), timeMs);
     } else {
       requests.receive(command);
     }
@@ -113,12 +119,12 @@ public final class Engine {
     return kind == null ? 0 : 1;
   }
 
-  private void receive(Command command, Heartbeat heartbeat) {
+  private void receive(Command command, Heartbeat heartbeat, long timeMs) {
     try {
       if (!pool.configured) {
         throw requests.unknownPool();
       }
-      heartbeats.receive(heartbeat);
+      heartbeats.receive(heartbeat, timeMs);
     } catch (Refusal refusal) {
       // An agent repeats itself every few seconds; it is told only now and then.
       if (heartbeat.getComplete()) {
@@ -188,11 +194,12 @@ public final class Engine {
     return (pool.configured && publisher.publish()) || morePlacements;
   }
 
-  /** When the host must deliver a tick, or {@link Long#MAX_VALUE}. */
+  /** When the host must send a tick, with the {@link #sequence}, or {@link Long#MAX_VALUE}. */
   public long nextWakeMs() {
     long workMs =
         pool.placementDue ? pool.nowMs : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
-    return Math.min(Math.min(workMs, publisher.nextWakeMs()), parts.leases.nextTickMs());
+    long nodesMs = Math.min(parts.leases.nextTickMs(), unanswered.nextTickMs());
+    return Math.min(Math.min(workMs, publisher.nextWakeMs()), nodesMs);
   }
 
   /** The number of the pool's last event. */

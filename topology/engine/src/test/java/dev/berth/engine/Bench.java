@@ -186,7 +186,7 @@ final class Bench implements Outputs {
   }
 
   void tick() {
-    send(command().setRequestId("").setTick(Tick.newBuilder().build()));
+    send(command().setRequestId("").setTick(new Tick(0L, engine.sequence())));
   }
 
   void settle() {

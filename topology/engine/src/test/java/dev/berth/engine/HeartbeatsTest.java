@@ -11,6 +11,8 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HeartbeatsTest {
   private final Bench bench = new Bench();
@@ -52,6 +54,24 @@ class HeartbeatsTest {
     assertThat(bench.engine.nodes())
         .extracting(NodeStatus::getState)
         .containsExactly(NodeState.READY, NodeState.LOST);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 15, 29, 31, 38})
+  void aClockThatJumpsAheadStartsNoSecondCopy(int jumpAtSecond) {
+    bench.join("n1", 1);
+    bench.apply("{name: db, onDisconnect: stop, stopGrace: 10s, command: work}");
+    bench.beat("n1", Bench.running(1));
+    bench.join("n2", 1);
+
+    bench.waitSeconds(jumpAtSecond, "n2");
+    bench.nowMs += 5_000;
+    bench.waitSeconds(42 - jumpAtSecond, "n2");
+    // The task got its KILL 40 real seconds after the last heartbeat.
+    assertThat(bench.engine.job("db").getStarts()).isOne();
+
+    bench.waitSeconds(6, "n2");
+    assertThat(bench.engine.job("db").getStarts()).isEqualTo(2);
   }
 
   @Test

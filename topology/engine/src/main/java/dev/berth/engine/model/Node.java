@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine, what runs on it, and the room that is kept on it. */
 public final class Node {
+  /** What is said of a node that is {@link #deaf}. */
+  public static final String DEAF = "does not read its placements, and gets no work until it does";
+
   // Durable.
   public final String name;
 
@@ -58,7 +61,7 @@ public final class Node {
 
   /** Whether it takes new work. */
   public boolean open() {
-    return !lost && !draining;
+    return !lost && !draining && !deaf;
   }
 
   public boolean hasGpus() {

@@ -2,49 +2,37 @@ package dev.berth.engine.nodes;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.NodeState;
-import dev.berth.avro.Outcome;
-import dev.berth.avro.TaskReport;
-import dev.berth.engine.jobs.Tasks;
 import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Attempt;
 import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Orphan;
 import dev.berth.engine.model.Pool;
 import dev.berth.engine.model.Time;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Refusal;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Takes in agents' heartbeats. One that changes nothing writes nothing. */
 public final class Heartbeats {
   private final Pool pool;
   private final Journal journal;
-  private final Tasks tasks;
+  private final Reports reports;
   private final Nodes nodes;
   private final Leases leases;
 
-  public Heartbeats(Pool pool, Journal journal, Tasks tasks, Nodes nodes, Leases leases) {
+  public Heartbeats(Pool pool, Journal journal, Reports reports, Nodes nodes, Leases leases) {
     this.pool = pool;
     this.journal = journal;
-    this.tasks = tasks;
+    this.reports = reports;
     this.nodes = nodes;
     this.leases = leases;
   }
 
-  public void receive(Heartbeat heartbeat) {
+  public void receive(Heartbeat heartbeat, long timeMs) {
     NodeCheck.check(heartbeat);
     Node node = register(heartbeat);
     leases.renew(node);
     boolean draining = node.state() == NodeState.DRAINING;
-    for (TaskReport report : heartbeat.getReports()) {
-      report(node, report, heartbeat.getSequence());
-    }
-    if (heartbeat.getComplete()) {
-      endMissing(node, heartbeat);
-    }
+    reports.receive(node, heartbeat, timeMs);
     if (draining && node.state() == NodeState.DRAINED) {
       journal.node(node, "drained");
     }
@@ -56,14 +44,19 @@ public final class Heartbeats {
       return describe(new Node(heartbeat), heartbeat, "joined");
     }
     if (!node.info.getIncarnation().equals(heartbeat.getIncarnation())) {
-      if (!node.lost || !node.attempts.isEmpty()) {
+      boolean heir = isHeir(node, heartbeat);
+      long patienceMs = pool.spec.getNodeTimeoutMs() / (heir ? 3 : 1);
+      boolean vacant = node.lost && node.attempts.isEmpty();
+      // Only a complete heartbeat has all the ends that an heir knows of.
+      if (!vacant && !(heir && heartbeat.getComplete() && leases.silenceMs(node) >= patienceMs)) {
         throw Refusal.conflict(
             "another agent holds the name %s, so incarnation %s is refused until that one has been silent for %s"
                 .formatted(
                     node.name,
                     heartbeat.getIncarnation(),
-                    Durations.format(pool.spec.getNodeTimeoutMs())));
+                    Durations.format(patienceMs)));
       }
+      reports.handOver(node, heartbeat);
       nodes.dropOrphans(node);
       return describe(node, heartbeat, "returned as a new incarnation");
     }
@@ -74,6 +67,12 @@ public final class Heartbeats {
       return describe(node, newer ? heartbeat : node.info, "returned");
     }
     return newer && differs(node.info, heartbeat) ? describe(node, heartbeat, "changed") : node;
+  }
+
+  /** Its predecessor may only be cut off, so what must never run twice rules the short wait out. */
+  private static boolean isHeir(Node node, Heartbeat heartbeat) {
+    return heartbeat.getSucceeds().equals(node.info.getIncarnation())
+        && node.attempts.values().stream().allMatch(attempt -> attempt.disconnectAfterMs == null);
   }
 
   private static boolean differs(Heartbeat known, Heartbeat heartbeat) {
@@ -89,6 +88,7 @@ public final class Heartbeats {
         node,
         () -> {
           node.lost = false;
+          node.deaf &= node.info.getIncarnation().equals(heartbeat.getIncarnation());
           node.info =
               new Heartbeat(
                   node.name,
@@ -106,37 +106,5 @@ public final class Heartbeats {
         });
     journal.node(node, message);
     return node;
-  }
-
-  /** A report about anything but a live attempt of this node is a repeat, and changes nothing. */
-  private void report(Node node, TaskReport report, long sequence) {
-    Attempt attempt = node.attempts.get(report.getAttemptId());
-    if (report.getOutcome() == null) {
-      if (attempt != null) {
-        tasks.running(attempt, report, sequence);
-      }
-    } else if (attempt != null) {
-      tasks.end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
-      journal.acknowledge(node, attempt.id);
-    } else {
-      Orphan orphan = node.orphans.get(report.getAttemptId());
-      if (orphan != null) {
-        nodes.dropOrphan(orphan);
-      }
-    }
-  }
-
-  /** An attempt that was reported before, and is missing from a later full list, has vanished. */
-  private void endMissing(Node node, Heartbeat heartbeat) {
-    Set<Long> listed = new HashSet<>();
-    heartbeat.getReports().forEach(report -> listed.add(report.getAttemptId()));
-    for (Attempt attempt : List.copyOf(node.attempts.values())) {
-      if (attempt.startedMs != Time.NONE
-          && attempt.reportedAt < heartbeat.getSequence()
-          && !listed.contains(attempt.id)) {
-        tasks.end(attempt, Outcome.LOST, null, "is no longer known to its agent");
-        journal.acknowledge(node, attempt.id);
-      }
-    }
   }
 }

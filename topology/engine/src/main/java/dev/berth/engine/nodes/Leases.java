@@ -42,6 +42,10 @@ public final class Leases {
     byAge.add(node);
   }
 
+  long silenceMs(Node node) {
+    return clockMs - node.heardMs;
+  }
+
   void drop(Node node) {
     byAge.remove(node);
   }
@@ -58,7 +62,7 @@ public final class Leases {
   }
 
   private boolean expired(Node node) {
-    return clockMs - node.heardMs >= pool.spec.getNodeTimeoutMs();
+    return silenceMs(node) >= pool.spec.getNodeTimeoutMs();
   }
 
   /** When a lease ends, or sooner, so that silence of all nodes does not look like a gap. */

@@ -34,8 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Nodes' changes of state: losing, draining and forgetting them, and their attempts' deadlines. */
 public final class Nodes {
-  /** What an agent may need, beyond the stop grace, to end a task under {@code onDisconnect}. */
-  private static final long FENCE_MARGIN_MS = 3_000;
+  /**
+   * What an agent may need, beyond the stop grace, to end a task under {@code onDisconnect}, and
+   * the time that only seems to have passed if a broker with a faster clock has taken over.
+   */
+  private static final long FENCE_MARGIN_MS = 3_000 + Limits.CLOCK_SKEW_MS;
 
   private final Pool pool;
   private final Journal journal;
@@ -232,10 +235,21 @@ public final class Nodes {
     }
   }
 
-  /** Frees the instance, and leaves the attempt to be stopped if its node returns. */
+  void setDeaf(Node node, boolean deaf) {
+    if (node.deaf != deaf) {
+      alter(node, () -> node.deaf = deaf);
+      journal.node(node, deaf ? Node.DEAF : "reads its placements again");
+    }
+  }
+
   private void abandon(Attempt attempt) {
+    abandon(attempt, "was lost with " + attempt.node.name);
+  }
+
+  /** Frees the instance, and leaves the attempt to be stopped if its node returns. */
+  void abandon(Attempt attempt, String message) {
     Node node = attempt.node;
-    tasks.end(attempt, Outcome.LOST, null, "was lost with " + node.name);
+    tasks.end(attempt, Outcome.LOST, null, message);
     if (!attempt.stopping()) {
       journal.stop(attempt);
     }

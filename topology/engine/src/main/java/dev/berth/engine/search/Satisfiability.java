@@ -177,13 +177,19 @@ public final class Satisfiability {
                 Words.count(job.gang.min() - job.instances.succeeded.size(), "instance"),
                 within,
                 job.judged == Fit.ONLY_DRAINING
-                    ? "fit only with nodes that are draining or drained"
+                    ? "fit only with nodes that " + whyClosed()
                     : "the live nodes could not hold even if empty (they have %s in all)"
                         .formatted(words(pool.cluster.capacity)));
     return new Shortfall(
         Objects.requireNonNullElse(overLimit("the gang", job.queue(), total), message),
         pool.names.write(total),
         pool.names.write(pool.cluster.capacity));
+  }
+
+  private String whyClosed() {
+    return pool.cluster.nodes.values().stream().anyMatch(node -> node.deaf && !node.lost)
+        ? "do not read their placements or are draining"
+        : "are draining or drained";
   }
 
   private @Nullable String overLimit(String who, Queue leaf, Tally request) {
@@ -234,7 +240,7 @@ public final class Satisfiability {
       return "and the pool has no live node";
     }
     if (shape.fitsEmpty(closest)) {
-      return "and fits only on nodes that are draining or drained, such as " + closest.name;
+      return "and fits only on nodes that " + whyClosed() + ", such as " + closest.name;
     }
     String offer =
         "the closest, %s, has %s".formatted(closest.name, words(closest.empty.amounts()));

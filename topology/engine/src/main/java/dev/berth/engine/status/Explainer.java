@@ -3,6 +3,7 @@ package dev.berth.engine.status;
 import dev.berth.avro.Explanation;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.NodeCause;
+import dev.berth.avro.NodeState;
 import dev.berth.avro.Reason;
 import dev.berth.avro.Waiting;
 import dev.berth.engine.jobs.Returns;
@@ -146,7 +147,9 @@ public final class Explainer {
 
   private List<Obstacle> obstacles(Variant variant, Node node) {
     List<Obstacle> found = new ArrayList<>();
-    if (!node.open()) {
+    if (node.deaf && node.state() == NodeState.READY) {
+      found.add(new Obstacle("does not read its placements", "do not read their placements"));
+    } else if (!node.open()) {
       String state = Codes.of(node.state());
       found.add(new Obstacle("is " + state, "are " + state));
     }

@@ -192,11 +192,17 @@ public final class Views {
         gpuUsed,
         node.attempts.size() + node.orphans.size(),
         Time.orNull(node.drainDeadlineMs),
-        node.draining ? blockers(node) : List.of(),
+        blockers(node),
         List.copyOf(reservedFor));
   }
 
   private static List<String> blockers(Node node) {
+    if (node.deaf && !node.lost) {
+      return List.of("its agent " + Node.DEAF);
+    }
+    if (!node.draining) {
+      return List.of();
+    }
     return Stream.concat(
             node.attempts.values().stream()
                 .map(

@@ -4,10 +4,13 @@ import dev.berth.avro.AttemptEnded;
 import dev.berth.avro.AttemptPlaced;
 import dev.berth.avro.AttemptRunning;
 import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Heartbeat;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskState;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import java.util.HashMap;
@@ -48,7 +51,16 @@ final class Attempts {
         tombstones.add(order.attemptId());
         ledger.attempts.computeIfPresent(order.attemptId(), (id, one) -> one.ended ? null : one);
       } else if (order.isRun()) {
-        toRun.put(order.attemptId(), placement);
+        KnownAttempt known = ledger.attempts.get(order.attemptId());
+        if (known == null) {
+          toRun.put(order.attemptId(), placement);
+        } else {
+          Rule.HISTORY.require(
+              known.placement.equals(placement) && !known.ended && !known.isStopping(),
+              "{} is placed again as {}",
+              known,
+              placement);
+        }
       } else {
         toStop.add(order.attemptId());
       }
@@ -103,6 +115,8 @@ final class Attempts {
       attempt.job.preemptions++;
     } else if (event.getCause() == StopCause.UPDATED) {
       updates(attempt.job).stopping(attempt);
+    } else if (event.getCause() == StopCause.NOT_STARTED) {
+      unanswered(attempt);
     }
     attempt.stopCause = event.getCause();
     attempt.stoppedMs = ledger.nowMs;
@@ -110,6 +124,10 @@ final class Attempts {
 
   void ended(AttemptEnded event) {
     KnownAttempt attempt = live(event.getAttemptId());
+    if (!tombstones.contains(attempt.id()) && ledger.node(attempt.node()).isLive()) {
+      Rule.ONE_ATTEMPT.require(attempt.isStopping(), "{} is given up with no stop", attempt);
+      unanswered(attempt);
+    }
     Rule.ONE_ATTEMPT.require(
         !cluster.agent(attempt.node()).runningAttempts().contains(attempt.id())
             || attempt.nodeWasLost
@@ -157,6 +175,29 @@ final class Attempts {
     }
   }
 
+  /** Neither an outage nor a restart of the scheduler may count against a node. */
+  private void unanswered(KnownAttempt attempt) {
+    Rule.LEASE.require(
+        !attempt.reportedRunning
+            && ledger.nowMs - attempt.placedMs >= Limits.LAUNCH_MS
+            && !cluster.agent(attempt.node()).answers(ledger.nowMs),
+        "{} is taken from a node that answers its placements in time",
+        attempt);
+    ledger.node(attempt.node()).deaf = true;
+  }
+
+  /** News of an attempt that was never heard of, or given up, shows that its node is reading. */
+  void heard(Heartbeat heartbeat) {
+    for (TaskReport report : heartbeat.getReports()) {
+      KnownAttempt attempt = ledger.attempts.get(report.getAttemptId());
+      if (attempt != null
+          && attempt.placement.getIncarnation().equals(heartbeat.getIncarnation())
+          && (attempt.ended ? report.getOutcome() != null : !attempt.reportedRunning)) {
+        ledger.node(attempt.node()).deaf = false;
+      }
+    }
+  }
+
   /** A command or a change of nodes may void what the engine had planned. */
   void plansUpset() {
     evictions.plansUpset();
@@ -169,6 +210,14 @@ final class Attempts {
     if (ledger.attempts.values().stream().noneMatch(one -> one.isStopping() || one.ended)) {
       updates.values().forEach(UpdateRules::requireReplacements);
     }
+  }
+
+  /** An heir waits a third as long as a stranger, unless something must never run twice. */
+  boolean mayInherit(KnownNode node, Heartbeat heartbeat) {
+    return heartbeat.getSucceeds().equals(node.incarnation)
+        && ledger.nowMs - node.heardMs >= ledger.pool.getNodeTimeoutMs() / 3
+        && ledger.attemptsOn(node).stream()
+            .allMatch(one -> one.ended || one.placement.getDisconnectAfterMs() == null);
   }
 
   boolean hasBeenSilent(KnownNode node) {

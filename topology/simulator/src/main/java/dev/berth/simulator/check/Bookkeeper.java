@@ -51,11 +51,16 @@ final class Bookkeeper {
       }
     }
     decisions.replies().forEach(reply -> answered(reply, newJobs.contains(reply.getJobId())));
+    KnownNode held = heartbeat == null ? null : ledger.nodes.get(heartbeat.getNode());
+    boolean mayInherit = heartbeat != null && held != null && attempts.mayInherit(held, heartbeat);
+    if (heartbeat != null) {
+      attempts.heard(heartbeat);
+    }
     attempts.callBegins(decisions.orders());
     for (Event event : decisions.events()) {
       Rule.HISTORY.require(
           event.getSequence() == ++sequence, "event {} is not number {}", event, sequence);
-      happened(event, heartbeat);
+      happened(event, heartbeat, mayInherit);
     }
     attempts.callEnded();
     KnownNode sender = heartbeat == null ? null : ledger.nodes.get(heartbeat.getNode());
@@ -118,7 +123,7 @@ final class Bookkeeper {
     }
   }
 
-  private void happened(Event event, @Nullable Heartbeat heartbeat) {
+  private void happened(Event event, @Nullable Heartbeat heartbeat, boolean mayInherit) {
     if (event.getPlaced() != null) {
       attempts.placed(ledger.job(event.getJobId()), event.getPlaced());
     } else if (event.getRunning() != null) {
@@ -140,7 +145,7 @@ final class Bookkeeper {
     } else if (event.getRejected() != null) {
       rejected(event.getRejected());
     } else if (event.getNodeChanged() != null) {
-      nodeChanged(event, heartbeat);
+      nodeChanged(event, heartbeat, mayInherit);
     } else if (event.getConfigured() != null) {
       ledger.pool = event.getConfigured().getSpec();
       ledger.poolChanged();
@@ -172,7 +177,7 @@ final class Bookkeeper {
     }
   }
 
-  private void nodeChanged(Event event, @Nullable Heartbeat heartbeat) {
+  private void nodeChanged(Event event, @Nullable Heartbeat heartbeat, boolean mayInherit) {
     NodeState state = event.getNodeChanged().getState();
     KnownNode node = ledger.nodes.computeIfAbsent(event.getNode(), KnownNode::new);
     boolean isSender = heartbeat != null && heartbeat.getNode().equals(node.name);
@@ -180,7 +185,7 @@ final class Bookkeeper {
         heartbeat != null && isSender && !heartbeat.getIncarnation().equals(node.incarnation);
     if ((state == NodeState.LOST || changesHands) && node.isLive() && node.sequence >= 0) {
       Rule.LEASE.require(
-          attempts.hasBeenSilent(node),
+          attempts.hasBeenSilent(node) || mayInherit,
           "{} was heard {} ms ago",
           node,
           ledger.nowMs - node.heardMs);

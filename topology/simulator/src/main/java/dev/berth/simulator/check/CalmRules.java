@@ -33,6 +33,7 @@ final class CalmRules {
   private void agent(SimulatedAgent agent) {
     KnownNode node = ledger.node(agent.node().name());
     Rule.PROGRESS.require(node.isLive(), "{} is back, and still counts as lost", node);
+    Rule.PROGRESS.require(!node.deaf, "{} reads its placements, and still gets no work", node);
     List<KnownAttempt> placed = ledger.attemptsOn(node);
     Set<Long> ids = placed.stream().map(KnownAttempt::id).collect(Collectors.toSet());
     List<Long> running = agent.runningAttempts();

@@ -113,7 +113,9 @@ final class EvictionRules {
         ledger.used(
             other ->
                 other != victim
-                    && (other.stopCause != StopCause.PREEMPTED || isOverdue(other))
+                    && (other.stopCause != StopCause.PREEMPTED
+                        || other.nodeWasLost
+                        || isOverdue(other))
                     && other.job.isUnder(queue.getPath()));
     Map<String, Double> guarantee = ledger.quotas().guarantee(queue);
     return guarantee.isEmpty()

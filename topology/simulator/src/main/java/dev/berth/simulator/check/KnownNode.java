@@ -15,6 +15,9 @@ final class KnownNode {
   long sequence = -1;
   long heardMs;
 
+  /** It has left an order unanswered, and has answered none since. */
+  boolean deaf;
+
   KnownNode(String name) {
     this.name = name;
   }
@@ -37,6 +40,7 @@ final class KnownNode {
     if (!holder.equals(incarnation)) {
       incarnation = holder;
       sequence = -1;
+      deaf = false;
     }
   }
 

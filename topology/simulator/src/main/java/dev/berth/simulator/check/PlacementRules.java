@@ -132,6 +132,7 @@ final class PlacementRules {
     KnownNode node = ledger.node(attempt.node());
     Rule rule = Rule.ELIGIBILITY;
     rule.require(node.state == NodeState.READY, "{} goes to a {} node", attempt, node.state);
+    rule.require(!node.deaf, "{} goes to a node that does not read its placements", attempt);
     rule.require(
         node.incarnation.equals(attempt.placement.getIncarnation()),
         "{} goes to an incarnation that does not hold the node",

@@ -50,8 +50,9 @@ final class ReasonRules {
     this.views = views;
     for (NodeStatus node : views.nodes()) {
       roomIsKept |= !node.getReservedFor().isEmpty();
-      if (node.getState() == NodeState.READY && node.getReservedFor().isEmpty()) {
-        openRooms.add(ledger.room(ledger.node(node.getName())));
+      KnownNode known = ledger.node(node.getName());
+      if (node.getState() == NodeState.READY && !known.deaf && node.getReservedFor().isEmpty()) {
+        openRooms.add(ledger.room(known));
       }
     }
   }

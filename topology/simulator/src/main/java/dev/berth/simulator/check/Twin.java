@@ -10,9 +10,12 @@ import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Host;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedAgent;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +29,29 @@ public final class Twin implements Observer {
   private final Host host;
   private final List<Object> expected = new ArrayList<>();
   private final List<Object> found = new ArrayList<>();
+  private final Map<Long, Decisions.Order> written = new HashMap<>();
 
   public Twin(Cluster cluster) {
     this.cluster = cluster;
-    this.host = new Host(cluster.pool(), (command, timeMs, made) -> note(made, expected));
+    this.host = new Host(cluster.pool(), (command, timeMs, made) -> expect(made));
+  }
+
+  private void expect(Decisions decisions) {
+    expected.addAll(decisions.orders());
+    note(decisions, expected);
   }
 
   @Override
   public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
+    for (Decisions.Order order : decisions.orders()) {
+      // Only a rebuilt engine writes its placements again.
+      if (order.placement() == null) {
+        written.remove(order.attemptId());
+        found.add(order);
+      } else if (!order.equals(written.put(order.attemptId(), order))) {
+        found.add(order);
+      }
+    }
     note(decisions, found);
     if (command != null) {
       host.apply(command, timeMs);
@@ -63,12 +81,13 @@ public final class Twin implements Observer {
 
   private boolean leaseMatters(NodeStatus node) {
     boolean writtenOff = node.getState() == NodeState.LOST && node.getTasks() == 0;
-    return !writtenOff && !cluster.agent(node.getName()).holdsLease(node, cluster.nowMs());
+    SimulatedAgent agent = cluster.agent(node.getName());
+    return !writtenOff
+        && !(agent.holdsLease(node, cluster.nowMs()) && agent.answers(cluster.nowMs()));
   }
 
   /** Sequence numbers and reasons are no decisions: they depend on when status was published. */
   private static void note(Decisions decisions, List<Object> notes) {
-    notes.addAll(decisions.orders());
     for (Rejection rejection : decisions.rejections()) {
       notes.add(Arrays.asList(rejection.getJob(), rejection.getCode(), rejection.getFinal$()));
     }

@@ -78,8 +78,13 @@ public final class Cluster {
   /** Every agent in touch heartbeats right after, so the fresh leases all date from now. */
   public void restartScheduler() {
     host.restart();
+    engine().repeatPlacements();
     agents.values().forEach(SimulatedAgent::announce);
-    send(Messages.tick(pool));
+    tick();
+  }
+
+  private void tick() {
+    send(Messages.tick(pool, engine().sequence()));
   }
 
   /** Lets time pass, up to and including the last instant. */
@@ -137,7 +142,7 @@ public final class Cluster {
         }
       }
       if (engine().nextWakeMs() <= nowMs) {
-        send(Messages.tick(pool));
+        tick();
         ticks++;
       }
       host.passUntilDone();

@@ -5,6 +5,7 @@ import dev.berth.avro.ConfigurePool;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Submit;
 import dev.berth.avro.TaskReport;
@@ -29,9 +30,9 @@ public final class Messages {
     return command;
   }
 
-  public static Command tick(String pool) {
+  public static Command tick(String pool, long sequence) {
     Command command = envelope(pool);
-    command.setTick(new Tick());
+    command.setTick(new Tick(0L, sequence));
     return command;
   }
 
@@ -74,9 +75,10 @@ public final class Messages {
   }
 
   public static TaskReport report(
-      long attemptId, @Nullable Outcome outcome, @Nullable Integer exitCode, boolean healthy) {
+      Placement placement, @Nullable Outcome outcome, @Nullable Integer exitCode, boolean healthy) {
     TaskReport report = new TaskReport();
-    report.setAttemptId(attemptId);
+    report.setAttemptId(placement.getAttemptId());
+    report.setPlacedMs(placement.getPlacedMs());
     report.setOutcome(outcome);
     report.setExitCode(exitCode);
     report.setHealthy(healthy);

@@ -25,6 +25,7 @@ final class Processes {
   private final NavigableMap<Long, SimulatedTask> toReport = new TreeMap<>();
 
   private boolean hasNews;
+  private long lastAttemptId;
 
   /** Makes one attempt match its placement, which is null for a tombstone. */
   void follow(long attemptId, @Nullable Placement placement, long nowMs, long stopDelayMs) {
@@ -47,6 +48,7 @@ final class Processes {
     SimulatedTask task =
         runs ? SimulatedTask.launch(placement, nowMs) : SimulatedTask.neverLaunched(placement);
     tasks.put(task.attemptId(), task);
+    lastAttemptId = Math.max(lastAttemptId, task.attemptId());
     if (runs) {
       alive.add(task);
     }
@@ -80,6 +82,10 @@ final class Processes {
   void changed(SimulatedTask task) {
     toReport.put(task.attemptId(), task);
     hasNews = true;
+  }
+
+  long lastAttemptId() {
+    return lastAttemptId;
   }
 
   boolean hasNews() {

@@ -19,6 +19,9 @@ public final class SimulatedAgent {
   private static final long HEARTBEAT_MS = 5_000;
   private static final long COMPLETE_EVERY_MS = 60_000;
 
+  /** Complete heartbeats are dear, so they come as often as a real agent's only where it counts. */
+  private static final long REAL_COMPLETE_EVERY_MS = 10_000;
+
   private final String pool;
   private final Link link = new Link();
   private final Map<Long, Decisions.Order> unread = new LinkedHashMap<>();
@@ -26,8 +29,10 @@ public final class SimulatedAgent {
   private NodeSpec node;
   private int generation = 1;
   private String incarnation = "i1";
+  private String succeeds = "";
   private long sequence;
   private boolean silenced;
+  private boolean deaf;
   private boolean kafkaDown;
   private long nextHeartbeatMs = Long.MIN_VALUE;
   private long nextCompleteMs = Long.MIN_VALUE;
@@ -51,6 +56,11 @@ public final class SimulatedAgent {
     return isInTouch(nowMs) && status.getIncarnation().equals(incarnation);
   }
 
+  /** Whether a placement written now would be read and answered at once. */
+  public boolean answers(long nowMs) {
+    return !deaf && isInTouch(nowMs);
+  }
+
   private boolean isInTouch(long nowMs) {
     return !isCutOff() && !link.isTroubled(nowMs);
   }
@@ -59,8 +69,15 @@ public final class SimulatedAgent {
     silenced = true;
   }
 
+  /** It reads no placements, and heartbeats on. */
+  public void deafen() {
+    deaf = true;
+    announce();
+  }
+
   public void reconnect() {
     silenced = false;
+    deaf = false;
     announce();
   }
 
@@ -77,6 +94,17 @@ public final class SimulatedAgent {
   /** Its tasks and its data directory vanish, which makes it a new incarnation. */
   public void wipe() {
     processes = new Processes();
+    reincarnate("");
+  }
+
+  /** Its tasks vanish, and an agent on a copy of its data directory asks to take over. */
+  public void copy(long nowMs) {
+    reboot(nowMs);
+    reincarnate(incarnation);
+  }
+
+  private void reincarnate(String predecessor) {
+    succeeds = predecessor;
     generation++;
     incarnation = "i" + generation;
     sequence = 0;
@@ -137,7 +165,7 @@ public final class SimulatedAgent {
     if (isCutOff()) {
       return dueMs;
     }
-    if (!unread.isEmpty() || processes.hasNews()) {
+    if ((!deaf && !unread.isEmpty()) || processes.hasNews()) {
       return nowMs;
     }
     return Math.min(dueMs, Math.min(nextHeartbeatMs, link.nextDueMs()));
@@ -146,7 +174,9 @@ public final class SimulatedAgent {
   void act(long nowMs, Consumer<Command> topic) {
     processes.endThoseDue(nowMs);
     if (!isCutOff()) {
-      readPlacements(nowMs);
+      if (!deaf) {
+        readPlacements(nowMs);
+      }
       if (processes.hasNews() || nextHeartbeatMs <= nowMs) {
         heartbeat(nowMs);
       }
@@ -174,16 +204,18 @@ public final class SimulatedAgent {
   private void heartbeat(long nowMs) {
     boolean complete = nextCompleteMs <= nowMs;
     if (complete) {
-      nextCompleteMs = nowMs + COMPLETE_EVERY_MS;
+      nextCompleteMs = nowMs + (deaf ? REAL_COMPLETE_EVERY_MS : COMPLETE_EVERY_MS);
     }
     if (nextHeartbeatMs <= nowMs) {
       nextHeartbeatMs = nowMs + HEARTBEAT_MS;
     }
     sequence++;
-    link.send(
+    Command command =
         Messages.heartbeat(
-            pool, node, incarnation, sequence, processes.takeReports(complete), complete),
-        nowMs);
+            pool, node, incarnation, sequence, processes.takeReports(complete), complete);
+    command.getHeartbeat().setSucceeds(succeeds);
+    command.getHeartbeat().setLastAttemptId(processes.lastAttemptId());
+    link.send(command, nowMs);
   }
 
   private List<SimulatedTask> guarded() {

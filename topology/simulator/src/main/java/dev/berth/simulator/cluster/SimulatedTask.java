@@ -23,7 +23,7 @@ final class SimulatedTask {
   boolean stopping;
   boolean ended;
 
-  /** Its placement is gone, so no tombstone will acknowledge its end. */
+  /** Its tombstone has come already, so its end is reported only once. */
   boolean orphaned;
 
   private SimulatedTask(Placement placement) {
@@ -55,7 +55,7 @@ final class SimulatedTask {
 
   TaskReport report() {
     return ended
-        ? Messages.report(attemptId(), outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
-        : Messages.report(attemptId(), null, null, healthy);
+        ? Messages.report(placement, outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
+        : Messages.report(placement, null, null, healthy);
   }
 }

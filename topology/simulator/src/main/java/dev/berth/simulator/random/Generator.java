@@ -117,7 +117,7 @@ final class Generator {
   }
 
   private void fault(String node) {
-    switch (dice.word("silence silence flap return disturb disturb disturb outage other")) {
+    switch (dice.word("silence silence flap return disturb disturb disturb outage other deaf")) {
       case "silence" -> steps.add("silence: " + node);
       case "flap" -> {
         steps.add("silence: " + node);
@@ -133,8 +133,9 @@ final class Generator {
                       dice.word("lost repeated late reordered"),
                       dice.word("8s 20s 50s 2m"),
                       dice.word("1s 7s 13s 40s")));
+      case "deaf" -> steps.add("deafen: " + node);
       case "outage" -> steps.add("outage: " + dice.word("3s 20s 45s 4m"));
-      default -> steps.add(dice.word("reboot wipe forget") + ": " + node);
+      default -> steps.add(dice.word("reboot wipe copy copy forget") + ": " + node);
     }
   }
 

@@ -21,7 +21,7 @@ final class StepReader {
       List.of(
           ("submit update apply cancel pause resume rollback abort hold release retry kill scale"
                   + " restart pool drain undrain forget join silence return reboot wipe disturb"
-                  + " exit unhealthy healthy wait outage calm expect")
+                  + " deafen copy exit unhealthy healthy wait outage calm expect")
               .split(" "));
   private static final List<String> KEYS =
       Stream.concat(VERBS.stream(), Stream.of("requestId", "only", "as", "force")).toList();
@@ -67,6 +67,8 @@ final class StepReader {
       case "return" -> onAgent(value, (agent, nowMs) -> agent.reconnect());
       case "reboot" -> onAgent(value, SimulatedAgent::reboot);
       case "wipe" -> onAgent(value, (agent, nowMs) -> agent.wipe());
+      case "copy" -> onAgent(value, SimulatedAgent::copy);
+      case "deafen" -> onAgent(value, (agent, nowMs) -> agent.deafen());
       case "disturb" -> disturb(value.allowOnly(List.of("node", "reports", "for", "by")));
       case "exit" -> exit(value);
       case "healthy", "unhealthy" -> health(value, verb.equals("healthy"));

@@ -84,7 +84,7 @@ public final class Replay {
     exits
         .computeIfAbsent(nowMs + job.runSeconds() * 1000, timeMs -> new LinkedHashMap<>())
         .computeIfAbsent(placement.getNode(), node -> new ArrayList<>())
-        .add(Messages.report(placement.getAttemptId(), Outcome.EXITED, 0, true));
+        .add(Messages.report(placement, Outcome.EXITED, 0, true));
   }
 
   private long nextArrivalMs() {

@@ -92,7 +92,7 @@ final class TracePool {
   /** Lets the engine decide, and returns what it placed. */
   List<Placement> schedule(long timeMs) {
     if (engine.nextWakeMs() <= timeMs) {
-      engine.apply(Messages.tick(NAME), timeMs);
+      engine.apply(Messages.tick(NAME, engine.sequence()), timeMs);
     }
     boolean more = true;
     while (more) {

@@ -2,15 +2,19 @@ package dev.berth.simulator.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.avro.Placement;
 import dev.berth.schemas.files.Source;
 import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,19 +47,24 @@ class ScenariosTest {
     assertThat(rebuilt).as(file.toString()).isEqualTo(plain);
   }
 
-  /** Without their times, which fresh leases may shift. */
+  /** Without their times, which fresh leases may shift, and without what a rebuild repeats. */
   private static List<Object> decisions(Scenario scenario, Runner runner) {
-    List<Object> placements = new ArrayList<>();
+    Set<Object> placements = new LinkedHashSet<>();
     List<Object> rejections = new ArrayList<>();
     Observer recorder =
         (command, timeMs, decisions) -> {
-          placements.addAll(decisions.orders());
+          decisions.orders().forEach(order -> placements.add(untimed(order)));
           decisions.rejections().stream()
               .filter(rejection -> !Cluster.refusesHeartbeat(command, rejection))
               .forEach(r -> rejections.add(Arrays.asList(r.getJob(), r.getCode(), r.getFinal$())));
         };
     runner.observedBy(cluster -> recorder).run(scenario);
-    placements.addAll(rejections);
-    return placements;
+    return Stream.concat(placements.stream(), rejections.stream()).toList();
+  }
+
+  private static Object untimed(Decisions.Order order) {
+    return order.placement() == null
+        ? order
+        : Placement.newBuilder(order.placement()).setPlacedMs(0).build();
   }
 }

@@ -1,0 +1,138 @@
+package dev.berth.engine.nodes;
+
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.TaskReport;
+import dev.berth.engine.jobs.Tasks;
+import dev.berth.engine.journal.Journal;
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Node;
+import dev.berth.engine.model.Orphan;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Time;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes in what heartbeats say of attempts. Ids come round again when Kafka has lost data, so a
+ * report counts only for an attempt that was placed when the report says.
+ */
+public final class Reports {
+  /** A higher id is not skipped, so that ids stay exact as JSON numbers, which end at 2^53. */
+  private static final long HIGHEST_SKIPPED_ID = 1L << 52;
+
+  private final Pool pool;
+  private final Journal journal;
+  private final Tasks tasks;
+  private final Nodes nodes;
+  private final Unanswered unanswered;
+
+  public Reports(Pool pool, Journal journal, Tasks tasks, Nodes nodes, Unanswered unanswered) {
+    this.pool = pool;
+    this.journal = journal;
+    this.tasks = tasks;
+    this.nodes = nodes;
+    this.unanswered = unanswered;
+  }
+
+  void receive(Node node, Heartbeat heartbeat, long timeMs) {
+    skipPast(heartbeat.getLastAttemptId());
+    for (TaskReport report : heartbeat.getReports()) {
+      skipPast(report.getAttemptId());
+      if (!take(node, report, heartbeat.getSequence()) && heartbeat.getComplete()) {
+        disown(node, report.getAttemptId());
+      }
+    }
+    if (heartbeat.getComplete()) {
+      judgeMissing(node, heartbeat, timeMs);
+    }
+  }
+
+  /** An heir knows how some attempts ended, and runs none of the rest. */
+  void handOver(Node node, Heartbeat heir) {
+    for (TaskReport report : heir.getReports()) {
+      Attempt attempt = attemptOf(node, report);
+      if (attempt != null && report.getOutcome() != null) {
+        end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+      }
+    }
+    for (Attempt attempt : List.copyOf(node.attempts.values())) {
+      end(attempt, Outcome.LOST, null, "was lost when " + node.name + " was restarted or copied");
+    }
+  }
+
+  /** Returns false for a report about nothing that the node is known to have. */
+  private boolean take(Node node, TaskReport report, long sequence) {
+    Attempt attempt = attemptOf(node, report);
+    if (attempt != null) {
+      if (attempt.startedMs == Time.NONE) {
+        nodes.setDeaf(node, false);
+      }
+      if (report.getOutcome() == null) {
+        tasks.running(attempt, report, sequence);
+      } else {
+        end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+      }
+      return true;
+    }
+    Orphan orphan = node.orphans.get(report.getAttemptId());
+    if (orphan == null || !concerns(report, orphan.order().getPlacedMs())) {
+      return false;
+    }
+    if (report.getOutcome() != null) {
+      nodes.setDeaf(node, false);
+      nodes.dropOrphan(orphan);
+    }
+    return true;
+  }
+
+  private static @Nullable Attempt attemptOf(Node node, TaskReport report) {
+    Attempt attempt = node.attempts.get(report.getAttemptId());
+    return attempt != null && concerns(report, attempt.placedMs) ? attempt : null;
+  }
+
+  private static boolean concerns(TaskReport report, long placedMs) {
+    return report.getPlacedMs() == placedMs || report.getPlacedMs() == 0 || placedMs == 0;
+  }
+
+  /** An agent stops and forgets nothing unless told to. A key in use tells it by its placement. */
+  private void disown(Node node, long attemptId) {
+    if (attemptId >= 0
+        && !node.attempts.containsKey(attemptId)
+        && !node.orphans.containsKey(attemptId)) {
+      journal.acknowledge(node, attemptId);
+    }
+  }
+
+  /** An attempt that was reported before, and is missing from a later full list, has vanished. */
+  private void judgeMissing(Node node, Heartbeat heartbeat, long timeMs) {
+    Set<Attempt> listed = new HashSet<>();
+    for (TaskReport report : heartbeat.getReports()) {
+      Attempt attempt = attemptOf(node, report);
+      if (attempt != null) {
+        listed.add(attempt);
+      }
+    }
+    for (Attempt attempt : List.copyOf(node.attempts.values())) {
+      if (attempt.startedMs == Time.NONE) {
+        unanswered.omitted(attempt, timeMs);
+      } else if (attempt.reportedAt < heartbeat.getSequence() && !listed.contains(attempt)) {
+        end(attempt, Outcome.LOST, null, "is no longer known to its agent");
+      }
+    }
+  }
+
+  private void end(Attempt attempt, Outcome outcome, @Nullable Integer exitCode, String message) {
+    tasks.end(attempt, outcome, exitCode, message);
+    journal.acknowledge(attempt.node, attempt.id);
+  }
+
+  private void skipPast(long attemptId) {
+    if (attemptId > pool.lastAttemptId && attemptId <= HIGHEST_SKIPPED_ID) {
+      pool.lastAttemptId = attemptId;
+      pool.changes.poolUnsaved = true;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.berth.engine.nodes;
+
+import dev.berth.avro.StopCause;
+import dev.berth.avro.Tick;
+import dev.berth.engine.jobs.Tasks;
+import dev.berth.engine.model.Attempt;
+import dev.berth.engine.model.Pool;
+import dev.berth.engine.model.Time;
+import dev.berth.schemas.spec.Limits;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Takes attempts away from a node that sends heartbeats but does not read its placements. Such an
+ * attempt is first told to stop, and is given up only when that order goes unanswered too, so that
+ * a node which wakes up does not launch it beside its replacement.
+ *
+ * <p>The time of a placement does not say when it reached Kafka, since the scheduler may have been
+ * behind. A tick that was sent after it does, so the node's time runs from such a tick, and again
+ * after any gap between ticks. Nothing here is stored: a rebuilt engine gives every node that time
+ * anew.
+ */
+public final class Unanswered {
+  private static final long ANSWER_MS = 20_000;
+  private static final long TICK_EVERY_MS = 5_000;
+
+  /** An order that a complete heartbeat should have answered. */
+  private static final class Order {
+    final boolean stop;
+    final long sequence;
+    long readableSinceMs = Time.NEVER;
+
+    Order(boolean stop, long sequence) {
+      this.stop = stop;
+      this.sequence = sequence;
+    }
+  }
+
+  private final Pool pool;
+  private final Tasks tasks;
+  private final Nodes nodes;
+
+  /** Its order decides nothing. */
+  private final Map<Attempt, Order> orders = new HashMap<>();
+
+  private long tickedMs;
+
+  public Unanswered(Pool pool, Tasks tasks, Nodes nodes) {
+    this.pool = pool;
+    this.tasks = tasks;
+    this.nodes = nodes;
+  }
+
+  public void tick(Tick tick, long timeMs) {
+    orders
+        .keySet()
+        .removeIf(attempt -> attempt.startedMs != Time.NONE || attempt.instance.attempt != attempt);
+    for (Order order : orders.values()) {
+      if (order.readableSinceMs == Time.NEVER
+          ? tick.getSequence() >= order.sequence
+          : followsGap(timeMs)) {
+        order.readableSinceMs = timeMs;
+      }
+    }
+    tickedMs = timeMs;
+  }
+
+  public long nextTickMs() {
+    return orders.isEmpty() ? Time.NEVER : tickedMs + TICK_EVERY_MS;
+  }
+
+  /** A complete heartbeat of this time lacks an attempt that its node has never reported. */
+  void omitted(Attempt attempt, long timeMs) {
+    Order order = orders.get(attempt);
+    if (order == null || order.stop != attempt.stopping()) {
+      // Giving up comes only after a heartbeat that is past LAUNCH_MS. An agent knows that
+      // heartbeat's time, and from then on launches nothing that must never run twice.
+      if (timeMs - attempt.placedMs >= Limits.LAUNCH_MS - (attempt.stopping() ? 0 : ANSWER_MS)) {
+        orders.put(attempt, new Order(attempt.stopping(), pool.sequence));
+      }
+    } else if (order.readableSinceMs <= timeMs - ANSWER_MS && !followsGap(timeMs)) {
+      String message = "was not started, as " + attempt.node.name + " does not read its placements";
+      nodes.setDeaf(attempt.node, true);
+      if (order.stop) {
+        nodes.abandon(attempt, message);
+      } else {
+        tasks.stop(attempt, StopCause.NOT_STARTED, message);
+        omitted(attempt, timeMs);
+      }
+    }
+  }
+
+  private boolean followsGap(long timeMs) {
+    return timeMs - tickedMs > 2 * TICK_EVERY_MS;
+  }
+}
