@@ -26,7 +26,7 @@ final class PlanExcerpt {
   /** In entries: a node, a job, a task spec, or 16 instances that have been placed. */
   static final int MOST_ENTRIES = 50_000;
 
-  static final int MOST_BYTES = 12 << 20;
+  static final int MOST_BYTES = 16 << 20;
 
   private static final int WORK_PER_ENTRY = 50;
   private static final int BYTES_PER_WORK = 8;
