@@ -5,20 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.UnreachableException;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * The part of Confluent's Schema Registry API that Berth needs. It keeps no cache, and any thread
- * may call it.
- *
- * <p>Only a 404 counts as "there is none". No answer, or a server error, is an {@link
- * UnreachableException}; a refusal, such as of the credentials, is a {@link SetupException}.
- */
-public final class RegistryClient {
+/** The part of Confluent's Schema Registry API that Berth needs. It keeps no cache. */
+public final class RegistryClient implements SchemaSource {
   private final RegistryHttp http;
 
   public RegistryClient(String urls) {
@@ -32,17 +26,20 @@ public final class RegistryClient {
    *     basic.auth.user.info} and {@code schema.registry.ssl.truststore.location}
    */
   public RegistryClient(String urls, Map<String, String> settings) {
-    this.http = new RegistryHttp(new RegistrySettings(urls, settings));
+    this.http = new RegistryHttp(urls, settings);
   }
 
   /** Whether a key of a {@code --config} file is for the registry and not for Kafka. */
   public static boolean isSetting(String key) {
-    return key.startsWith(RegistrySettings.PREFIX)
-        || key.startsWith("basic.auth.")
-        || key.startsWith("bearer.auth.");
+    return RegistrySettings.isKey(key);
   }
 
-  /** The schema's id. It is looked up first, so that read access is enough for a known schema. */
+  /** Whether a request failed with a 4xx that does not ask for patience, as 408 and 429 do. */
+  public static boolean isRefusal(SetupException failure) {
+    return failure.getCause() instanceof RegistryHttp.Refused;
+  }
+
+  @Override
   public int register(String subject, String schemaJson) {
     JsonNode body = JsonNodeFactory.instance.objectNode().put("schema", schemaJson);
     JsonNode id =
@@ -56,31 +53,65 @@ public final class RegistryClient {
     return id.intValue();
   }
 
-  /** The schema as JSON. */
+  /** The schema as JSON, whatever its subject. */
   public Optional<String> schema(SchemaId id) {
+    return schema(id, List.of());
+  }
+
+  @Override
+  public Optional<String> schema(SchemaId id, List<String> subjects) {
+    if (id.guid() != null) {
+      return http.get("/schemas/guids/" + id).map(this::schemaOf);
+    }
     if (id.number() < 0) {
       return Optional.empty();
     }
-    return http.get((id.guid() == null ? "/schemas/ids/" : "/schemas/guids/") + id)
-        .map(this::schemaOf);
+    String path = "/schemas/ids/" + id;
+    for (String subject : subjects) {
+      Optional<JsonNode> found = http.get(path + "?subject=" + encode(subject));
+      if (found.isPresent()) {
+        return found.map(this::schemaOf);
+      }
+    }
+    // A producer may name its subjects in another way.
+    return http.get(path).map(this::schemaOf);
   }
 
-  /** Every version of a subject, oldest first. */
+  @Override
   public Map<SchemaId, String> schemas(String subject) {
     Map<SchemaId, String> schemas = new LinkedHashMap<>();
     String versions = path(subject) + "/versions";
     for (JsonNode version : http.get(versions).orElseGet(JsonNodeFactory.instance::arrayNode)) {
-      http.get(versions + "/" + version.asInt())
-          .ifPresent(found -> schemas.put(SchemaId.of(found.path("id").asInt()), schemaOf(found)));
+      try {
+        http.get(versions + "/" + version.asInt())
+            .ifPresent(
+                found -> schemas.put(SchemaId.of(found.path("id").asInt()), schemaOf(found)));
+      } catch (SetupException e) {
+        // One version that refers to a forbidden subject must not cost us the others.
+        if (!isRefusal(e)) {
+          throw e;
+        }
+      }
     }
     return schemas;
+  }
+
+  @Override
+  public boolean serves(SchemaId id) {
+    try {
+      return schema(id).isPresent();
+    } catch (SetupException e) {
+      return false;
+    }
   }
 
   private String schemaOf(JsonNode answer) {
     if (!answer.path("schema").isTextual()) {
       throw notARegistry();
     }
-    return answer.path("schema").textValue();
+    return References.inline(
+        answer,
+        (subject, version) -> http.get(path(subject) + "/versions/" + version + "?deleted=true"));
   }
 
   private SetupException notARegistry() {
@@ -89,7 +120,12 @@ public final class RegistryClient {
   }
 
   private static String path(String subject) {
-    return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20");
+    return "/subjects/" + encode(subject);
+  }
+
+  /** A registry knows a subject's context by its bare colons. */
+  private static String encode(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20").replace("%3A", ":");
   }
 
   /** The URLs, without credentials. */

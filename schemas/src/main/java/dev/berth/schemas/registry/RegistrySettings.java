@@ -3,144 +3,127 @@ package dev.berth.schemas.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.schemas.SetupException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
-import java.util.ArrayList;
+import dev.berth.schemas.spec.Text;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
 
-/** The registry's address, credentials and TLS stores. No message made here repeats a secret. */
+/**
+ * The registry's keys in a settings file, under the names that Confluent's clients use, with or
+ * without {@link #PREFIX}. No message made here repeats a secret.
+ */
 final class RegistrySettings {
   static final String PREFIX = "schema.registry.";
 
-  private final Map<String, String> settings;
-  private final List<String> urls = new ArrayList<>();
-  private @Nullable String userInfo;
+  private static final String USER_INFO = "basic.auth.user.info";
+  private static final String BASIC_SOURCE = "basic.auth.credentials.source";
+  private static final String TOKEN = "bearer.auth.token";
+  private static final String BEARER_SOURCE = "bearer.auth.credentials.source";
+  private static final String CLUSTER = "bearer.auth.logical.cluster";
+  private static final String IDENTITY_POOL = "bearer.auth.identity.pool.id";
+  private static final String CONTEXT_STRATEGY = "context.name.strategy";
+  private static final String RETRIES = "max.retries";
+  private static final String WAIT = "retries.wait.ms";
+  private static final String MAX_WAIT = "retries.max.wait.ms";
+  private static final Set<String> AUTH_KEYS =
+      Set.of(USER_INFO, BASIC_SOURCE, TOKEN, BEARER_SOURCE, CLUSTER, IDENTITY_POOL);
 
-  RegistrySettings(String urls, Map<String, String> settings) {
-    this.settings = Map.copyOf(settings);
-    for (String text : urls.split(",", -1)) {
-      URI url = parse(text.strip());
-      String authority = url.getRawAuthority();
-      int at = authority.lastIndexOf('@');
-      if (at >= 0) {
-        userInfo = url.getUserInfo();
+  /** Without the prefix, and without those left blank. */
+  private final Map<String, String> settings = new TreeMap<>();
+
+  RegistrySettings(Map<String, String> given) {
+    given.forEach(
+        (key, value) -> {
+          if (value.isBlank()) {
+            return;
+          }
+          if (key.startsWith(PREFIX)) {
+            settings.put(key.substring(PREFIX.length()), value);
+          } else if (isKey(key)) {
+            settings.putIfAbsent(key, value);
+          }
+        });
+    refuseWhatWouldBeIgnored();
+  }
+
+  static boolean isKey(String key) {
+    return key.startsWith(PREFIX)
+        || isAboutAuth(key)
+        || Set.of(RETRIES, WAIT, MAX_WAIT, CONTEXT_STRATEGY).contains(key);
+  }
+
+  private static boolean isAboutAuth(String key) {
+    return key.startsWith("basic.auth.") || key.startsWith("bearer.auth.");
+  }
+
+  private void refuseWhatWouldBeIgnored() {
+    expectOneOf(BASIC_SOURCE, List.of("USER_INFO", "URL"));
+    expectOneOf(BEARER_SOURCE, List.of("STATIC_TOKEN"));
+    for (String key : settings.keySet()) {
+      if (isAboutAuth(key) && !AUTH_KEYS.contains(key)) {
+        throw new SetupException(
+            "the setting %s is not supported; log in to the schema registry with %s or %s"
+                .formatted(Text.quote(key), USER_INFO, TOKEN));
       }
-      String path = url.getRawPath().replaceAll("/+$", "");
-      this.urls.add(url.getScheme() + "://" + authority.substring(at + 1) + path);
     }
-  }
-
-  private static URI parse(String text) {
-    try {
-      URI url = new URI(text);
-      if (url.getHost() != null && url.getPort() <= 65535 && text.matches("https?://.*")) {
-        return url;
-      }
-    } catch (URISyntaxException e) {
-      // Its message quotes the URL, which may hold a password.
-    }
-    throw new SetupException("expected the schema registry's URL, like http://registry:8081");
-  }
-
-  /** Without credentials or a final slash. */
-  List<String> urls() {
-    return urls;
-  }
-
-  Optional<String> authorization() {
-    return credential("basic.auth.user.info")
-        .or(() -> Optional.ofNullable(userInfo))
-        .map(pair -> "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)))
-        .or(() -> credential("bearer.auth.token").map(RegistrySettings::bearer));
-  }
-
-  private static String bearer(String token) {
-    if (!token.strip().matches("\\p{Graph}+")) {
-      throw new SetupException("bearer.auth.token may hold only visible ASCII characters");
-    }
-    return "Bearer " + token.strip();
-  }
-
-  private Optional<String> credential(String key) {
-    return Optional.ofNullable(settings.getOrDefault(PREFIX + key, settings.get(key)));
-  }
-
-  /** Empty if the JVM's own trust and keys will do. */
-  Optional<SSLContext> tls() {
-    Optional<KeyStore> trusted = load("truststore");
-    Optional<KeyStore> own = load("keystore");
-    if (trusted.isEmpty() && own.isEmpty()) {
-      return Optional.empty();
-    }
-    try {
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(trusted.orElse(null));
-      TrustManager[] trustManagers = trust.getTrustManagers();
-      KeyManagerFactory keys =
-          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-      keys.init(
-          own.orElse(null),
-          ssl("key.password").or(() -> ssl("keystore.password")).orElse("").toCharArray());
-      KeyManager[] keyManagers = keys.getKeyManagers();
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keyManagers, trustManagers, null);
-      return Optional.of(context);
-    } catch (GeneralSecurityException e) {
+    if (get(CONTEXT_STRATEGY)
+        .filter(name -> !name.endsWith("NullContextNameStrategy"))
+        .isPresent()) {
       throw new SetupException(
-          "cannot set up TLS for the schema registry: " + SetupException.causeOf(e), e);
+          CONTEXT_STRATEGY + " is not supported; end the registry's URL with /contexts/.NAME");
     }
   }
 
-  private Optional<KeyStore> load(String store) {
-    return ssl(store + ".location").map(location -> load(store, Path.of(location)));
-  }
-
-  private KeyStore load(String store, Path file) {
-    String type = ssl(store + ".type").orElse(KeyStore.getDefaultType());
-    try (InputStream in = Files.newInputStream(file)) {
-      if (type.equalsIgnoreCase("PEM") && store.equals("truststore")) {
-        return certificates(in);
-      }
-      KeyStore keys = KeyStore.getInstance(type);
-      keys.load(in, ssl(store + ".password").map(String::toCharArray).orElse(null));
-      return keys;
-    } catch (IOException | GeneralSecurityException e) {
-      String cause = e instanceof NoSuchFileException ? "no such file" : SetupException.causeOf(e);
+  private void expectOneOf(String key, List<String> supported) {
+    if (!get(key).map(supported::contains).orElse(true)) {
       throw new SetupException(
-          "cannot read %sssl.%s.location %s: %s".formatted(PREFIX, store, file, cause), e);
+          "%s may only be %s; log in to the schema registry with %s or %s"
+              .formatted(key, String.join(" or ", supported), USER_INFO, TOKEN));
     }
   }
 
-  private static KeyStore certificates(InputStream pem)
-      throws IOException, GeneralSecurityException {
-    KeyStore keys = KeyStore.getInstance(KeyStore.getDefaultType());
-    keys.load(null, null);
-    for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-      keys.setCertificateEntry("certificate-" + keys.size(), each);
-    }
-    return keys;
+  /** The headers that say who is asking, given the {@code user:password} of the URL. */
+  Map<String, String> credentials(Optional<String> inUrl) {
+    Optional<String> inFile = Optional.ofNullable(settings.get(USER_INFO));
+    Optional<String> basic =
+        (get(BASIC_SOURCE).orElse("").equals("URL")
+                ? inUrl.or(() -> inFile)
+                : inFile.or(() -> inUrl))
+            .map(pair -> "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
+    Optional<String> bearer = headerValue(TOKEN).map(token -> "Bearer " + token);
+    Map<String, String> headers = new HashMap<>();
+    (get(BEARER_SOURCE).isPresent() ? bearer.or(() -> basic) : basic.or(() -> bearer))
+        .ifPresent(value -> headers.put("Authorization", value));
+    headerValue(CLUSTER).ifPresent(value -> headers.put("target-sr-cluster", value));
+    headerValue(IDENTITY_POOL).ifPresent(value -> headers.put("Confluent-Identity-Pool-Id", value));
+    return headers;
   }
 
-  private Optional<String> ssl(String key) {
-    return Optional.ofNullable(settings.get(PREFIX + "ssl." + key));
+  private Optional<String> headerValue(String key) {
+    if (!get(key).map(value -> value.matches("\\p{Graph}+")).orElse(true)) {
+      throw new SetupException(key + " may hold only visible ASCII characters");
+    }
+    return get(key);
+  }
+
+  Backoff backoff() {
+    return new Backoff(number(RETRIES, 3), number(WAIT, 1_000), number(MAX_WAIT, 20_000));
+  }
+
+  private int number(String key, int usual) {
+    String text = get(key).orElse(Integer.toString(usual));
+    if (!text.matches("\\d{1,9}")) {
+      throw new SetupException(
+          "expected %s to be a whole number, found %s".formatted(key, Text.quote(text)));
+    }
+    return Integer.parseInt(text);
+  }
+
+  private Optional<String> get(String key) {
+    return Optional.ofNullable(settings.get(key)).map(String::strip);
   }
 }

@@ -1,10 +1,11 @@
 package dev.berth.schemas.wire;
 
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.registry.RegistryClient;
 import dev.berth.schemas.registry.SchemaId;
+import dev.berth.schemas.registry.SchemaSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -34,13 +35,21 @@ public final class ValueReader<T extends SpecificRecord> {
 
   private static final int MAX_MISSING = 10_000;
 
-  private final Schema schema;
-  private final Map<SchemaId, WriterSchema<T>> known = new ConcurrentHashMap<>();
-  private final Map<SchemaId, Long> missingSinceNs = new ConcurrentHashMap<>();
+  private record Missing(String reason, long sinceNs) {}
 
-  /** A reader for this topic, and for any other that holds the same record. */
+  private final Schema schema;
+  private final List<String> subjects;
+  private final Map<SchemaId, WriterSchema<T>> known = new ConcurrentHashMap<>();
+  private final Map<SchemaId, Missing> missing = new ConcurrentHashMap<>();
+
   public ValueReader(Topic<T> topic) {
-    this.schema = topic.schema();
+    this(List.of(topic));
+  }
+
+  /** A reader for several topics that hold the same record. */
+  public ValueReader(List<Topic<T>> topics) {
+    this.schema = topics.get(0).schema();
+    this.subjects = topics.stream().map(Topic::subject).toList();
   }
 
   /** Reads a value, given the record's {@link #SCHEMA_ID_HEADER} if it has one. */
@@ -57,9 +66,9 @@ public final class ValueReader<T extends SpecificRecord> {
     }
     WriterSchema<T> writer = known.get(id);
     if (writer == null) {
-      Long sinceNs = missingSinceNs.get(id);
-      return sinceNs != null && System.nanoTime() - sinceNs < MISSING_NS
-          ? new Decoded.Malformed<>("the registry has no schema with id " + id)
+      Missing absent = missing.get(id);
+      return absent != null && System.nanoTime() - absent.sinceNs() < MISSING_NS
+          ? new Decoded.Malformed<>(absent.reason())
           : new Decoded.Unseen<>(id);
     }
     try {
@@ -76,8 +85,7 @@ public final class ValueReader<T extends SpecificRecord> {
    *
    * @throws SetupException if the registry does not answer
    */
-  public Decoded<T> read(
-      byte @Nullable [] value, byte @Nullable [] header, RegistryClient registry) {
+  public Decoded<T> read(byte @Nullable [] value, byte @Nullable [] header, SchemaSource registry) {
     Decoded<T> decoded = read(value, header);
     while (decoded instanceof Decoded.Unseen<T> unseen) {
       lookUp(unseen.id(), registry);
@@ -87,30 +95,39 @@ public final class ValueReader<T extends SpecificRecord> {
   }
 
   /**
-   * Settles an unseen id: values that carry it then read as a value or, after a 404, as malformed.
+   * Settles an unseen id: its values then read as values or, if there is none, as malformed.
    *
    * @throws SetupException if the registry does not answer, which settles nothing
    */
-  public void lookUp(SchemaId id, RegistryClient registry) {
-    Optional<String> text = registry.schema(id);
+  public void lookUp(SchemaId id, SchemaSource registry) {
+    Optional<String> text = registry.schema(id, subjects);
     if (text.isPresent()) {
       learn(id, text.get());
-      return;
+    } else {
+      giveUp(id, "the registry has no schema with id " + id);
     }
-    if (missingSinceNs.size() >= MAX_MISSING) {
-      missingSinceNs.clear();
+  }
+
+  /** Makes the values with an unseen id read as malformed, for the next few seconds. */
+  public void giveUp(SchemaId id, String reason) {
+    if (missing.size() >= MAX_MISSING) {
+      missing.clear();
     }
-    missingSinceNs.put(id, System.nanoTime());
+    missing.put(id, new Missing(reason, System.nanoTime()));
   }
 
   /** Learns every schema registered for the topic so far. */
-  public void preload(Topic<T> topic, RegistryClient registry) {
+  public void preload(Topic<T> topic, SchemaSource registry) {
     registry.schemas(topic.subject()).forEach(this::learn);
   }
 
   /** Learns a schema from its JSON. One that cannot be used makes its values malformed. */
   public void learn(SchemaId id, String schemaJson) {
     known.computeIfAbsent(id, unused -> WriterSchema.resolve(id, schemaJson, schema));
+  }
+
+  public boolean knows(SchemaId id) {
+    return known.containsKey(id);
   }
 
   /** The schema that a value names, or null if it names none. */

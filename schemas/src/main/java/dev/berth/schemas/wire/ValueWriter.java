@@ -1,6 +1,6 @@
 package dev.berth.schemas.wire;
 
-import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.schemas.registry.SchemaSource;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,7 +31,7 @@ public final class ValueWriter<T extends SpecificRecord> {
 
   /** Asks the registry for the schema's id, and registers the schema if it has none. */
   public static <T extends SpecificRecord> ValueWriter<T> register(
-      RegistryClient registry, Topic<T> topic) {
+      SchemaSource registry, Topic<T> topic) {
     return new ValueWriter<>(topic, registry.register(topic.subject(), topic.schema().toString()));
   }
 

@@ -53,13 +53,15 @@ class RegistryClientTest {
       String path = exchange.getRequestURI().getPath();
       requests.add(path + " " + exchange.getRequestHeaders().getFirst("Authorization"));
       exchange.sendResponseHeaders(Integer.parseInt(path.replaceAll(".*/", "")), 0);
-      exchange.getResponseBody().write("{\"schema\": \"found\"}".getBytes(UTF_8));
+      exchange
+          .getResponseBody()
+          .write("{\"schema\": \"found\", \"error_code\": 40403}".getBytes(UTF_8));
     }
   }
 
   @Test
-  void onlyA404MeansThatThereIsNone() {
-    RegistryClient registry = new RegistryClient("http://" + address);
+  void anOutageIsToldFromARefusalAndFromNone() {
+    RegistryClient registry = new RegistryClient("http://" + address, Map.of("max.retries", "0"));
 
     assertThat(registry.schema(SchemaId.of(200))).contains("found");
     assertThat(registry.schema(SchemaId.of(404))).isEmpty();
@@ -124,8 +126,7 @@ class RegistryClientTest {
             "changeit");
     HttpsServer secure = HttpsServer.create(ANY_PORT, 0);
     secure.setHttpsConfigurator(
-        new HttpsConfigurator(
-            new RegistrySettings("http://" + address, identity).tls().orElseThrow()));
+        new HttpsConfigurator(new RegistryTls(identity).context().orElseThrow()));
     String url = "https://" + serve(secure);
 
     try {
