@@ -38,7 +38,7 @@ public final class Connection {
   private static final int ANSWER_TIMEOUT_MS = 15_000;
 
   private final Bootstrap bootstrap;
-  private final RegistryClient registry;
+  private final Registry registry;
   private final Topics topics;
   private final UserSettings settings;
 
@@ -49,9 +49,9 @@ public final class Connection {
   public Connection(
       String bootstrap, String registryUrl, String prefix, Map<String, String> settings) {
     this.bootstrap = Bootstrap.parse(bootstrap);
-    this.registry = new RegistryClient(registryUrl, settings);
     this.topics = new Topics(prefix);
     this.settings = new UserSettings(settings);
+    this.registry = new Registry(new RegistryClient(registryUrl, settings), this);
   }
 
   /**
@@ -108,7 +108,7 @@ public final class Connection {
     return bootstrap.toString();
   }
 
-  public RegistryClient registry() {
+  public Registry registry() {
     return registry;
   }
 
@@ -124,7 +124,6 @@ public final class Connection {
     Map<String, Object> kafka = new HashMap<>(settings.forKafka());
     kafka.put(BOOTSTRAP, bootstrap());
     kafka.put("producer.acks", "all");
-    kafka.put("consumer.allow.auto.create.topics", false);
     return kafka;
   }
 
@@ -134,9 +133,18 @@ public final class Connection {
   }
 
   public Admin admin() {
+    return admin("admin.");
+  }
+
+  /** For a reader, whose credentials may have been given for consumers alone. */
+  Admin readersAdmin() {
+    return admin("consumer.");
+  }
+
+  private Admin admin(String scope) {
     Map<String, Object> config =
         clientSettings(
-            "admin.",
+            scope,
             Map.of(
                 "request.timeout.ms",
                 ANSWER_TIMEOUT_MS,

@@ -1,12 +1,15 @@
 package dev.berth.kafka;
 
 import dev.berth.kafka.Reading.Start;
+import dev.berth.schemas.UnreachableException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -21,7 +24,9 @@ final class Cursor implements AutoCloseable {
   private final Connection connection;
   private final Reading<?> reading;
   private final String topic;
+  private final TopicShape.Probe probe;
   private List<TopicPartition> partitions = List.of();
+  private @Nullable TopicShape shape;
 
   /** Made on first use, because making it fails while the broker's name does not resolve. */
   private volatile @Nullable Consumer<String, byte[]> consumer;
@@ -30,20 +35,13 @@ final class Cursor implements AutoCloseable {
     this.connection = connection;
     this.reading = reading;
     this.topic = reading.topic().name();
+    this.probe = new TopicShape.Probe(connection, topic);
   }
 
   /** Takes the partitions and moves to where reading starts, which it returns. */
   Map<Integer, Long> start() {
     connection.checkListening();
-    int count = consumer().partitionsFor(topic, TIMEOUT).size();
-    if (count == 0) {
-      throw Failures.missingTopic(connection.bootstrap(), topic);
-    }
-    partitions =
-        reading.partitionsOfCount().apply(count).stream()
-            .map(partition -> new TopicPartition(topic, partition))
-            .toList();
-    consumer().assign(partitions);
+    take(probe.ask().orElseThrow(() -> Failures.missingTopic(connection.bootstrap(), topic)));
     Map<Integer, Long> offsets = reading.start() instanceof Start.Offsets ? beginnings() : ends();
     if (reading.start() instanceof Start.Offsets given) {
       offsets.replaceAll(given.byPartition()::getOrDefault);
@@ -61,6 +59,49 @@ final class Cursor implements AutoCloseable {
     }
     seek(offsets);
     return offsets;
+  }
+
+  /** The topic as it was when the partitions were chosen. */
+  TopicShape shape() {
+    return Objects.requireNonNull(shape);
+  }
+
+  /** The topic as it is now. */
+  TopicShape askShape() {
+    return probe
+        .ask()
+        .orElseThrow(
+            () ->
+                new UnreachableException(
+                    "the topic %s has been deleted; reading goes on once `berth server` has made it again"
+                        .formatted(topic),
+                    null));
+  }
+
+  /** Chooses the partitions anew, with a consumer that knows nothing of an earlier topic. */
+  void take(TopicShape now) {
+    closeConsumer();
+    partitions = chosenOf(now);
+    consumer().assign(partitions);
+    shape = now;
+  }
+
+  /** Adds the partitions that are chosen now, at their beginnings, which it returns. */
+  Map<Integer, Long> widen(TopicShape now) {
+    List<TopicPartition> added =
+        chosenOf(now).stream().filter(partition -> !partitions.contains(partition)).toList();
+    Map<Integer, Long> beginnings = byNumber(consumer().beginningOffsets(added, TIMEOUT));
+    partitions = Stream.concat(partitions.stream(), added.stream()).toList();
+    consumer().assign(partitions);
+    seek(beginnings);
+    shape = now;
+    return beginnings;
+  }
+
+  private List<TopicPartition> chosenOf(TopicShape now) {
+    return reading.partitionsOfCount().apply(now.partitions()).stream()
+        .map(partition -> new TopicPartition(topic, partition))
+        .toList();
   }
 
   Map<Integer, Long> beginnings() {
@@ -95,6 +136,7 @@ final class Cursor implements AutoCloseable {
   }
 
   void wakeUp() {
+    probe.wakeUp();
     Consumer<String, byte[]> open = consumer;
     if (open != null) {
       open.wakeup();
@@ -118,7 +160,13 @@ final class Cursor implements AutoCloseable {
 
   @Override
   public void close() {
+    closeConsumer();
+    probe.close();
+  }
+
+  private void closeConsumer() {
     Consumer<String, byte[]> open = consumer;
+    consumer = null;
     if (open != null) {
       open.close(CloseOptions.timeout(Duration.ZERO));
     }

@@ -93,16 +93,20 @@ public final class Follower implements AutoCloseable {
   private boolean poll() {
     try {
       reader.poll(POLL_TIMEOUT);
-      publish(null);
+      report(reader.trouble());
       return true;
     } catch (SetupException e) {
-      if (closed.getCount() > 0 && publish(e)) {
-        listener.onTrouble(e);
-      }
+      report(e);
     } catch (RuntimeException e) {
       LOG.error("a listener to {} failed", topic, e);
     }
     return false;
+  }
+
+  private void report(@Nullable SetupException now) {
+    if (closed.getCount() > 0 && publish(now) && now != null) {
+      listener.onTrouble(now);
+    }
   }
 
   /** Returns whether all was well before. */

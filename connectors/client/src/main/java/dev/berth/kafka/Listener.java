@@ -6,7 +6,10 @@ import org.slf4j.LoggerFactory;
 /** Hears what a {@link TopicReader} or {@link Follower} finds, always on the reading thread. */
 @FunctionalInterface
 public interface Listener<T> {
-  /** Each record once, in the order of its partition. */
+  /**
+   * Each record once, in the order of its partition, but that one which waits for its schema comes
+   * late. Those of one key are always in order.
+   */
   void onEntry(Entry<T> entry);
 
   /** After each poll, with or without records, so that they can be acted on together. */
@@ -17,7 +20,8 @@ public interface Listener<T> {
 
   /**
    * Reading begins again from the start, because tombstones may have been missed or the topic was
-   * replaced. Forget what was built from it; {@link #onCaughtUp} will be called once more.
+   * replaced or has grown. Forget what was built from it; {@link #onCaughtUp} will be called once
+   * more.
    */
   default void onRestart() {}
 
@@ -33,7 +37,7 @@ public interface Listener<T> {
         .warn("skipped {}-{} at offset {}: {}", topic, partition, offset, reason);
   }
 
-  /** The key of a skipped record, whose last value is now not known. */
+  /** The key of a record that was skipped or waits for its schema, so its value is not known. */
   default void onUnknownValue(String key) {}
 
   /** A follower cannot read for now, and will keep trying. Called once for each outage. */

@@ -1,20 +1,18 @@
 package dev.berth.kafka;
 
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.wire.Decoded;
-import dev.berth.schemas.wire.ValueReader;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.schemas.wire.Partitions;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,16 +22,21 @@ import org.jspecify.annotations.Nullable;
  * transaction marker. Now and then the reader asks where the topic ends: that shows an outage,
  * about which a consumer says nothing, and tells how recent its knowledge is. If that is older than
  * tombstones are sure to last, a compacted topic is read again from the start.
+ *
+ * <p>It asks at the same time whether the topic is still the same. One that was made again is read
+ * from its start, and so is a compacted one that has gained partitions, since its keys have moved.
+ * In any other the reader keeps its partitions, and adds those that it would now choose.
  */
 public final class TopicReader<T extends SpecificRecord> implements AutoCloseable {
-  private static final long PROBE_EVERY_MS = 10_000;
+  private static final long PROBE_EVERY_MS = 3_000;
 
   private final Connection connection;
   private final Reading<T> reading;
   private final Listener<T> listener;
-  private final ValueReader<T> values;
+  private final Delivery<T> delivery;
   private final Cursor cursor;
   private final boolean compacted;
+  private final boolean isStatus;
 
   /** Fetched but not yet delivered, as when the registry is away. */
   private final Deque<ConsumerRecord<String, byte[]>> fetched = new ArrayDeque<>();
@@ -42,6 +45,7 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
   private boolean started;
   private boolean caughtUp;
   private boolean failing;
+  private boolean mustRestart;
 
   /** The end offsets that the reader is heading for, and when they were the end. */
   private @Nullable Map<Integer, Long> goal;
@@ -56,15 +60,17 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
     this.connection = connection;
     this.reading = reading;
     this.listener = listener;
-    this.values = new ValueReader<>(reading.topic());
     this.cursor = new Cursor(connection, reading);
     this.compacted = new TopicPolicy(connection.topics(), reading.topic()).compacted();
+    this.isStatus = reading.topic().equals(connection.topics().status());
+    this.delivery = new Delivery<>(connection, reading, listener, compacted);
   }
 
   /**
    * Delivers the records that are there, waiting at most this long for some.
    *
-   * @throws SetupException if Kafka or the registry fails. Polling again loses nothing
+   * @throws SetupException if Kafka fails, or a record can be neither read nor held. Polling again
+   *     loses nothing
    */
   public void poll(Duration timeout) {
     try {
@@ -81,7 +87,7 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
     }
     listener.onPolled();
     boolean first = justCaughtUp();
-    if (reachedGoal()) {
+    if (reachedGoal() && (caughtUp || first)) {
       currentAtMs = goalAtMs;
       goal = null;
     }
@@ -95,16 +101,30 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
   public void readToEnd() {
     while (!caughtUp) {
       poll(Duration.ofMillis(200));
+      SetupException trouble = trouble();
+      if (trouble != null) {
+        throw trouble;
+      }
     }
+  }
+
+  /** Why records are held back that are not known to be strays, or null if none is. */
+  public @Nullable SetupException trouble() {
+    return delivery.trouble();
   }
 
   public boolean caughtUp() {
     return caughtUp;
   }
 
-  /** The next offset to deliver in each partition. Within {@code onEntry} it is past that entry. */
+  /**
+   * The next offset to deliver in each partition. Within {@code onEntry} it is past that entry,
+   * unless an earlier record is being held.
+   */
   public Map<Integer, Long> positions() {
-    return new TreeMap<>(positions);
+    Map<Integer, Long> next = new TreeMap<>(positions);
+    next.putAll(delivery.lowestHeldOffsets());
+    return next;
   }
 
   private void probeIfDue() {
@@ -112,22 +132,42 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
     long lifeMs = reading.tombstoneLife().toMillis();
     if (started
         && !failing
+        && !mustRestart
         && Math.abs(nowMs - probedAtMs) < Math.min(PROBE_EVERY_MS, lifeMs / 4)) {
       return;
     }
-    if (!started) {
+    if (started) {
+      followTopic();
+    } else {
       positions.putAll(cursor.start());
       started = true;
       currentAtMs = nowMs;
+      if (compacted) {
+        delivery.prepare();
+      }
     }
     Map<Integer, Long> ends = cursor.ends();
     if ((compacted && nowMs - currentAtMs > lifeMs) || (goal == null && startedBeyond(ends))) {
-      restart();
+      restart(cursor.shape());
     } else if (goal == null) {
       goal = ends;
       goalAtMs = nowMs;
     }
     probedAtMs = nowMs;
+  }
+
+  /** Deals with a topic that was made again or has grown. Returns whether reading began again. */
+  private boolean followTopic() {
+    TopicShape now = cursor.askShape();
+    boolean grown = now.partitions() > cursor.shape().partitions();
+    if (mustRestart || !now.id().equals(cursor.shape().id()) || (grown && compacted)) {
+      restart(now);
+      return true;
+    }
+    if (grown) {
+      positions.putAll(cursor.widen(now));
+    }
+    return false;
   }
 
   /** Given offsets beyond the end were taken from a topic that has since been replaced. */
@@ -144,19 +184,22 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
   }
 
   private boolean justCaughtUp() {
-    return !caughtUp && reachedGoal();
+    return !caughtUp && reachedGoal() && delivery.isUpToDate();
   }
 
   private void fetch(Duration timeout) {
     try {
       cursor.poll(timeout).forEach(fetched::add);
     } catch (OffsetOutOfRangeException e) {
+      if (followTopic()) {
+        return;
+      }
       Map<Integer, Long> beginnings = cursor.beginnings();
       for (var lost : e.offsetOutOfRangePartitions().entrySet()) {
         int partition = lost.getKey().partition();
         long beginning = beginnings.getOrDefault(partition, 0L);
         if (compacted || lost.getValue() >= beginning) {
-          restart();
+          restart(cursor.shape());
           return;
         }
         cursor.seek(Map.of(partition, beginning));
@@ -165,43 +208,47 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
     }
   }
 
-  private void restart() {
+  private void restart(TopicShape shape) {
+    // Kafka may fail halfway, and then nothing is read before this has been done again.
+    mustRestart = true;
     long nowMs = System.currentTimeMillis();
+    cursor.take(shape);
     Map<Integer, Long> beginnings = cursor.beginnings();
     goal = cursor.ends();
     goalAtMs = nowMs;
     currentAtMs = nowMs;
     cursor.seek(beginnings);
+    positions.clear();
     positions.putAll(beginnings);
     fetched.clear();
+    delivery.clear();
     caughtUp = false;
+    mustRestart = false;
     listener.onRestart();
   }
 
   private void deliver() {
     while (!fetched.isEmpty()) {
       ConsumerRecord<String, byte[]> record = fetched.getFirst();
-      String key = Objects.requireNonNullElse(record.key(), "");
-      boolean wanted = reading.keyFilter().test(key);
-      Decoded<T> decoded = wanted && record.value() != null ? decode(record) : null;
+      Runnable telling = isWanted(record) ? delivery.accept(record) : () -> {};
       fetched.removeFirst();
       positions.put(record.partition(), record.offset() + 1);
-      if (decoded instanceof Decoded.Malformed<T> malformed) {
-        listener.onUndecodable(
-            record.topic(), record.partition(), record.offset(), malformed.reason());
-        listener.onUnknownValue(key);
-      } else if (wanted) {
-        T value = decoded instanceof Decoded.Value<T> found ? found.value() : null;
-        listener.onEntry(
-            new Entry<>(key, value, record.partition(), record.offset(), record.timestamp()));
-      }
+      telling.run();
     }
+    delivery.release();
   }
 
-  private Decoded<T> decode(ConsumerRecord<String, byte[]> record) {
-    Header header = record.headers().lastHeader(ValueReader.SCHEMA_ID_HEADER);
-    return values.read(
-        record.value(), header == null ? null : header.value(), connection.registry());
+  /**
+   * Once the status topic has grown, a pool's records are also in the partitions that it had
+   * before, for readers that began then. Two partitions have no order, so only one may count.
+   */
+  private boolean isWanted(ConsumerRecord<String, byte[]> record) {
+    String key = HeldRecords.keyOf(record);
+    boolean leftBehind =
+        isStatus
+            && key.contains("/")
+            && record.partition() != Partitions.ofPool(Keys.pool(key), cursor.shape().partitions());
+    return !leftBehind && reading.keyFilter().test(key);
   }
 
   /** Makes a poll that is blocked on Kafka throw. Only this may be called from another thread. */

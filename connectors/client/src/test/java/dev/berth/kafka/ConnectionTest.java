@@ -48,8 +48,7 @@ class ConnectionTest {
             Map.of(
                 "bootstrap.servers", "flag:9092",
                 "ssl.key.password", "hunter2",
-                "producer.acks", "all",
-                "consumer.allow.auto.create.topics", false));
+                "producer.acks", "all"));
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Writes down what a listener is told, a line for each call. */
 final class Heard<T> implements Listener<T> {
   final List<String> lines = new CopyOnWriteArrayList<>();
+  final List<String> unknown = new CopyOnWriteArrayList<>();
   final List<SetupException> troubles = new CopyOnWriteArrayList<>();
 
   @Override
@@ -32,6 +33,11 @@ final class Heard<T> implements Listener<T> {
   @Override
   public void onUndecodable(String topic, int partition, long offset, String reason) {
     lines.add("skipped " + offset);
+  }
+
+  @Override
+  public void onUnknownValue(String key) {
+    unknown.add(key);
   }
 
   @Override

@@ -14,7 +14,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 final class StatusWriter implements AutoCloseable {
   final Producer<String, byte[]> producer;
   private final Topic<Status> topic;
-  private final byte[] status;
+  final byte[] status;
 
   StatusWriter(Connection connection, Topic<Status> topic, Map<String, Object> settings) {
     this.topic = topic;

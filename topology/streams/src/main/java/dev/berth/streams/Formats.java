@@ -6,8 +6,9 @@ import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
-import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.kafka.Registry;
 import dev.berth.schemas.registry.SchemaId;
+import dev.berth.schemas.registry.SchemaSource;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
@@ -31,7 +32,13 @@ final class Formats implements AutoCloseable {
   private final ValueReader<Command> commands;
   private final SchemaLookups lookups;
 
-  Formats(Topics topics, RegistryClient registry) {
+  /** Also brings the copy of the schemas up to date, now that all of ours are registered. */
+  Formats(Topics topics, Registry registry) {
+    this(topics, (SchemaSource) registry);
+    registry.saveCopy();
+  }
+
+  Formats(Topics topics, SchemaSource registry) {
     this.topics = topics;
     this.ticks = ValueWriter.register(registry, topics.heartbeats());
     this.placements = ValueWriter.register(registry, topics.placements());
@@ -39,14 +46,17 @@ final class Formats implements AutoCloseable {
     this.rejections = ValueWriter.register(registry, topics.rejections());
     this.events = ValueWriter.register(registry, topics.events());
     this.status = ValueWriter.register(registry, topics.status());
-    this.commands = new ValueReader<>(topics.submissions());
+    // Agents write these, and may have the right only to look the schema up.
+    ValueWriter.register(registry, topics.logs());
+    this.commands = new ValueReader<>(topics.inputs());
     for (Topic<Command> input : topics.inputs()) {
       // Producers that do not register schemas themselves look for the subject's latest.
       int id = ValueWriter.register(registry, input).schemaId();
       commands.learn(SchemaId.of(id), input.schema().toString());
       commands.preload(input, registry);
     }
-    this.lookups = new SchemaLookups(commands, registry);
+    this.lookups =
+        new SchemaLookups(commands, registry, SchemaId.of(ticks.schemaId()), SchemaLookups.LASTING);
   }
 
   Topics topics() {
