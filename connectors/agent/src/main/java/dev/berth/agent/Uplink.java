@@ -5,6 +5,7 @@ import dev.berth.avro.Heartbeat;
 import dev.berth.avro.LogChunk;
 import dev.berth.kafka.CommandSender;
 import dev.berth.kafka.Connection;
+import dev.berth.schemas.UnreachableException;
 import dev.berth.schemas.wire.Keys;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.ValueWriter;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -21,6 +23,9 @@ import org.apache.kafka.clients.producer.RecordMetadata;
  * What the agent writes. Heartbeats have a producer of their own, and never queue behind output.
  */
 final class Uplink implements AutoCloseable {
+  private static final Duration RETRY = Duration.ofSeconds(1);
+  private static final int WARN_EVERY_TRIES = 60;
+
   private final ExecutorService heartbeatThread =
       Executors.newSingleThreadExecutor(work -> Host.daemon("heartbeats", work));
   private final String pool;
@@ -32,9 +37,23 @@ final class Uplink implements AutoCloseable {
   Uplink(Connection connection, String pool) {
     this.pool = pool;
     this.logs = connection.topics().logs();
-    this.logWriter = ValueWriter.register(connection.registry(), logs);
+    this.logWriter = awaitSchema(connection, logs);
     this.commands = new CommandSender(connection, Map.of("request.timeout.ms", 10_000));
     this.logProducer = connection.producer(Map.of("linger.ms", 5, "batch.size", 128 << 10));
+  }
+
+  /** An agent that gave up would leave its node silent after the registry had come back. */
+  private static ValueWriter<LogChunk> awaitSchema(Connection connection, Topic<LogChunk> logs) {
+    for (int tries = 0; ; tries++) {
+      try {
+        return ValueWriter.register(connection.registry(), logs);
+      } catch (UnreachableException e) {
+        if (tries % WARN_EVERY_TRIES == 0) {
+          Agent.LOG.warn("waiting for the schema registry: {}", e.getMessage());
+        }
+        LockSupport.parkNanos(RETRY.toNanos());
+      }
+    }
   }
 
   /** Never blocks. Gives the broker's time of the record. */

@@ -2,9 +2,11 @@ package dev.berth.cli.daemons;
 
 import dev.berth.agent.Agent;
 import dev.berth.agent.AgentSettings;
+import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Say;
 import dev.berth.kafka.Connection;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,7 +47,13 @@ public final class AgentCommand implements Runnable {
     }
     DataModes.closeAgent(directory);
     try (Parts parts = new Parts()) {
-      Agent agent = parts.add(Agent.start(connection, settings));
+      // It may wait long for the registry, and a signal must end that too.
+      CompletableFuture<Agent> starting =
+          Background.supply(() -> Agent.start(connection, settings));
+      if (!parts.await(starting::join)) {
+        return;
+      }
+      Agent agent = parts.add(starting.join());
       parts.watch(agent);
       Say.result("Agent started: node " + agent.node() + " in pool " + settings.pool());
       parts.awaitEnd();
