@@ -25,7 +25,7 @@ final class DataModes {
   private static final String WITHOUT_TASKS =
       "agent|kafka|scheduler|server|dev\\.lock|(endpoints\\.json|round)(\\.new)?";
   private static final Pattern HOME = Pattern.compile(WITHOUT_TASKS + "|agents|host-agent");
-  private static final Pattern SCHEDULER = Pattern.compile("member-id.*|.*\\.scheduler");
+  private static final Pattern SCHEDULER = Pattern.compile("(member-id|place).*|.*\\.scheduler");
   private static final Pattern AGENT = Pattern.compile("attempts|lock|(lease|node\\.json).*");
   private static final Pattern ANYTHING = Pattern.compile(".*", Pattern.DOTALL);
   private static final Set<PosixFilePermission> PRIVATE = fromString("rwx------");
