@@ -5,9 +5,9 @@ import java.io.IOException;
 import java.util.Map;
 
 /**
- * A schema registry for development and tests, on loopback and for its own account. It serves enough of Confluent's API for
- * their serializers, and keeps its schemas in a topic, so they last as long as the records do. A
- * broker may have only one at a time.
+ * A schema registry for development and tests, on loopback and for its own account. It serves
+ * enough of Confluent's API for their serializers, and keeps its schemas in a topic, so they last
+ * as long as the records do. A broker may have only one at a time.
  */
 public final class DevRegistry implements AutoCloseable {
   /**

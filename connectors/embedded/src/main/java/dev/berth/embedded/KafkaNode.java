@@ -46,7 +46,8 @@ final class KafkaNode {
             QuorumConfig.parseBootstrapServers(quorum.bootstrapServers()),
             new StandardFaultHandlerFactory(),
             this::listen);
-    broker = config.processRoles().contains(ProcessRole.BrokerRole) ? new BrokerServer(shared) : null;
+    broker =
+        config.processRoles().contains(ProcessRole.BrokerRole) ? new BrokerServer(shared) : null;
     controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
   }
 

@@ -47,11 +47,13 @@ public record GatewaySettings(
   }
 
   public GatewaySettings withHost(String address) {
-    return new GatewaySettings(connection, address, port, tokens, localUsers, tls, allowedHosts, scheduler);
+    return new GatewaySettings(
+        connection, address, port, tokens, localUsers, tls, allowedHosts, scheduler);
   }
 
   public GatewaySettings withTokens(@Nullable Path file) {
-    return new GatewaySettings(connection, host, port, file, localUsers, tls, allowedHosts, scheduler);
+    return new GatewaySettings(
+        connection, host, port, file, localUsers, tls, allowedHosts, scheduler);
   }
 
   public GatewaySettings withLocalUsers(boolean admit) {
@@ -60,7 +62,8 @@ public record GatewaySettings(
 
   public GatewaySettings withTls(Path certificate, Path key) {
     Tls files = new Tls(certificate, key);
-    return new GatewaySettings(connection, host, port, tokens, localUsers, files, allowedHosts, scheduler);
+    return new GatewaySettings(
+        connection, host, port, tokens, localUsers, files, allowedHosts, scheduler);
   }
 
   public GatewaySettings withAllowedHosts(List<String> names) {
@@ -70,6 +73,7 @@ public record GatewaySettings(
   public GatewaySettings withScheduler(
       Supplier<String> health, Supplier<Map<String, Double>> metrics) {
     LocalScheduler local = new LocalScheduler(health, metrics);
-    return new GatewaySettings(connection, host, port, tokens, localUsers, tls, allowedHosts, local);
+    return new GatewaySettings(
+        connection, host, port, tokens, localUsers, tls, allowedHosts, local);
   }
 }

@@ -44,7 +44,8 @@ final class DataModes {
       }
       if (PrivateFiles.isDedicated(home, home.endsWith(DevDirectory.DEFAULT) ? ANYTHING : HOME)) {
         boolean hasAgents =
-            entries(home).stream().anyMatch(at -> !at.getFileName().toString().matches(WITHOUT_TASKS));
+            entries(home).stream()
+                .anyMatch(at -> !at.getFileName().toString().matches(WITHOUT_TASKS));
         // A part that this daemon does not use may be as open as the umask left it.
         for (String part : List.of("kafka", "scheduler", "server")) {
           if (Files.isDirectory(home.resolve(part))

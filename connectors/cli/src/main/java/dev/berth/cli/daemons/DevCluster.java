@@ -26,7 +26,12 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** All of Berth, with a broker and a registry, in this process and on loopback. */
-record DevCluster(DevDirectory.Endpoints endpoints, Broker broker, Scheduler scheduler, Agent agent, String pool) {
+record DevCluster(
+    DevDirectory.Endpoints endpoints,
+    Broker broker,
+    Scheduler scheduler,
+    Agent agent,
+    String pool) {
   static final String LOOPBACK = "127.0.0.1";
 
   private static final Duration PATIENCE = Duration.ofMinutes(10);

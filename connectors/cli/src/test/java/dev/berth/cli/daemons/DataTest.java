@@ -42,7 +42,8 @@ class DataTest {
   void devFlushesEveryRecordOfEveryTopic() {
     try (Admin admin = connection("berth").admin()) {
       List<ConfigResource> topics =
-          Futures.join(admin.listTopics(new ListTopicsOptions().listInternal(true)).names()).stream()
+          Futures.join(admin.listTopics(new ListTopicsOptions().listInternal(true)).names())
+              .stream()
               .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
               .toList();
 

@@ -26,7 +26,8 @@ class ComposeBrokerTest {
             .toList();
 
     assertThat(lines)
-        .contains("KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1", "KAFKA_AUTO_CREATE_TOPICS_ENABLE: \"false\"")
+        .contains(
+            "KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1", "KAFKA_AUTO_CREATE_TOPICS_ENABLE: \"false\"")
         .filteredOn(line -> line.startsWith("image: apache/kafka:"))
         .map(line -> line.replaceFirst(".*:", ""))
         .singleElement()

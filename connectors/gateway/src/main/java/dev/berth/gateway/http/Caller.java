@@ -16,7 +16,10 @@ public record Caller(String user, Role role, boolean tokens) {
 
   public void requireAdmin(String toDo) {
     if (role != Role.ADMIN) {
-      throw Problem.forbidden("only an admin may " + toDo + (tokens ? "; ask one, or use an admin's token" : "; ask one"));
+      throw Problem.forbidden(
+          "only an admin may "
+              + toDo
+              + (tokens ? "; ask one, or use an admin's token" : "; ask one"));
     }
   }
 

@@ -77,7 +77,8 @@ public final class LocalAccounts implements Callers {
       return account
           .loginName()
           .<Peer>map(Guest::new)
-          .orElseGet(() -> new Refused(account + " has no login name; use an account that has one"));
+          .orElseGet(
+              () -> new Refused(account + " has no login name; use an account that has one"));
     } catch (IOException e) {
       throw Problem.unavailable(
           "cannot run getent to learn your login name; ask the gateway's operator to install it");
