@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import java.util.Collection;
 import dev.berth.avro.Command;
 import dev.berth.avro.Tick;
 import dev.berth.engine.Engine;
@@ -34,7 +35,9 @@ final class HostedPool {
   private boolean unsaved;
   private boolean passDue;
   private boolean statusDue;
+  private boolean repeating;
   private long nextStatusMs;
+  private long nextTickMs = Long.MAX_VALUE;
 
   HostedPool(
       String name,
@@ -47,7 +50,7 @@ final class HostedPool {
     this.meters = installation.meters();
     this.clock = installation.clock();
     this.outputs = new PoolOutputs(name, sinks);
-    this.engine = Engine.open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
+    this.engine = installation.engines().open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
     this.caughtUp = !rebuilt;
   }
 
@@ -60,10 +63,6 @@ final class HostedPool {
   }
 
   void apply(Command command, long timeMs) {
-    if (command.getWhy() != null || command.getDryRun()) {
-      // The answer must take in the commands before it, which may still await their pass.
-      pass(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Partition.WORK_MS));
-    }
     engine.apply(command, timeMs);
     changed();
   }
@@ -71,6 +70,20 @@ final class HostedPool {
   void reject(Command command, Refusal refusal, long timeMs) {
     engine.reject(command, refusal, timeMs);
     changed();
+  }
+
+  void vouchFor(Collection<String> nodes, long timeMs) {
+    engine.vouchFor(nodes, timeMs);
+    changed();
+  }
+
+  void repeatPlacements() {
+    engine.repeatPlacements();
+    repeating = true;
+  }
+
+  boolean isRepeating() {
+    return repeating;
   }
 
   /** Schedules until there is no more to do, or for one step past the deadline. */
@@ -110,6 +123,7 @@ final class HostedPool {
     } while (pressing && System.nanoTime() - deadlineNs < 0);
     unsaved = true;
     if (!pressing) {
+      repeating = false;
       long restMs =
           Math.max(
               (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,
@@ -127,25 +141,26 @@ final class HostedPool {
     }
   }
 
-  /** Sends a tick if one is due, and returns when the next will be. */
-  long tick(long nowMs, boolean timeStandsStill) {
-    if (caughtUp && timeStandsStill) {
-      return Long.MAX_VALUE;
-    }
+  /** Sends a tick if one is due. */
+  void tick(long nowMs) {
     long wakeMs = caughtUp ? engine.nextWakeMs() : 0;
     if (nowMs >= ticker.dueMs(wakeMs)) {
       sinks.tick(name, nowMs, engine.sequence());
       ticker.sent(nowMs);
     }
-    return ticker.dueMs(wakeMs);
+    nextTickMs = ticker.dueMs(wakeMs);
   }
 
-  /** When there is work left over to go on with. */
+  long awaitedSinceMs() {
+    return ticker.awaitedSinceMs();
+  }
+
+  /** When to send the next tick, or to go on with work that is left over. */
   long nextWorkMs() {
     if (!caughtUp || !(passDue || statusDue)) {
-      return Long.MAX_VALUE;
+      return nextTickMs;
     }
-    return passDue ? 0 : nextStatusMs;
+    return passDue ? 0 : Math.min(nextStatusMs, nextTickMs);
   }
 
   private void changed() {

@@ -26,6 +26,12 @@ record Input(
     byte @Nullable [] schemaHeader,
     byte @Nullable [] value) {
 
+  /** Tells a record from any other of its partition, also after its topic is made again. */
+  record Id(String topic, long offset, long timeMs) {}
+
+  /** How far a broker's clock may be ahead of ours before we go by our own. */
+  private static final long MAX_SKEW_MS = 5_000;
+
   /** Longer than any pool's name. */
   private static final int KEY_BYTES = 256;
 
@@ -44,6 +50,14 @@ record Input(
 
   @Nullable SchemaId schemaId() {
     return ValueReader.schemaIdOf(value, schemaHeader);
+  }
+
+  boolean isAheadOf(long nowMs) {
+    return timeMs > nowMs + MAX_SKEW_MS;
+  }
+
+  Id id() {
+    return new Id(topic, offset, timeMs);
   }
 
   int bytes() {

@@ -2,14 +2,27 @@ package dev.berth.streams;
 
 import java.time.InstantSource;
 
-/**
- * What all the partitions of one scheduler share.
- *
- * @param partitions how many each input topic has
- */
+/** What all the partitions of one scheduler share. */
 record Installation(
-    Formats formats, int partitions, Meters meters, InstantSource clock, Pacer pacer) {
-  Installation(Formats formats, int partitions, Meters meters, InstantSource clock) {
-    this(formats, partitions, meters, clock, new Pacer(clock));
+    Formats formats,
+    Meters meters,
+    InstantSource clock,
+    Pacer pacer,
+    StreamsClients clients,
+    Engines engines,
+    Quarantine quarantine,
+    Vitals vitals) {
+
+  static Installation of(Formats formats, Meters meters, InstantSource clock, Engines engines) {
+    Pacer pacer = new Pacer(clock);
+    return new Installation(
+        formats,
+        meters,
+        clock,
+        pacer,
+        new StreamsClients(pacer),
+        engines,
+        new Quarantine(clock),
+        new Vitals(clock));
   }
 }

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** The entries that a partition keeps beside its pools'. Each begins with its format's version. */
 final class OwnEntries {
-  private static final byte VERSION = 1;
+  private static final byte VERSION = 2;
 
   private OwnEntries() {}
 
@@ -17,14 +17,17 @@ final class OwnEntries {
     return entry;
   }
 
+  static int versionOf(byte[] entry) {
+    return Byte.toUnsignedInt(entry[0]);
+  }
+
   static ByteBuffer open(byte[] entry) {
-    ByteBuffer fields = ByteBuffer.wrap(entry);
-    int version = Byte.toUnsignedInt(fields.get());
+    int version = versionOf(entry);
     if (version > VERSION) {
       throw new SetupException(
           "the scheduler's state has format %d, from a newer Berth; run that release or a later one"
               .formatted(version));
     }
-    return fields;
+    return ByteBuffer.wrap(entry).position(1);
   }
 }

@@ -22,7 +22,7 @@ import org.apache.kafka.streams.KafkaClientSupplier;
  * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle
  * scheduler spinning, and a long one would delay the last commands of every burst.
  */
-final class Pacer implements KafkaClientSupplier {
+final class Pacer {
   private final InstantSource clock;
 
   /** When each of a thread's partitions next needs the thread. */
@@ -47,35 +47,5 @@ final class Pacer implements KafkaClientSupplier {
       waitMs = Math.min(waitMs, Math.max(1, dueMs.getAsLong() - nowMs));
     }
     return Duration.ofMillis(waitMs);
-  }
-
-  @Override
-  public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
-      @Override
-      public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-        return super.poll(shorten(timeout));
-      }
-    };
-  }
-
-  @Override
-  public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
-    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-  }
-
-  @Override
-  public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
-    return getRestoreConsumer(config);
-  }
-
-  @Override
-  public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
-  }
-
-  @Override
-  public Admin getAdmin(Map<String, Object> config) {
-    return Admin.create(config);
   }
 }

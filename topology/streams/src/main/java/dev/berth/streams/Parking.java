@@ -32,10 +32,7 @@ final class Parking {
 
   private final Store store;
   private final Formats formats;
-  private final String heartbeatsTopic;
   private final Map<SchemaId, Line> lines = new LinkedHashMap<>();
-  private int heartbeats;
-  private long firstHeartbeatMs;
   private long nextNumber;
   private int records;
   private long bytes;
@@ -53,7 +50,6 @@ final class Parking {
   Parking(Store store, Formats formats) {
     this.store = store;
     this.formats = formats;
-    this.heartbeatsTopic = formats.topics().heartbeats().name();
     TreeMap<Long, byte[]> stored = new TreeMap<>();
     store.forEach((key, entry) -> stored.put(Long.valueOf(key), entry));
     stored.forEach((number, entry) -> join(number, decode(entry)));
@@ -66,14 +62,6 @@ final class Parking {
   /** Whether records with this one's schema are waiting, which it must not overtake. */
   boolean holdsSchemaOf(Input input) {
     return !lines.isEmpty() && lines.containsKey(input.schemaId());
-  }
-
-  /**
-   * When the first parked heartbeat was written, for as long as any is parked. If time moved on as
-   * they were released, nodes whose heartbeats were read meanwhile would seem silent.
-   */
-  long unreadHeartbeatMs() {
-    return heartbeats == 0 ? Long.MAX_VALUE : firstHeartbeatMs;
   }
 
   void park(Input input) {
@@ -113,9 +101,6 @@ final class Parking {
   private void join(long number, Input input) {
     SchemaId id = Objects.requireNonNull(input.schemaId());
     lines.computeIfAbsent(id, unused -> new Line(formats.lookUp(id))).numbers.add(number);
-    if (input.topic().equals(heartbeatsTopic) && heartbeats++ == 0) {
-      firstHeartbeatMs = input.timeMs();
-    }
     nextNumber = number + 1;
     records++;
     bytes += input.bytes();
@@ -124,7 +109,6 @@ final class Parking {
   private void leave(Line line, Input input) {
     long number = line.numbers.removeFirst();
     store.delete(Long.toString(number));
-    heartbeats -= input.topic().equals(heartbeatsTopic) ? 1 : 0;
     records--;
     bytes -= input.bytes();
   }

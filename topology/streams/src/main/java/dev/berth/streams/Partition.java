@@ -5,9 +5,9 @@ import dev.berth.avro.RejectionCode;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.Partitions;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.jspecify.annotations.Nullable;
 
@@ -25,39 +25,62 @@ final class Partition {
 
   private static final long LONGEST_PARKING_CHECK_MS = 1_000;
 
-  private final Installation installation;
   private final Formats formats;
   private final Meters meters;
+  private final Vitals vitals;
+  private final Vitals.Report report;
   private final int number;
+  private final int partitions;
   private final String heartbeatsTopic;
   private final PartitionStores stores;
+  private final OutputMarks marks;
   private final Sinks sinks;
   private final AppliedOffsets applied;
   private final Parking parking;
-  private final Map<String, HostedPool> pools = new TreeMap<>();
+  private final Pools pools;
   private long writesSaved;
   private long lastParkedMs;
   private int parkedMetered;
 
-  Partition(Installation installation, ProcessorContext<Address, byte[]> context) {
-    this.installation = installation;
+  Partition(
+      Installation installation,
+      Layout layout,
+      ProcessorContext<Address, byte[]> context,
+      PartitionStores stores,
+      Vitals.Report report) {
     this.formats = installation.formats();
     this.meters = installation.meters();
+    this.vitals = installation.vitals();
+    this.report = report;
     this.number = context.taskId().partition();
+    this.partitions = layout.partitions();
     this.heartbeatsTopic = formats.topics().heartbeats().name();
-    this.stores = new PartitionStores(context);
-    this.sinks = new Sinks(context, formats, meters);
-    this.applied = new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
+    this.stores = stores;
+    this.marks = new OutputMarks(stores.own("outputs"), layout);
+    this.sinks = new Sinks(context, formats, meters, marks);
+    this.applied =
+        new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
     this.parking = new Parking(stores.own("parked"), formats);
-    stores.pools().forEach(pool -> open(pool, true));
+    this.pools = new Pools(installation, stores, sinks, report);
+    Set<String> names = new TreeSet<>(stores.pools());
     if (owns(Admission.DEFAULT_POOL)) {
-      open(Admission.DEFAULT_POOL, true);
+      names.add(Admission.DEFAULT_POOL);
+    }
+    names.forEach(pools::rebuild);
+    for (String pool : stores.reading().damagedPools()) {
+      pools.freeze(
+          pool,
+          "its entries in %s are not those that were committed; restore the topics from a backup"
+              .formatted(formats.topics().stateChangelog()));
+    }
+    if (marks.placementsInDoubt()) {
+      pools.repeatPlacements();
     }
     meters.partitions.increment();
   }
 
   void take(Input input, long nowMs) {
-    if (!applied.advance(input)) {
+    if (!applied.advance(input, nowMs)) {
       return;
     }
     Decoded<Command> decoded = formats.read(input);
@@ -71,25 +94,21 @@ final class Partition {
   /** Does all that the commands since the last commit call for. Returns when to be called again. */
   long settle(long nowMs) {
     boolean moreParked = parking.release((input, decoded) -> deliver(input, decoded, nowMs));
-    long workNs = TimeUnit.MILLISECONDS.toNanos(WORK_MS);
-    long passDeadlineNs = System.nanoTime() + workNs;
-    pools.values().forEach(pool -> pool.pass(passDeadlineNs));
-    long statusDeadlineNs = System.nanoTime() + workNs;
-    pools.values().forEach(pool -> pool.publish(statusDeadlineNs));
-    pools.values().forEach(HostedPool::save);
-    pools.values().removeIf(pool -> !pool.exists());
+    pools.settle();
+    if (marks.placementsInDoubt() && pools.haveRepeatedPlacements()) {
+      marks.placementsRepeated();
+    }
+    marks.save();
     // Records that changed nothing, as most heartbeats, would change nothing if read again.
     if (stores.writes() + sinks.writes() > writesSaved) {
       applied.save();
+      stores.seal();
       writesSaved = stores.writes() + sinks.writes();
     }
     meterParked(parking.records());
 
-    long nextMs = moreParked ? nowMs : nextParkingCheckMs(nowMs);
-    for (HostedPool pool : pools.values()) {
-      nextMs = Math.min(nextMs, pool.nextWorkMs());
-      nextMs = Math.min(nextMs, pool.tick(nowMs, parking.unreadHeartbeatMs() != Long.MAX_VALUE));
-    }
+    long nextMs = Math.min(moreParked ? nowMs : nextParkingCheckMs(nowMs), pools.tick(nowMs));
+    report.dueMs = Math.min(Math.max(nextMs, nowMs), pools.awaitedSinceMs());
     return nextMs;
   }
 
@@ -99,56 +118,54 @@ final class Partition {
   }
 
   private void park(Input input, Decoded<Command> decoded, long nowMs) {
+    if (input.topic().equals(heartbeatsTopic)) {
+      // Its node is alive, though we cannot tell yet what it says.
+      pools.vouchFor(NodeNames.in(Objects.requireNonNull(input.value())), timeOf(input, nowMs));
+    }
     try {
       Admission.checkSize(input);
       parking.park(input);
       lastParkedMs = nowMs;
     } catch (Refusal refusal) {
-      refuse(input, decoded instanceof Decoded.Value<Command> read ? read.value() : null, refusal);
+      Command read = decoded instanceof Decoded.Value<Command> value ? value.value() : null;
+      refuse(input, read, refusal, nowMs);
     }
   }
 
   private void deliver(Input input, Decoded<Command> decoded, long nowMs) {
     if (decoded instanceof Decoded.Malformed<Command> malformed) {
-      refuse(input, null, new Refusal(RejectionCode.MALFORMED, malformed.reason()));
+      refuse(input, null, new Refusal(RejectionCode.MALFORMED, malformed.reason()), nowMs);
       return;
     }
     Command command = ((Decoded.Value<Command>) decoded).value();
     try {
       Admission.check(input, command, formats.topics());
     } catch (Refusal refusal) {
-      refuse(input, command, refusal);
+      refuse(input, command, refusal, nowMs);
       return;
     }
     if (owns(command.getPool())) {
       meters.commands.increment();
-      HostedPool pool = open(command.getPool(), false);
-      if (command.getTick() != null) {
-        pool.ticked(command.getTick(), input.timeMs(), nowMs);
-      }
-      pool.apply(command, timeOf(input));
+      pools.apply(input, command, timeOf(input, nowMs), nowMs);
     } else {
       sinks.forward(command.getPool(), input);
     }
   }
 
-  /** The heartbeat topic's time judges leases, so it stands still at a heartbeat that is unread. */
-  private long timeOf(Input input) {
-    return input.topic().equals(heartbeatsTopic)
-        ? Math.min(input.timeMs(), parking.unreadHeartbeatMs())
-        : input.timeMs();
+  /** A pool's time never goes back, so it takes two wrong clocks to move it into the future. */
+  private long timeOf(Input input, long nowMs) {
+    if (!input.isAheadOf(nowMs)) {
+      return input.timeMs();
+    }
+    vitals.sawStampAhead(nowMs);
+    return nowMs;
   }
 
-  private void refuse(Input input, @Nullable Command read, Refusal cause) {
+  private void refuse(Input input, @Nullable Command read, Refusal cause, long nowMs) {
     Command command = read == null ? Admission.standIn(input) : read;
     Admission.cutEchoes(command);
     Refusal refusal = new Refusal(cause.code(), input.place() + ": " + cause.getMessage());
-    HostedPool pool = pools.get(command.getPool());
-    if (pool != null && pool.exists()) {
-      pool.reject(command, refusal, input.timeMs());
-    } else {
-      Admission.refuse(command, refusal, input.timeMs(), sinks);
-    }
+    pools.refuse(input, command, refusal, timeOf(input, nowMs));
   }
 
   /** Most lookups take a few milliseconds, but the registry may be away for hours. */
@@ -165,11 +182,6 @@ final class Partition {
   }
 
   private boolean owns(String pool) {
-    return Partitions.ofPool(pool, installation.partitions()) == number;
-  }
-
-  private HostedPool open(String pool, boolean rebuilt) {
-    return pools.computeIfAbsent(
-        pool, unused -> new HostedPool(pool, rebuilt, stores, sinks, installation));
+    return Partitions.ofPool(pool, partitions) == number;
   }
 }

@@ -1,5 +1,16 @@
 package dev.berth.streams;
 
+import org.apache.kafka.common.TopicPartition;
+import java.util.stream.Collectors;
+import org.apache.kafka.streams.errors.TaskMigratedException;
+import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.errors.StreamsException;
+import dev.berth.schemas.wire.Partitions;
+import dev.berth.schemas.wire.Topics;
+import dev.berth.kafka.TopicSurvey;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import java.util.Objects;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -16,33 +27,108 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
   /** How often a thread with commands to commit looks whether the commit interval has passed. */
   private static final long COMMIT_CHECK_MS = 3;
 
-  private final Installation installation;
-  private @Nullable Running running;
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionProcessor.class);
 
-  PartitionProcessor(Installation installation) {
+  private final Installation installation;
+  private final Layout layout;
+  private final Trust trust;
+  private Vitals.@Nullable Report report;
+  private @Nullable Hosting hosting;
+
+  PartitionProcessor(Installation installation, Layout layout, Trust trust) {
     this.installation = installation;
+    this.layout = layout;
+    this.trust = trust;
   }
 
   @Override
   public void init(ProcessorContext<Address, byte[]> context) {
     close();
-    running = new Running(context);
+    report = installation.vitals().open();
+    try {
+      hosting = host(context, report);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Hosting host(ProcessorContext<Address, byte[]> context, Vitals.Report report) {
+    int number = context.taskId().partition();
+    Topics topics = installation.formats().topics();
+    PartitionStores stores = new PartitionStores(context);
+    if (stores.pools().stream()
+        .anyMatch(pool -> Partitions.ofPool(pool, layout.partitions()) != number)) {
+      return refuse(TopicSurvey.grownState(topics));
+    }
+    return switch (trust.judge(number, stores.reading(), CommitCount.read(context))) {
+      case RUN -> {
+        installation.clients().rewind(
+            topics.inputs().stream().map(input -> new TopicPartition(input.name(), number)).collect(Collectors.toSet()));
+        yield new Running(context, stores, report);
+      }
+      case LOST -> refuse(StateCheck.lost(topics));
+      case READ_AGAIN -> {
+        LOG.info("Reading partition {} again from Kafka, as its local copy may be stale", number);
+        yield new Withheld(new TaskCorruptedException(Set.of(context.taskId())));
+      }
+    };
+  }
+
+  private Hosting refuse(String line) {
+    installation.vitals().refusal.complete(line);
+    return new Withheld(new TaskMigratedException(line));
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    Objects.requireNonNull(running).process(record);
+    Objects.requireNonNull(hosting).process(record);
   }
 
   @Override
   public void close() {
-    if (running != null) {
-      running.close();
-      running = null;
+    if (hosting != null) {
+      hosting.close();
+      hosting = null;
+    }
+    if (report != null) {
+      report.close();
+      report = null;
     }
   }
 
-  private final class Running {
+  private interface Hosting {
+    void process(Record<byte[], byte[]> record);
+
+    void close();
+  }
+
+  /**
+   * A partition that must not run on the state that it has. Streams wipes and restores a task that
+   * is corrupted, and drops one that has migrated, but not if it is told so during {@code init}.
+   */
+  private final class Withheld implements Hosting {
+    private final StreamsException objection;
+    private final Runnable withdraw;
+
+    Withheld(StreamsException objection) {
+      this.objection = objection;
+      this.withdraw = installation.clients().object(objection);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+      throw objection;
+    }
+
+    @Override
+    public void close() {
+      withdraw.run();
+      installation.vitals().reopening = true;
+    }
+  }
+
+  private final class Running implements Hosting {
     private final ProcessorContext<Address, byte[]> context;
     private final Partition partition;
     private final Alarm alarm;
@@ -55,17 +141,19 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
 
-    Running(ProcessorContext<Address, byte[]> context) {
+    Running(ProcessorContext<Address, byte[]> context, PartitionStores stores, Vitals.Report report) {
       this.context = context;
-      this.partition = new Partition(installation, context);
+      this.partition = new Partition(installation, layout, context, stores, report);
       this.alarm = new Alarm(context, this::wake);
       this.beforeCommit = context.getStateStore(BeforeCommit.NAME);
       beforeCommit.attach(context, this::settle);
       alarm.ringBy(0, installation.clock().millis());
       this.stopPacing = installation.pacer().heed(this::dueMs);
+      report.running = true;
     }
 
-    void process(Record<byte[], byte[]> record) {
+    @Override
+    public void process(Record<byte[], byte[]> record) {
       long nowMs = installation.clock().millis();
       midway = true;
       partition.take(Input.of(record, context.recordMetadata().orElseThrow()), nowMs);
@@ -102,7 +190,8 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
       return awaitsCommit ? installation.clock().millis() + COMMIT_CHECK_MS : alarm.nextMs();
     }
 
-    void close() {
+    @Override
+    public void close() {
       stopPacing.run();
       beforeCommit.detach();
       alarm.cancel();

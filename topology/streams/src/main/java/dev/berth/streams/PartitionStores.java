@@ -1,5 +1,8 @@
 package dev.berth.streams;
 
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.Set;
 import dev.berth.engine.io.Store;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,53 +29,64 @@ final class PartitionStores {
   static final String STATE = "state";
   static final String REQUESTS = "requests";
 
-  /** Sorts after the partition's own keys and before every pool's. */
-  private static final String FIRST_POOL_KEY = "#";
-
-  private static final Map<String, String> CHANGELOG =
-      Map.of("segment.bytes", String.valueOf(16 << 20), "segment.ms", "600000");
-
+  private final ProcessorContext<?, ?> context;
   private final KeyValueStore<String, byte[]> state;
   private final KeyValueStore<String, byte[]> requests;
+  private final Seal seal = new Seal();
+  private final Set<String> pools = new TreeSet<>();
+  private final Seal.Reading reading;
   private long writes;
 
   PartitionStores(ProcessorContext<?, ?> context) {
     this.state = context.getStateStore(STATE);
     this.requests = context.getStateStore(REQUESTS);
+    this.context = context;
+    try (KeyValueIterator<String, byte[]> entries = state.all()) {
+      entries.forEachRemaining(
+          entry -> {
+            seal.found(entry.key, entry.value);
+            poolOf(entry.key).ifPresent(pools::add);
+          });
+    }
+    this.reading = seal.read();
   }
 
   static StoreBuilder<KeyValueStore<String, byte[]>> builder(String name) {
     return Stores.keyValueStoreBuilder(
-            Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray())
-        .withLoggingEnabled(CHANGELOG);
+            Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray());
+  }
+
+  /** Empty for an entry of the partition's own. */
+  static Optional<String> poolOf(@Nullable String key) {
+    int slash = key == null || key.startsWith("!") ? -1 : key.indexOf('/');
+    return key == null || slash < 0 ? Optional.empty() : Optional.of(key.substring(0, slash));
   }
 
   Store stateOf(String pool) {
-    return new Section(state, pool + "/");
+    return new Section(state, pool + "/", seal::written);
   }
 
   Store requestsOf(String pool) {
-    return new Section(requests, pool + "/");
+    return new Section(requests, pool + "/", (key, value) -> {});
   }
 
   Store own(String name) {
-    return new Section(state, "!" + name + "/");
+    return new Section(state, "!" + name + "/", seal::written);
   }
 
-  /** The pools that have state here, found with one seek each. */
-  List<String> pools() {
-    List<String> pools = new ArrayList<>();
-    for (String from = FIRST_POOL_KEY; ; ) {
-      try (KeyValueIterator<String, byte[]> rest = state.range(from, null)) {
-        if (!rest.hasNext()) {
-          return pools;
-        }
-        String key = rest.peekNextKey();
-        String pool = key.substring(0, key.indexOf('/'));
-        pools.add(pool);
-        from = pool + (char) ('/' + 1);
-      }
-    }
+  /** The pools that had state here at the start. */
+  Set<String> pools() {
+    return pools;
+  }
+
+  /** How the state stood against its seal at the start. */
+  Seal.Reading reading() {
+    return reading;
+  }
+
+  /** Call last in each commit that has written anything. */
+  void seal() {
+    CommitCount.write(context, seal.save(state::put));
   }
 
   long writes() {
@@ -82,8 +96,10 @@ final class PartitionStores {
   private final class Section implements Store {
     private final KeyValueStore<String, byte[]> store;
     private final String prefix;
+    private final BiConsumer<String, byte @Nullable []> onWrite;
 
-    Section(KeyValueStore<String, byte[]> store, String prefix) {
+    Section(KeyValueStore<String, byte[]> store, String prefix, BiConsumer<String, byte @Nullable []> onWrite) {
+      this.onWrite = onWrite;
       this.store = store;
       this.prefix = prefix;
     }
@@ -95,15 +111,19 @@ final class PartitionStores {
 
     @Override
     public void put(String key, byte[] value) {
-      writes++;
-      store.put(prefix + key, value);
+      write(prefix + key, value);
     }
 
     @Override
     public void delete(String key) {
-      writes++;
       // The store's own delete would first read the old value.
-      store.put(prefix + key, null);
+      write(prefix + key, null);
+    }
+
+    private void write(String key, byte @Nullable [] value) {
+      writes++;
+      store.put(key, value);
+      onWrite.accept(key, value);
     }
 
     @Override

@@ -17,7 +17,7 @@ final class SchedulerTopology {
   private SchedulerTopology() {}
 
   @SuppressWarnings("removal") // a partitioner's only abstract method is the deprecated one
-  static Topology of(Installation installation) {
+  static Topology of(Installation installation, Layout layout) {
     Topics topics = installation.formats().topics();
     Topology topology = new Topology();
     topology.addSource(
@@ -25,7 +25,8 @@ final class SchedulerTopology {
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
         topics.inputs().stream().map(Topic::name).toArray(String[]::new));
-    topology.addProcessor(PROCESSOR, () -> new PartitionProcessor(installation), SOURCE);
+    Trust trust = new Trust();
+    topology.addProcessor(PROCESSOR, () -> new PartitionProcessor(installation, layout, trust), SOURCE);
     topology.addStateStore(new BeforeCommit.Builder(), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.STATE), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.REQUESTS), PROCESSOR);
@@ -36,7 +37,7 @@ final class SchedulerTopology {
             topic.name(),
             (name, address) -> address.keyBytes(),
             new ByteArraySerializer(),
-            (name, address, value, partitions) -> address.partition(partitions),
+            (name, address, value, partitions) -> address.partitions(partitions),
             PROCESSOR);
       }
     }

@@ -30,9 +30,11 @@ final class Sinks {
   private final String rejections;
   private final String events;
   private final String status;
+  private final List<Integer> placementCounts;
+  private final List<Integer> statusCounts;
   private long writes;
 
-  Sinks(ProcessorContext<Address, byte[]> context, Formats formats, Meters meters) {
+  Sinks(ProcessorContext<Address, byte[]> context, Formats formats, Meters meters, OutputMarks marks) {
     this.context = context;
     this.formats = formats;
     this.meters = meters;
@@ -43,6 +45,8 @@ final class Sinks {
     this.rejections = topics.rejections().name();
     this.events = topics.events().name();
     this.status = topics.status().name();
+    this.placementCounts = marks.placementCounts();
+    this.statusCounts = marks.statusCounts();
   }
 
   /** How many records other than ticks have been written. */
@@ -56,7 +60,7 @@ final class Sinks {
     }
     send(
         placements,
-        Address.ofNode(Keys.placement(pool, node, attemptId), node),
+        new Address(Keys.placement(pool, node, attemptId), node, true, placementCounts),
         placement == null ? null : formats.placements.write(placement));
   }
 
@@ -80,7 +84,7 @@ final class Sinks {
   void status(String pool, String key, @Nullable Status value) {
     send(
         status,
-        Address.ofPool(key, pool),
+        new Address(key, pool, false, statusCounts),
         value == null ? null : RecordLimit.write(formats.status, value));
   }
 
@@ -107,7 +111,7 @@ final class Sinks {
   /** Sends a record on to its pool's partition, unchanged, since its schema may be newer. */
   void forward(String pool, Input input) {
     Record<Address, byte[]> record =
-        new Record<>(Address.ofPool(pool, pool), input.value(), input.timeMs());
+        new Record<>(Address.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
     if (input.schemaHeader() != null) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
     }

@@ -34,14 +34,10 @@ public final class StreamsSettings {
 
   private StreamsSettings() {}
 
-  /** The consumer group, and how the changelogs' names and the transactional ids begin. */
-  public static String applicationId(Connection connection) {
-    return connection.topics().prefix() + ".scheduler";
-  }
-
   /** Asks the broker how short a session it allows, and makes the data directory. */
   public static Properties of(
       Connection connection, SchedulerSettings settings, int partitions, Admin admin) {
+    String group = connection.topics().schedulerGroup();
     Properties config = new Properties();
     config.put("num.stream.threads", partitions);
     config.put("num.standby.replicas", settings.standbys());
@@ -64,11 +60,11 @@ public final class StreamsSettings {
     // The answer to a group heartbeat is also how a member learns of a rebalance.
     config.put("heartbeat.interval.ms", Math.min(sessionMs / 8, 500));
     // A static member that restarts takes its own place, without waiting for its session to end.
-    config.put("group.instance.id", memberId(settings.dataDir()));
+    config.put("group.instance.id", MemberId.in(settings.dataDir(), group));
 
     config.putAll(connection.kafkaSettings());
 
-    config.put("application.id", applicationId(connection));
+    config.put("application.id", group);
     config.put("state.dir", settings.dataDir().toString());
     config.put("processing.guarantee", "exactly_once_v2");
     config.put("enable.transactional.statestores", true);
@@ -94,22 +90,5 @@ public final class StreamsSettings {
       // Hosted brokers and ACLs often hide their settings.
     }
     return DEFAULT_MIN_SESSION_MS;
-  }
-
-  private static String memberId(Path dataDir) {
-    Path file = dataDir.resolve("member-id");
-    try {
-      if (!Files.exists(file) || Files.size(file) == 0) {
-        Path fresh = Files.createTempFile(Files.createDirectories(dataDir), "member-id", null);
-        Files.writeString(fresh, UUID.randomUUID() + "\n");
-        Files.move(fresh, file, StandardCopyOption.ATOMIC_MOVE);
-      }
-      return Files.readString(file).strip();
-    } catch (IOException e) {
-      throw new SetupException(
-          "cannot keep the scheduler's data in %s (%s); choose a directory that you can write to"
-              .formatted(dataDir, e.getClass().getSimpleName()),
-          e);
-    }
   }
 }

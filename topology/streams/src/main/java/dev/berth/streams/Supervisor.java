@@ -1,5 +1,7 @@
 package dev.berth.streams;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import dev.berth.engine.io.NewerFormatException;
 import dev.berth.schemas.SetupException;
 import java.util.ArrayDeque;
@@ -25,20 +27,21 @@ final class Supervisor implements StreamsUncaughtExceptionHandler, StateRestoreL
   private static final long FAULT_WINDOW_NS = TimeUnit.MINUTES.toNanos(5);
 
   final CompletableFuture<String> failure = new CompletableFuture<>();
-  final CompletableFuture<Health> started = new CompletableFuture<>();
 
   private final ArrayDeque<Long> faultsNs = new ArrayDeque<>();
   private volatile State state = State.CREATED;
-  private volatile boolean restored;
+  private final Set<TopicPartition> restoring = ConcurrentHashMap.newKeySet();
+  private volatile boolean started;
 
   Health health() {
     if (failure.isDone() || state.hasStartedOrFinishedShuttingDown()) {
-      return Health.FAILED;
+      // Whether that is for good depends on what the topics show.
+      return Health.BLOCKED;
     }
-    if (state == State.RUNNING) {
+    if (state == State.RUNNING && restoring.isEmpty()) {
       return Health.READY;
     }
-    return restored || started.isDone() ? Health.RESTORING : Health.STARTING;
+    return started ? Health.RESTORING : Health.STARTING;
   }
 
   boolean rebalancing() {
@@ -48,9 +51,11 @@ final class Supervisor implements StreamsUncaughtExceptionHandler, StateRestoreL
   void onChange(State next) {
     state = next;
     if (next == State.RUNNING) {
-      started.complete(Health.READY);
+      started = true;
+      // A restore that ended in a fault is reported neither as ended nor as suspended.
+      restoring.clear();
     } else if (next == State.ERROR) {
-      fail("the scheduler has stopped; see its log for the cause");
+      failure.complete("the scheduler has stopped; see its log for the cause");
     }
   }
 
@@ -63,7 +68,7 @@ final class Supervisor implements StreamsUncaughtExceptionHandler, StateRestoreL
     if (lasting == null && faultsNs.size() < MAX_FAULTS) {
       return StreamThreadExceptionResponse.REPLACE_THREAD;
     }
-    fail(
+    failure.complete(
         lasting != null
             ? lasting
             : "the scheduler stopped after %d faults in 5 minutes, the last: %s; see its log"
@@ -90,19 +95,22 @@ final class Supervisor implements StreamsUncaughtExceptionHandler, StateRestoreL
     return null;
   }
 
-  private void fail(String line) {
-    failure.complete(line);
-    started.complete(Health.FAILED);
-  }
-
   @Override
   public void onRestoreStart(TopicPartition changelog, String store, long from, long to) {
-    restored = true;
+    started = true;
+    restoring.add(changelog);
   }
 
   @Override
   public void onBatchRestored(TopicPartition changelog, String store, long offset, long records) {}
 
   @Override
-  public void onRestoreEnd(TopicPartition changelog, String store, long records) {}
+  public void onRestoreEnd(TopicPartition changelog, String store, long records) {
+    restoring.remove(changelog);
+  }
+
+  @Override
+  public void onRestoreSuspended(TopicPartition changelog, String store, long records) {
+    restoring.remove(changelog);
+  }
 }

@@ -21,6 +21,10 @@ final class Ticker {
     return wakeMs == Long.MAX_VALUE ? wakeMs : Math.max(0, wakeMs) - brokerAheadMs;
   }
 
+  long awaitedSinceMs() {
+    return awaited ? firstSentMs : Long.MAX_VALUE;
+  }
+
   void sent(long nowMs) {
     if (!awaited) {
       firstSentMs = nowMs;

@@ -1,5 +1,15 @@
 package dev.berth.streams;
 
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.Admin;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.kafka.TopicSurvey;
+import dev.berth.kafka.Futures;
+import dev.berth.avro.Reply;
+import dev.berth.engine.Engine;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.Command;
@@ -35,7 +45,7 @@ final class Cluster implements AutoCloseable {
   final Connection connection;
   final Topics topics;
   private final int partitions;
-  private final Producer<String, byte[]> producer;
+  private Producer<String, byte[]> producer;
   private final ValueWriter<Command> writer;
   private final List<Scheduler> schedulers = new ArrayList<>();
   private final Map<Topic<?>, Output<?>> outputs = new HashMap<>();
@@ -43,9 +53,13 @@ final class Cluster implements AutoCloseable {
   private record Output<T extends SpecificRecord>(TopicReader<T> reader, List<Entry<T>> entries) {}
 
   Cluster(int partitions, Map<String, String> settings) {
+    this(SharedKafka.bootstrap(), partitions, settings);
+  }
+
+  Cluster(String bootstrap, int partitions, Map<String, String> settings) {
     this.connection =
         new Connection(
-            SharedKafka.bootstrap(), SharedKafka.registry(), SharedKafka.newPrefix(), settings);
+            bootstrap, SharedKafka.registry(), SharedKafka.newPrefix(), settings);
     this.topics = connection.topics();
     this.partitions = TopicSetup.create(connection, partitions, 1);
     this.producer = connection.producer(Map.of());
@@ -59,10 +73,76 @@ final class Cluster implements AutoCloseable {
   }
 
   Scheduler start(Path dataDir, int standbys) {
+    return start(dataDir, standbys, Engine::open);
+  }
+
+  Scheduler start(Path dataDir, int standbys, Engines engines) {
     Scheduler scheduler =
-        Scheduler.start(connection, new SchedulerSettings(dataDir, partitions, 1, standbys));
+        Scheduler.start(connection, new SchedulerSettings(dataDir, partitions, 1, standbys), engines);
     schedulers.add(scheduler);
     return scheduler;
+  }
+
+  void awaitHealth(Scheduler scheduler, Health wanted) {
+    await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(scheduler::health, wanted::equals);
+  }
+
+  TopicSurvey survey() {
+    try (TopicSetup setup = new TopicSetup(connection)) {
+      return setup.survey(PATIENCE);
+    }
+  }
+
+  void delete(List<String> names) {
+    TopicSurvey before = survey();
+    try (Admin admin = connection.admin()) {
+      Futures.join(admin.deleteTopics(names).all());
+    }
+    awaitChange(before, names);
+  }
+
+  void grow(List<String> names, int count) {
+    TopicSurvey before = survey();
+    Map<String, NewPartitions> changes = new HashMap<>();
+    names.forEach(name -> changes.put(name, NewPartitions.increaseTo(count)));
+    try (Admin admin = connection.admin()) {
+      Futures.join(admin.createPartitions(changes).all());
+    }
+    awaitChange(before, names);
+  }
+
+  /** Outputs are then read from their start, and by a producer that knows the new topics. */
+  private void awaitChange(TopicSurvey before, List<String> names) {
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> survey().found(),
+            now -> names.stream().noneMatch(name -> before.get(name).equals(now.get(name))));
+    outputs.values().forEach(output -> output.reader().close());
+    outputs.clear();
+    producer.close(Duration.ZERO);
+    producer = connection.producer(Map.of());
+  }
+
+  /** The committed records of the state's first partition. */
+  List<ConsumerRecord<String, byte[]>> changelog() {
+    TopicPartition partition = new TopicPartition(topics.stateChangelog(), 0);
+    List<ConsumerRecord<String, byte[]>> records = new ArrayList<>();
+    try (Consumer<String, byte[]> consumer = connection.consumer(Map.of("fetch.max.wait.ms", 10))) {
+      consumer.assign(List.of(partition));
+      consumer.seek(partition, 0);
+      long end = consumer.endOffsets(List.of(partition)).get(partition);
+      while (consumer.position(partition) < end) {
+        consumer.poll(Duration.ofMillis(10)).forEach(records::add);
+      }
+    }
+    return records;
+  }
+
+  Reply ask(Command command) {
+    send(command);
+    String key = Keys.reply(command.getPool(), command.getRequestId());
+    return awaitEntries(topics.replies(), 1, entry -> entry.key().equals(key)).get(0).value();
   }
 
   String poolOn(int partition) {
@@ -108,6 +188,7 @@ final class Cluster implements AutoCloseable {
     return await()
         .atMost(PATIENCE)
         .pollInSameThread()
+        .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("has no topic"))
         .pollInterval(Duration.ofMillis(10))
         .until(
             () -> {

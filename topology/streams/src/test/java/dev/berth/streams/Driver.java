@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import dev.berth.engine.Engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Command;
@@ -31,9 +32,11 @@ final class Driver implements AutoCloseable {
   static final String STATE_CHANGELOG = "driven-state-changelog";
 
   final Meters meters = new Meters();
+  final Installation installation;
   private final RegistryClient registry = new RegistryClient(SharedKafka.registry());
   private final Formats formats;
   private final TopologyTestDriver driver;
+  long brokerAheadMs;
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
   Driver(Path dataDir, String registryUrl) {
@@ -42,14 +45,19 @@ final class Driver implements AutoCloseable {
     config.put("application.id", TOPICS.prefix());
     config.put("state.dir", dataDir.toString());
     config.put("processing.guarantee", "exactly_once_v2");
-    Installation installation = new Installation(formats, 1, meters, () -> now);
-    driver = new TopologyTestDriver(SchedulerTopology.of(installation), config, now);
+    installation = Installation.of(formats, meters, () -> now, Engine::open);
+    driver = new TopologyTestDriver(SchedulerTopology.of(installation, new Layout(1, 1, 1, 1)), config, now);
     advance(1);
   }
 
   void advance(long ms) {
     now = now.plusMillis(ms);
     driver.advanceWallClockTime(Duration.ofMillis(ms));
+  }
+
+  /** Time passes, and the topology gets no turn. */
+  void hang(long ms) {
+    now = now.plusMillis(ms);
   }
 
   void advanceSeconds(int seconds) {
@@ -70,7 +78,7 @@ final class Driver implements AutoCloseable {
     byte[] keyBytes = key == null ? null : key.getBytes(UTF_8);
     driver
         .createInputTopic(topic.name(), new ByteArraySerializer(), new ByteArraySerializer())
-        .pipeInput(new TestRecord<>(keyBytes, value, new RecordHeaders(headers), now));
+        .pipeInput(new TestRecord<>(keyBytes, value, new RecordHeaders(headers), now.plusMillis(brokerAheadMs)));
   }
 
   /** The records written since this topic was last taken from. */

@@ -34,12 +34,16 @@ class OwnEntriesTest {
   private final Store store = new MemoryStore();
 
   @Test
-  void appliedOffsetsKeepTheirFormat() {
+  void aStampFromTheFutureHidesNoRecordOfATopicMadeAnew() {
+    AppliedOffsets before = new AppliedOffsets(store, TOPICS.inputs());
+    before.advance(submission(6, 1_000), 1_000);
+    before.advance(submission(7, 9_000_000), 1_000);
+    before.save();
     AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
-    applied.advance(submission(7, 1_000));
-    applied.save();
 
-    assertThat(store.get("inputs")).asHexString().isEqualToIgnoringCase(APPLIED);
+    assertThat(applied.advance(submission(6, 1_000), 2_000)).isFalse();
+    assertThat(applied.advance(submission(7, 9_000_000), 2_000)).isFalse();
+    assertThat(applied.advance(submission(0, 2_000), 2_000)).isTrue();
   }
 
   @Test
@@ -47,15 +51,15 @@ class OwnEntriesTest {
     store.put("inputs", HexFormat.of().parseHex(APPLIED));
     AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
 
-    assertThat(applied.advance(submission(0, 900))).isFalse();
-    assertThat(applied.advance(submission(7, 1_000))).isFalse();
-    assertThat(applied.advance(submission(0, 2_000))).isTrue();
-    assertThat(applied.advance(submission(1, 2_000))).isTrue();
+    assertThat(applied.advance(submission(0, 900), 2_000)).isFalse();
+    assertThat(applied.advance(submission(7, 1_000), 2_000)).isFalse();
+    assertThat(applied.advance(submission(0, 2_000), 2_000)).isTrue();
+    assertThat(applied.advance(submission(1, 2_000), 2_000)).isTrue();
   }
 
   @Test
   void aNewerFormatIsRefused() {
-    store.put("inputs", new byte[] {2});
+    store.put("inputs", new byte[] {3});
 
     assertThatThrownBy(() -> new AppliedOffsets(store, TOPICS.inputs()))
         .isInstanceOf(SetupException.class)

@@ -78,13 +78,13 @@ class RecoveryTest {
         cluster.send(nameless);
         cluster.awaitEntries(cluster.topics.placements(), 1, entry -> true);
       }
-      String group = StreamsSettings.applicationId(cluster.connection);
+      String group = cluster.topics.schedulerGroup();
       admin.deleteConsumerGroups(List.of(group)).all().get();
 
       try (KafkaProducer<String, byte[]> dead = transactional(cluster, group)) {
         dead.initTransactions();
         dead.beginTransaction();
-        dead.send(new ProducerRecord<>(changelog(cluster), "default/junk", new byte[1])).get();
+        dead.send(new ProducerRecord<>(cluster.topics.stateChangelog(), "default/junk", new byte[1])).get();
 
         cluster.start(dataDir.resolve("new"), 0);
         cluster.send(Commands.submit("last"));
@@ -107,7 +107,7 @@ class RecoveryTest {
       byte[] newer = "..unknown-schema".getBytes(UTF_8);
       newer[0] = (byte) 0xc3;
       newer[1] = 1;
-      cluster.send(new ProducerRecord<>(changelog(cluster), "default/pool", newer));
+      cluster.send(new ProducerRecord<>(cluster.topics.stateChangelog(), "default/pool", newer));
       cluster.flush();
 
       Scheduler scheduler = cluster.start(dataDir, 0);
@@ -143,7 +143,4 @@ class RecoveryTest {
     return new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer());
   }
 
-  private static String changelog(Cluster cluster) {
-    return StreamsSettings.applicationId(cluster.connection) + "-state-changelog";
-  }
 }

@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import java.time.Duration;
 import static dev.berth.streams.Driver.TOPICS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -142,6 +143,37 @@ class TopologyTest {
     assertThat(nodeStates()).containsExactly(NodeState.READY);
     driver.advanceSeconds(4);
     assertThat(nodeStates()).containsExactly(NodeState.LOST);
+  }
+
+  @Test
+  void aStampFromTheFutureMovesNothing() {
+    driver.send(Commands.heartbeat("default"));
+    Command limited = Commands.submit("limited");
+    limited.getSubmit().getJob().getTask().setTimeLimitMs(3_600_000L);
+    driver.send(limited);
+    long nowMs = driver.installation.clock().millis();
+
+    driver.brokerAheadMs = Duration.ofDays(3_650).toMillis();
+    driver.send(Commands.heartbeat("default"));
+    driver.brokerAheadMs = 0;
+    driver.advanceSeconds(32);
+
+    List<Event> events = driver.takeEvents();
+    assertThat(events).allMatch(event -> event.getTimeMs() <= nowMs + 32_000);
+    assertThat(events).noneMatch(event -> event.getStopping() != null);
+    assertThat(nodeStates()).endsWith(NodeState.LOST);
+    assertThat(driver.installation.vitals().problems()).singleElement().asString().contains("clock");
+  }
+
+  @Test
+  void aPartitionThatGetsNoTurnShowsAsStalled() {
+    Vitals vitals = driver.installation.vitals();
+    driver.send(Commands.heartbeat("default"));
+    driver.advanceSeconds(20);
+    assertThat(vitals.stalled()).isFalse();
+
+    driver.hang(2 * Vitals.STALL_MS);
+    assertThat(vitals.stalled()).isTrue();
   }
 
   @Test

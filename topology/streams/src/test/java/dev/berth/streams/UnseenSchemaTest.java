@@ -89,6 +89,23 @@ class UnseenSchemaTest {
         .containsExactly(NodeState.READY, NodeState.READY);
   }
 
+  @Test
+  void heartbeatsThatCannotBeReadYetKeepNoOtherNodeAlive() {
+    Command dead = Commands.heartbeat("default");
+    dead.getHeartbeat().setNode("dead");
+    driver.send(dead);
+    driver.send(Commands.heartbeat("default"));
+    for (int seconds = 0; seconds < 35; seconds += 5) {
+      send(unseenId, Commands.heartbeat("default"));
+      driver.advanceSeconds(5);
+    }
+
+    assertThat(driver.takeEvents())
+        .filteredOn(e -> e.getNodeChanged() != null && e.getNodeChanged().getState() == NodeState.LOST)
+        .extracting(event -> event.getNode())
+        .containsExactly("dead");
+  }
+
   private void send(int schemaId, Command command) {
     byte[] value = driver.encode(command);
     ByteBuffer.wrap(value).putInt(1, schemaId);

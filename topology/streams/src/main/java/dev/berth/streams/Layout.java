@@ -1,0 +1,29 @@
+package dev.berth.streams;
+
+import dev.berth.kafka.FoundTopic;
+import dev.berth.kafka.TopicSurvey;
+import java.util.List;
+
+/**
+ * The topics as they were when the topology started. It is started anew when they change.
+ *
+ * @param partitions how many each input topic has
+ * @param placementsMark changes whenever the placements topic may have lost records
+ */
+record Layout(
+    int partitions,
+    long placementsMark,
+    int placementPartitions,
+    int statusPartitions) {
+
+  /** {@code droppedPlacements} counts the offsets that are gone from the start of that topic. */
+  static Layout of(TopicSurvey survey, long droppedPlacements) {
+    FoundTopic placements = survey.get(survey.topics().placements().name());
+    return new Layout(
+        survey.partitions().orElseThrow(),
+        placements.id().getLeastSignificantBits() + placements.partitions() + droppedPlacements,
+        placements.partitions(),
+        survey.get(survey.topics().status().name()).partitions());
+  }
+
+}

@@ -1,0 +1,95 @@
+package dev.berth.streams;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.errors.StreamsException;
+
+/**
+ * Gives Kafka Streams its clients, so that a partition has a say in how its thread reads input.
+ * Call the package's methods on the stream thread.
+ */
+final class StreamsClients implements KafkaClientSupplier {
+  private final Pacer pacer;
+  private final ThreadLocal<Consumer<byte[], byte[]>> threadsConsumer = new ThreadLocal<>();
+  private final ThreadLocal<List<StreamsException>> objections =
+      ThreadLocal.withInitial(ArrayList::new);
+
+  StreamsClients(Pacer pacer) {
+    this.pacer = pacer;
+  }
+
+  /**
+   * Goes back to the committed offsets. Kafka Streams 4.4 means to do so when it revives a task,
+   * but forgets if a rebalance comes first, and would skip the records that it had fetched.
+   */
+  void rewind(Set<TopicPartition> inputs) {
+    Consumer<byte[], byte[]> consumer = threadsConsumer.get();
+    if (consumer == null) {
+      return;
+    }
+    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(inputs);
+    for (TopicPartition input : inputs) {
+      OffsetAndMetadata offset = committed.get(input);
+      if (offset == null) {
+        consumer.seekToBeginning(List.of(input));
+      } else {
+        consumer.seek(input, offset);
+      }
+    }
+  }
+
+  /** Has the thread's next poll throw this for Streams to act on. Returns what undoes it. */
+  Runnable object(StreamsException objection) {
+    List<StreamsException> all = objections.get();
+    all.add(objection);
+    return () -> all.remove(objection);
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
+      @Override
+      public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+        threadsConsumer.set(this);
+        if (!objections.get().isEmpty()) {
+          throw objections.get().remove(0);
+        }
+        return super.poll(pacer.shorten(timeout));
+      }
+    };
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+    return getRestoreConsumer(config);
+  }
+
+  @Override
+  public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  @Override
+  public Admin getAdmin(Map<String, Object> config) {
+    return Admin.create(config);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.berth.streams;
+
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.TopicSurvey;
+import dev.berth.schemas.SetupException;
+import java.time.Duration;
+import java.util.Properties;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+
+/** One run of the topology under Kafka Streams, on the topics as they were at its start. */
+record StreamsRun(TopicSurvey topics, KafkaStreams streams, Supervisor supervisor, Fencer fencer)
+    implements AutoCloseable {
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
+
+  /** Returns without waiting for the state to be restored, or throws a {@link SetupException}. */
+  static StreamsRun start(
+      Connection connection,
+      SchedulerSettings settings,
+      Installation installation,
+      TopicSurvey topics) {
+    Admin admin = connection.admin();
+    try {
+      Layout layout = new StateCheck(connection, admin, topics).run();
+      Properties config = StreamsSettings.of(connection, settings, layout.partitions(), admin);
+      KafkaStreams streams =
+          new KafkaStreams(
+              SchedulerTopology.of(installation, layout), config, installation.clients());
+      Supervisor supervisor = new Supervisor();
+      Fencer fencer =
+          new Fencer(admin, connection.topics().schedulerGroup(), supervisor::rebalancing);
+      streams.setUncaughtExceptionHandler(supervisor);
+      streams.setGlobalStateRestoreListener(supervisor);
+      streams.setStandbyUpdateListener(new Rehearsal(installation.formats()));
+      streams.setStateListener(
+          (next, last) -> {
+            supervisor.onChange(next);
+            if (next == KafkaStreams.State.RUNNING) {
+              installation.vitals().reopening = false;
+            }
+            fencer.wake();
+          });
+      streams.start();
+      return new StreamsRun(topics, streams, supervisor, fencer);
+    } catch (RuntimeException e) {
+      admin.close(Duration.ZERO);
+      throw e instanceof KafkaException ? explain(e, settings) : e;
+    }
+  }
+
+  private static SetupException explain(RuntimeException failure, SchedulerSettings settings) {
+    String cause = SetupException.causeOf(failure);
+    return new SetupException(
+        cause.contains("same state directory")
+            ? "another scheduler is using %s; stop it or choose another directory"
+                .formatted(settings.dataDir())
+            : "cannot start the scheduler: %s; check Kafka and the settings".formatted(cause),
+        failure);
+  }
+
+  /** Commits and leaves the group, so that another scheduler takes over without waiting. */
+  @Override
+  public void close() {
+    streams.close(
+        CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+            .withTimeout(CLOSE_TIMEOUT));
+    fencer.close();
+  }
+}
