@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.cli.testing.Berth;
 import dev.berth.cli.testing.Dev;
 import dev.berth.cli.testing.Running;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.TopicSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +29,9 @@ class ServerTest {
     writeCertificateAndKey();
     Files.writeString(directory.resolve("tokens"), "ana user " + TOKEN + "\n");
     Files.writeString(directory.resolve("kafka.properties"), "bootstrap.servers=" + dev.kafka());
+    TopicSetup.create(new Connection(dev.kafka(), dev.registry(), "own"), 1, 1);
     String flags =
-        "server --config kafka.properties --registry %s --prefix own --partitions 1 --port 0"
+        "server --config kafka.properties --registry %s --prefix own --partitions 8 --port 0"
             + " --tokens tokens --tls-cert cert.pem --tls-key key.pem";
 
     try (Running server =
@@ -42,7 +45,9 @@ class ServerTest {
       Berth ana = trusting.with("BERTH_TOKEN", TOKEN);
       ana.run("run", "--detach", "date").succeeds();
       assertThat(ana.run("status", "--json").json().at("/0/user").asText()).isEqualTo("ana");
-      assertThat(server.stop().succeeds().toString()).doesNotContain(TOKEN);
+      assertThat(server.stop().succeeds().toString())
+          .contains("ignoring --partitions 8: the topics have 1")
+          .doesNotContain(TOKEN);
     }
     for (String data : List.of(".berth", ".berth/server")) {
       assertThat(Files.getPosixFilePermissions(directory.resolve(data)))

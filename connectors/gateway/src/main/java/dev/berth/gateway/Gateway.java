@@ -51,8 +51,14 @@ public final class Gateway implements AutoCloseable {
       GatewaySettings.LocalScheduler scheduler = settings.scheduler();
       Api api =
           scheduler == null
-              ? new Api(view, history, requester, null, Map::of)
-              : new Api(view, history, requester, scheduler.health(), scheduler.metrics());
+              ? new Api(view, history, requester, null, List::of, Map::of)
+              : new Api(
+                  view,
+                  history,
+                  requester,
+                  scheduler.health(),
+                  scheduler.problems(),
+                  scheduler.metrics());
       routes = api.routes();
       HttpServer server = new HttpServer(door, routes, api.meters());
       closers.push(server::close);

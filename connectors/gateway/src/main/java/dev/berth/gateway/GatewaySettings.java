@@ -33,10 +33,15 @@ public record GatewaySettings(
   /**
    * What a scheduler in the same process adds to /healthz and /metrics.
    *
-   * @param health {@code starting}, {@code restoring}, {@code ready} or {@code failed}
+   * @param health {@code starting}, {@code restoring}, {@code ready}, {@code degraded}, {@code
+   *     blocked} or {@code failed}
+   * @param problems what an operator should mend, a line each
    * @param metrics values by Prometheus name, where one that ends in {@code _total} is a counter
    */
-  public record LocalScheduler(Supplier<String> health, Supplier<Map<String, Double>> metrics) {}
+  public record LocalScheduler(
+      Supplier<String> health,
+      Supplier<List<String>> problems,
+      Supplier<Map<String, Double>> metrics) {}
 
   public GatewaySettings {
     allowedHosts = List.copyOf(allowedHosts);
@@ -71,8 +76,10 @@ public record GatewaySettings(
   }
 
   public GatewaySettings withScheduler(
-      Supplier<String> health, Supplier<Map<String, Double>> metrics) {
-    LocalScheduler local = new LocalScheduler(health, metrics);
+      Supplier<String> health,
+      Supplier<List<String>> problems,
+      Supplier<Map<String, Double>> metrics) {
+    LocalScheduler local = new LocalScheduler(health, problems, metrics);
     return new GatewaySettings(
         connection, host, port, tokens, localUsers, tls, allowedHosts, local);
   }

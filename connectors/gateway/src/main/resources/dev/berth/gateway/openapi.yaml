@@ -14,11 +14,11 @@ security: [{token: []}, {}]
 paths:
   /healthz:
     get:
-      summary: Whether this process is ready, or still restoring
+      summary: Whether this process is ready, and what is wrong if not
       security: []
       responses:
-        "200": {description: Ready, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
-        "503": {description: Restoring or failed, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "200": {description: Ready or degraded, content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "503": {description: "Restoring, blocked or failed", content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
   /metrics:
     get:
       summary: Prometheus metrics. With tokens, any role may read them
@@ -281,9 +281,10 @@ components:
     Health:
       type: object
       properties:
-        status: &health {enum: [ready, restoring, failed]}
-        gateway: *health
-        scheduler: {enum: [starting, restoring, ready, failed], description: If this process has one}
+        status: {enum: [ready, degraded, restoring, blocked, failed]}
+        gateway: {enum: [ready, restoring, failed]}
+        scheduler: {enum: [starting, restoring, ready, degraded, blocked, failed], description: If this process has one}
+        problems: {type: array, items: {type: string}, description: "What an operator should mend, if anything"}
     Caller:
       type: object
       properties: {user: {type: string}, role: {enum: [viewer, user, admin]}, tokens: {type: boolean, description: Whether the gateway checks tokens}}

@@ -11,6 +11,7 @@ import dev.berth.gateway.testing.Programs;
 import dev.berth.gateway.testing.Samples;
 import dev.berth.gateway.testing.Staged;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 class OperationsTest {
   private static final AtomicReference<String> SCHEDULER = new AtomicReference<>("ready");
 
+  private static volatile List<String> problems = List.of();
   private static Gateway gateway;
   private static Http http;
 
@@ -31,7 +33,9 @@ class OperationsTest {
     Staged.publish("watched");
     Map<String, Double> metrics =
         Map.of("berth_scheduler_commands_total", 7.0, "berth_scheduler_partitions", 2.0);
-    gateway = Gateway.start(Staged.settings().withScheduler(SCHEDULER::get, () -> metrics));
+    gateway =
+        Gateway.start(
+            Staged.settings().withScheduler(SCHEDULER::get, () -> problems, () -> metrics));
     http = new Http(gateway.url());
     // This waits for the view, so a job is never called unknown while it is being read.
     http.in("watched").json("jobs/one");
@@ -44,7 +48,15 @@ class OperationsTest {
 
   @Test
   void healthTellsRestoringFromReady() {
-    Map.of("starting", "restoring", "restoring", "restoring", "failed", "failed")
+    Map.of(
+            "starting",
+            "restoring",
+            "restoring",
+            "restoring",
+            "blocked",
+            "blocked",
+            "failed",
+            "failed")
         .forEach(
             (scheduler, overall) -> {
               SCHEDULER.set(scheduler);
@@ -52,6 +64,11 @@ class OperationsTest {
               assertThat(answer.status()).isEqualTo(503);
               assertThat(Answer.parse(answer.text()).path("status").asText()).isEqualTo(overall);
             });
+    SCHEDULER.set("degraded");
+    problems = List.of("pool a is frozen");
+    assertThat(http.json("/healthz").toString())
+        .contains("\"status\":\"degraded\"", "\"problems\":[\"pool a is frozen\"]");
+    problems = List.of();
     SCHEDULER.set("ready");
     assertThat(http.json("/healthz"))
         .hasToString("{\"status\":\"ready\",\"gateway\":\"ready\",\"scheduler\":\"ready\"}");

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The engines are a write-back cache of the state stores, so this presents them to Kafka Streams
  * as one: a store that holds nothing, and is told to flush like any caching store. A punctuator
  * cannot do this job, because a commit may come between a record and the next punctuation. It uses
- * Streams' internal API. If a release stopped calling it, nothing would
- * ever be placed, and every test of the topology would fail.
+ * Streams' internal API. If a release stopped calling it, nothing would ever be placed, and every
+ * test of the topology would fail.
  */
 final class BeforeCommit implements StateStore, CachedStateStore<Void, Void> {
   static final String NAME = "before-commit";

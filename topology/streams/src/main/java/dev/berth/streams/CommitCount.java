@@ -5,8 +5,8 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
 
 /**
- * The number of a partition's last commit, kept with the group's offsets. They commit with the state
- * but live in another topic, so they show when the state has lost its end. Like {@link
+ * The number of a partition's last commit, kept with the group's offsets. They commit with the
+ * state but live in another topic, so they show when the state has lost its end. Like {@link
  * BeforeCommit}, this uses an internal interface of Kafka Streams.
  */
 final class CommitCount {

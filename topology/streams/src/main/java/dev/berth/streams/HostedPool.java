@@ -1,12 +1,11 @@
 package dev.berth.streams;
 
-import java.util.Collection;
 import dev.berth.avro.Command;
 import dev.berth.avro.Tick;
 import dev.berth.engine.Engine;
 import dev.berth.schemas.spec.Refusal;
 import java.time.InstantSource;
-import java.util.concurrent.TimeUnit;
+import java.util.Collection;
 
 /**
  * One pool's engine, and when it gets to schedule, publish and save.
@@ -50,7 +49,8 @@ final class HostedPool {
     this.meters = installation.meters();
     this.clock = installation.clock();
     this.outputs = new PoolOutputs(name, sinks);
-    this.engine = installation.engines().open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
+    this.engine =
+        installation.engines().open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
     this.caughtUp = !rebuilt;
   }
 

@@ -2,7 +2,6 @@ package dev.berth.streams;
 
 import dev.berth.kafka.FoundTopic;
 import dev.berth.kafka.TopicSurvey;
-import java.util.List;
 
 /**
  * The topics as they were when the topology started. It is started anew when they change.
@@ -10,11 +9,7 @@ import java.util.List;
  * @param partitions how many each input topic has
  * @param placementsMark changes whenever the placements topic may have lost records
  */
-record Layout(
-    int partitions,
-    long placementsMark,
-    int placementPartitions,
-    int statusPartitions) {
+record Layout(int partitions, long placementsMark, int placementPartitions, int statusPartitions) {
 
   /** {@code droppedPlacements} counts the offsets that are gone from the start of that topic. */
   static Layout of(TopicSurvey survey, long droppedPlacements) {
@@ -25,5 +20,4 @@ record Layout(
         placements.partitions(),
         survey.get(survey.topics().status().name()).partitions());
   }
-
 }

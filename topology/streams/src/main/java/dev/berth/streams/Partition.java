@@ -58,8 +58,7 @@ final class Partition {
     this.stores = stores;
     this.marks = new OutputMarks(stores.own("outputs"), layout);
     this.sinks = new Sinks(context, formats, meters, marks);
-    this.applied =
-        new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
+    this.applied = new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
     this.parking = new Parking(stores.own("parked"), formats);
     this.pools = new Pools(installation, stores, sinks, report);
     Set<String> names = new TreeSet<>(stores.pools());

@@ -1,21 +1,21 @@
 package dev.berth.streams;
 
-import org.apache.kafka.common.TopicPartition;
-import java.util.stream.Collectors;
-import org.apache.kafka.streams.errors.TaskMigratedException;
-import org.apache.kafka.streams.errors.TaskCorruptedException;
-import org.apache.kafka.streams.errors.StreamsException;
+import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.wire.Partitions;
 import dev.berth.schemas.wire.Topics;
-import dev.berth.kafka.TopicSurvey;
-import java.util.Set;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.errors.TaskMigratedException;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Ties a {@link Partition} to Kafka Streams: to its life cycle, its records and its commits. */
 final class PartitionProcessor implements Processor<byte[], byte[], Address, byte[]> {
@@ -63,8 +63,12 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     }
     return switch (trust.judge(number, stores.reading(), CommitCount.read(context))) {
       case RUN -> {
-        installation.clients().rewind(
-            topics.inputs().stream().map(input -> new TopicPartition(input.name(), number)).collect(Collectors.toSet()));
+        installation
+            .clients()
+            .rewind(
+                topics.inputs().stream()
+                    .map(input -> new TopicPartition(input.name(), number))
+                    .collect(Collectors.toSet()));
         yield new Running(context, stores, report);
       }
       case LOST -> refuse(StateCheck.lost(topics));
@@ -141,7 +145,8 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
 
-    Running(ProcessorContext<Address, byte[]> context, PartitionStores stores, Vitals.Report report) {
+    Running(
+        ProcessorContext<Address, byte[]> context, PartitionStores stores, Vitals.Report report) {
       this.context = context;
       this.partition = new Partition(installation, layout, context, stores, report);
       this.alarm = new Alarm(context, this::wake);

@@ -1,12 +1,9 @@
 package dev.berth.streams;
 
-import java.util.Optional;
-import java.util.TreeSet;
-import java.util.Set;
 import dev.berth.engine.io.Store;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -53,7 +50,7 @@ final class PartitionStores {
 
   static StoreBuilder<KeyValueStore<String, byte[]>> builder(String name) {
     return Stores.keyValueStoreBuilder(
-            Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray());
+        Stores.persistentKeyValueStore(name), Serdes.String(), Serdes.ByteArray());
   }
 
   /** Empty for an entry of the partition's own. */
@@ -98,7 +95,10 @@ final class PartitionStores {
     private final String prefix;
     private final BiConsumer<String, byte @Nullable []> onWrite;
 
-    Section(KeyValueStore<String, byte[]> store, String prefix, BiConsumer<String, byte @Nullable []> onWrite) {
+    Section(
+        KeyValueStore<String, byte[]> store,
+        String prefix,
+        BiConsumer<String, byte @Nullable []> onWrite) {
       this.onWrite = onWrite;
       this.store = store;
       this.prefix = prefix;

@@ -8,7 +8,8 @@ import java.nio.file.Path;
  *
  * @param dataDir holds its identity and a copy of the state, which Kafka can always restore
  * @param partitions of each topic, if it has to be created
- * @param replication of the topics that have to be created; 0 for three, or as many as there are brokers
+ * @param replication of the topics that have to be created; 0 for three, or as many as there are
+ *     brokers
  * @param standbys how many other schedulers keep a copy of each partition, ready to take it over
  */
 public record SchedulerSettings(Path dataDir, int partitions, int replication, int standbys) {

@@ -26,7 +26,8 @@ final class SchedulerTopology {
         new ByteArrayDeserializer(),
         topics.inputs().stream().map(Topic::name).toArray(String[]::new));
     Trust trust = new Trust();
-    topology.addProcessor(PROCESSOR, () -> new PartitionProcessor(installation, layout, trust), SOURCE);
+    topology.addProcessor(
+        PROCESSOR, () -> new PartitionProcessor(installation, layout, trust), SOURCE);
     topology.addStateStore(new BeforeCommit.Builder(), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.STATE), PROCESSOR);
     topology.addStateStore(PartitionStores.builder(PartitionStores.REQUESTS), PROCESSOR);

@@ -34,7 +34,11 @@ final class Sinks {
   private final List<Integer> statusCounts;
   private long writes;
 
-  Sinks(ProcessorContext<Address, byte[]> context, Formats formats, Meters meters, OutputMarks marks) {
+  Sinks(
+      ProcessorContext<Address, byte[]> context,
+      Formats formats,
+      Meters meters,
+      OutputMarks marks) {
     this.context = context;
     this.formats = formats;
     this.meters = meters;

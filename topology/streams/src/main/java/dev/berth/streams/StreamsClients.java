@@ -23,8 +23,9 @@ import org.apache.kafka.streams.errors.StreamsException;
  * Call the package's methods on the stream thread.
  */
 final class StreamsClients implements KafkaClientSupplier {
+  private static final ThreadLocal<Consumer<byte[], byte[]>> THREADS_CONSUMER = new ThreadLocal<>();
+
   private final Pacer pacer;
-  private final ThreadLocal<Consumer<byte[], byte[]>> threadsConsumer = new ThreadLocal<>();
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
 
@@ -37,7 +38,7 @@ final class StreamsClients implements KafkaClientSupplier {
    * but forgets if a rebalance comes first, and would skip the records that it had fetched.
    */
   void rewind(Set<TopicPartition> inputs) {
-    Consumer<byte[], byte[]> consumer = threadsConsumer.get();
+    Consumer<byte[], byte[]> consumer = THREADS_CONSUMER.get();
     if (consumer == null) {
       return;
     }
@@ -64,7 +65,7 @@ final class StreamsClients implements KafkaClientSupplier {
     return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
       @Override
       public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-        threadsConsumer.set(this);
+        THREADS_CONSUMER.set(this);
         if (!objections.get().isEmpty()) {
           throw objections.get().remove(0);
         }

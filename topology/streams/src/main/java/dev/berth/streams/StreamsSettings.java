@@ -2,15 +2,9 @@ package dev.berth.streams;
 
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
-import dev.berth.schemas.SetupException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
-import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.KafkaException;

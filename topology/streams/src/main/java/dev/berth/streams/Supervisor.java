@@ -1,11 +1,11 @@
 package dev.berth.streams;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import dev.berth.engine.io.NewerFormatException;
 import dev.berth.schemas.SetupException;
 import java.util.ArrayDeque;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;

@@ -1,27 +1,22 @@
 package dev.berth.streams;
 
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.Admin;
-import dev.berth.schemas.wire.Keys;
-import dev.berth.kafka.TopicSurvey;
-import dev.berth.kafka.Futures;
-import dev.berth.avro.Reply;
-import dev.berth.engine.Engine;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.Placement;
+import dev.berth.avro.Reply;
 import dev.berth.embedded.SharedKafka;
+import dev.berth.engine.Engine;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Entry;
+import dev.berth.kafka.Futures;
 import dev.berth.kafka.Reading;
 import dev.berth.kafka.TopicReader;
 import dev.berth.kafka.TopicSetup;
+import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.registry.RegistryClient;
+import dev.berth.schemas.wire.Keys;
 import dev.berth.schemas.wire.Partitions;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
@@ -35,8 +30,13 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /** One installation on the shared broker, with its schedulers. */
 final class Cluster implements AutoCloseable {
@@ -58,8 +58,7 @@ final class Cluster implements AutoCloseable {
 
   Cluster(String bootstrap, int partitions, Map<String, String> settings) {
     this.connection =
-        new Connection(
-            bootstrap, SharedKafka.registry(), SharedKafka.newPrefix(), settings);
+        new Connection(bootstrap, SharedKafka.registry(), SharedKafka.newPrefix(), settings);
     this.topics = connection.topics();
     this.partitions = TopicSetup.create(connection, partitions, 1);
     this.producer = connection.producer(Map.of());
@@ -78,13 +77,17 @@ final class Cluster implements AutoCloseable {
 
   Scheduler start(Path dataDir, int standbys, Engines engines) {
     Scheduler scheduler =
-        Scheduler.start(connection, new SchedulerSettings(dataDir, partitions, 1, standbys), engines);
+        Scheduler.start(
+            connection, new SchedulerSettings(dataDir, partitions, 1, standbys), engines);
     schedulers.add(scheduler);
     return scheduler;
   }
 
   void awaitHealth(Scheduler scheduler, Health wanted) {
-    await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(scheduler::health, wanted::equals);
+    await()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofMillis(10))
+        .until(scheduler::health, wanted::equals);
   }
 
   TopicSurvey survey() {

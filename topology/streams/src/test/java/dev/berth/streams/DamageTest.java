@@ -22,7 +22,8 @@ class DamageTest {
   @Test
   void deletedTopicsAreMadeAgainAndFilledFromTheState() {
     Map<String, String> autoCreation = Map.of("auto.create.topics.enable", "true");
-    try (Broker broker = Broker.start(new Broker.Settings(dataDir.resolve("kafka"), 0, autoCreation));
+    try (Broker broker =
+            Broker.start(new Broker.Settings(dataDir.resolve("kafka"), 0, autoCreation));
         Cluster cluster = new Cluster(broker.bootstrap(), 1, Map.of())) {
       Scheduler scheduler = cluster.start(dataDir, 0);
       Placement kept = place(cluster, "default", "kept");

@@ -1,11 +1,11 @@
 package dev.berth.streams;
 
-import dev.berth.engine.Engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.embedded.SharedKafka;
+import dev.berth.engine.Engine;
 import dev.berth.schemas.registry.RegistryClient;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.Topic;
@@ -46,7 +46,9 @@ final class Driver implements AutoCloseable {
     config.put("state.dir", dataDir.toString());
     config.put("processing.guarantee", "exactly_once_v2");
     installation = Installation.of(formats, meters, () -> now, Engine::open);
-    driver = new TopologyTestDriver(SchedulerTopology.of(installation, new Layout(1, 1, 1, 1)), config, now);
+    driver =
+        new TopologyTestDriver(
+            SchedulerTopology.of(installation, new Layout(1, 1, 1, 1)), config, now);
     advance(1);
   }
 
@@ -78,7 +80,9 @@ final class Driver implements AutoCloseable {
     byte[] keyBytes = key == null ? null : key.getBytes(UTF_8);
     driver
         .createInputTopic(topic.name(), new ByteArraySerializer(), new ByteArraySerializer())
-        .pipeInput(new TestRecord<>(keyBytes, value, new RecordHeaders(headers), now.plusMillis(brokerAheadMs)));
+        .pipeInput(
+            new TestRecord<>(
+                keyBytes, value, new RecordHeaders(headers), now.plusMillis(brokerAheadMs)));
   }
 
   /** The records written since this topic was last taken from. */

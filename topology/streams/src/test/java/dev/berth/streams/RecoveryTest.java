@@ -84,7 +84,9 @@ class RecoveryTest {
       try (KafkaProducer<String, byte[]> dead = transactional(cluster, group)) {
         dead.initTransactions();
         dead.beginTransaction();
-        dead.send(new ProducerRecord<>(cluster.topics.stateChangelog(), "default/junk", new byte[1])).get();
+        dead.send(
+                new ProducerRecord<>(cluster.topics.stateChangelog(), "default/junk", new byte[1]))
+            .get();
 
         cluster.start(dataDir.resolve("new"), 0);
         cluster.send(Commands.submit("last"));
@@ -142,5 +144,4 @@ class RecoveryTest {
     config.put("transactional.id", group + "-" + UUID.randomUUID() + "-1");
     return new KafkaProducer<>(config, new StringSerializer(), new ByteArraySerializer());
   }
-
 }

@@ -113,7 +113,8 @@ class StaleStateTest {
     String topic = cluster.topics.stateChangelog();
     cluster.delete(List.of(topic));
     try (Admin admin = cluster.connection.admin()) {
-      NewTopic fresh = new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+      NewTopic fresh =
+          new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"));
       Futures.join(admin.createTopics(List.of(fresh)).all());
     }
     Map<Long, ConsumerRecord<String, byte[]>> byOffset = new HashMap<>();

@@ -1,6 +1,5 @@
 package dev.berth.streams;
 
-import java.time.Duration;
 import static dev.berth.streams.Driver.TOPICS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import dev.berth.avro.RejectionCode;
 import dev.berth.embedded.SharedKafka;
 import dev.berth.schemas.wire.ValueReader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -162,7 +162,10 @@ class TopologyTest {
     assertThat(events).allMatch(event -> event.getTimeMs() <= nowMs + 32_000);
     assertThat(events).noneMatch(event -> event.getStopping() != null);
     assertThat(nodeStates()).endsWith(NodeState.LOST);
-    assertThat(driver.installation.vitals().problems()).singleElement().asString().contains("clock");
+    assertThat(driver.installation.vitals().problems())
+        .singleElement()
+        .asString()
+        .contains("clock");
   }
 
   @Test

@@ -101,7 +101,8 @@ class UnseenSchemaTest {
     }
 
     assertThat(driver.takeEvents())
-        .filteredOn(e -> e.getNodeChanged() != null && e.getNodeChanged().getState() == NodeState.LOST)
+        .filteredOn(
+            e -> e.getNodeChanged() != null && e.getNodeChanged().getState() == NodeState.LOST)
         .extracting(event -> event.getNode())
         .containsExactly("dead");
   }

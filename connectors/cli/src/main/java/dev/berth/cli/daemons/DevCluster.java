@@ -45,6 +45,7 @@ record DevCluster(
       int port,
       boolean localUsers,
       @Nullable Integer partitions,
+      boolean remakeInputs,
       AgentSettings node) {
     if (port != 0 && !isFree(port)) {
       throw Failure.failed(
@@ -57,13 +58,18 @@ record DevCluster(
         parts.add(DevRegistry.start(new DevRegistry.Settings(broker.bootstrap(), beside(port, 2))));
     Connection connection =
         new Connection(broker.bootstrap(), registry.url(), Topics.DEFAULT_PREFIX);
+    if (remakeInputs) {
+      try (TopicSetup setup = new TopicSetup(connection)) {
+        setup.dropGrownInputs();
+      }
+    }
     int count = TopicSetup.create(connection, partitions == null ? 1 : partitions, 1);
     if (partitions != null && partitions != count) {
       Say.warning("keeping the " + count + " partitions that this data directory began with");
     }
 
     CompletableFuture<Agent> starting = Background.supply(() -> Agent.start(connection, node));
-    Scheduler scheduler;
+    Scheduler scheduler = null;
     Gateway gateway;
     try {
       SchedulerSettings settings = new SchedulerSettings(directory.part("scheduler"), count, 1, 0);
@@ -72,8 +78,9 @@ record DevCluster(
       gateway = parts.add(Gateway.start(Parts.beside(scheduler, door)));
     } finally {
       Agent agent = parts.add(starting.join());
-      // Nothing would be left to stop them with.
-      parts.add(agent::stopTasks);
+      if (scheduler != null) {
+        parts.add(stopTasksUnlessFailed(scheduler, agent));
+      }
     }
     parts.watch(scheduler);
     parts.watch(starting.join());
@@ -83,6 +90,18 @@ record DevCluster(
         scheduler,
         starting.join(),
         node.pool());
+  }
+
+  /**
+   * Nothing would be left to stop them with. But a refusal of the topics is no reason to lose their
+   * work, and the next start adopts them.
+   */
+  private static AutoCloseable stopTasksUnlessFailed(Scheduler scheduler, Agent agent) {
+    return () -> {
+      if (!scheduler.failure().isDone()) {
+        agent.stopTasks();
+      }
+    };
   }
 
   /** A port that stays the same from one start to the next if it can, or else 0 for any. */

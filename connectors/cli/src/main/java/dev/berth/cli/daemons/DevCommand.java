@@ -63,6 +63,12 @@ public final class DevCommand implements Callable<Integer> {
   boolean localUsers;
 
   @Option(
+      names = "--remake-inputs",
+      description =
+          "Delete input topics that were given more partitions, with their unread commands.")
+  boolean remakeInputs;
+
+  @Option(
       names = "--until-done",
       description = "Exit 0 once the files' batch jobs have ended, however they ended.")
   boolean untilDone;
@@ -87,7 +93,8 @@ public final class DevCommand implements Callable<Integer> {
     try (Parts parts = new Parts()) {
       DataModes.closeHome(data, node.runAs != null);
       parts.add(directory.claim());
-      DevCluster cluster = DevCluster.start(parts, directory, port, localUsers, partitions, agent);
+      DevCluster cluster =
+          DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, agent);
       Api api = Api.at(cluster.endpoints().http());
       if (parts.await(() -> cluster.awaitReady(api))) {
         Narrator narrator = parts.add(new Narrator(api, quiet));

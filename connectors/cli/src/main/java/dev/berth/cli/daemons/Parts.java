@@ -60,7 +60,8 @@ final class Parts implements AutoCloseable {
 
   /** Lets the gateway's health and metrics speak for the scheduler beside it too. */
   static GatewaySettings beside(Scheduler scheduler, GatewaySettings gateway) {
-    return gateway.withScheduler(() -> scheduler.health().code(), scheduler::metrics);
+    return gateway.withScheduler(
+        () -> scheduler.health().code(), scheduler::problems, scheduler::metrics);
   }
 
   /** Throws what a part failed with. */

@@ -8,7 +8,6 @@ import dev.berth.cli.terminal.Say;
 import dev.berth.gateway.Gateway;
 import dev.berth.gateway.GatewaySettings;
 import dev.berth.kafka.Connection;
-import dev.berth.streams.Health;
 import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
 import java.nio.file.Path;
@@ -34,6 +33,7 @@ import picocli.CommandLine.Option;
     })
 public final class ServerCommand implements Runnable {
   private static final long POLL_MS = 50;
+  private static final int DEFAULT_PARTITIONS = 4;
 
   @Option(
       names = "--data",
@@ -46,13 +46,14 @@ public final class ServerCommand implements Runnable {
       paramLabel = "N",
       converter = Converters.Positive.class,
       description = "Of topics that have to be created; it cannot change later. Default: 4.")
-  int partitions = 4;
+  @Nullable Integer partitions;
 
   @Option(
       names = "--replication",
       paramLabel = "N",
       converter = Converters.Count.class,
-      description = "Of topics that have to be created. Default: the broker's.")
+      description =
+          "Of topics that have to be created. Default: 3, or as many as there are brokers.")
   int replication;
 
   @Option(
@@ -127,18 +128,24 @@ public final class ServerCommand implements Runnable {
   }
 
   private Scheduler startScheduler(Parts parts, Connection connection) {
-    SchedulerSettings settings = new SchedulerSettings(data, partitions, replication, standbys);
+    int wanted = partitions == null ? DEFAULT_PARTITIONS : partitions;
+    SchedulerSettings settings = new SchedulerSettings(data, wanted, replication, standbys);
     if (data.startsWith(DevDirectory.DEFAULT)) {
       DataModes.closeHome(Path.of(DevDirectory.DEFAULT), false);
     }
     Scheduler scheduler = parts.add(DataModes.startScheduler(connection, settings));
     parts.watch(scheduler);
+    if (partitions != null && partitions != scheduler.partitions()) {
+      Say.warning(
+          "ignoring --partitions %d: the topics have %d, and that cannot change"
+              .formatted(partitions, scheduler.partitions()));
+    }
     return scheduler;
   }
 
   /** With no limit, since a large state takes as long as it takes. */
   private static void awaitRestored(@Nullable Scheduler scheduler) {
-    while (scheduler != null && scheduler.health() != Health.READY) {
+    while (scheduler != null && !scheduler.health().isDeciding()) {
       Background.pause(POLL_MS);
     }
   }

@@ -20,14 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Every route, and itself the few that are about this process rather than a pool. */
 public final class Api {
-  private static final String READY = "ready";
-  private static final String RESTORING = "restoring";
-  private static final String FAILED = "failed";
-
-  record Health(String status, String gateway, @Nullable String scheduler) {}
-
-  private final StatusView view;
-  private final @Nullable Supplier<String> schedulerHealth;
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<Route> routes = new ArrayList<>();
@@ -39,13 +31,13 @@ public final class Api {
       History history,
       Requester requester,
       @Nullable Supplier<String> schedulerHealth,
+      Supplier<List<String>> schedulerProblems,
       Supplier<Map<String, Double>> schedulerMetrics) {
-    this.view = view;
-    this.schedulerHealth = schedulerHealth;
     meters.getPrometheusRegistry().register(new Metrics(view, schedulerMetrics));
     new JvmMemoryMetrics().bindTo(meters);
 
-    routes.add(Route.open("/healthz", this::health));
+    routes.add(
+        Route.open("/healthz", new HealthReads(view, schedulerHealth, schedulerProblems)::health));
     routes.add(Route.open("/openapi.json", this::openApi));
     routes.add(Route.get("/metrics", this::metrics));
     routes.add(Route.get("/v1/whoami", exchange -> exchange.json(exchange.caller())));
@@ -62,17 +54,6 @@ public final class Api {
 
   public MeterRegistry meters() {
     return meters;
-  }
-
-  private void health(Exchange exchange) {
-    String gateway = view.cutOff() ? FAILED : view.caughtUp() ? READY : RESTORING;
-    String scheduler = schedulerHealth == null ? null : schedulerHealth.get();
-    List<String> parts = scheduler == null ? List.of(gateway) : List.of(gateway, scheduler);
-    String status =
-        parts.contains(FAILED)
-            ? FAILED
-            : parts.stream().allMatch(READY::equals) ? READY : RESTORING;
-    exchange.json(status.equals(READY) ? 200 : 503, new Health(status, gateway, scheduler));
   }
 
   private void metrics(Exchange exchange) {

@@ -1,67 +1,84 @@
 package dev.berth.gateway.view;
 
-import dev.berth.avro.LogChunk;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSurvey;
-import dev.berth.schemas.wire.Topic;
-import dev.berth.schemas.wire.Topics;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.avro.specific.SpecificRecord;
-import org.apache.kafka.common.TopicPartition;
+import dev.berth.kafka.TopicSurveyor;
+import dev.berth.schemas.SetupException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Events, rejections and output, in a fixed amount of memory however long their topics are. */
+/**
+ * Events, rejections and output. Offsets mean something else once one of their topics has been made
+ * again or given more partitions, so then everything is opened anew.
+ */
 public final class History implements AutoCloseable {
-  private static final long EVENTS_BYTES = 24 << 20;
-  private static final long REJECTIONS_BYTES = 8 << 20;
-  private static final long OUTPUT_BYTES = 32 << 20;
+  private static final Logger LOG = LoggerFactory.getLogger(History.class);
+  private static final long LOOK_EVERY_MS = 3_000;
+  private static final Duration LOOK_TIMEOUT = Duration.ofSeconds(5);
 
-  private final Connection connection;
-  private final TopicSurvey survey;
-  private final Map<TopicPartition, RecentRecords> tailed = new HashMap<>();
-  private final Archive archive;
-  private final EventLog events;
-  private final RejectionLog rejections;
-  private final TopicLog<LogChunk> output;
-  private final Tailer tailer;
+  private final TopicSurveyor surveyor;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(History::daemon);
+  private TopicSurvey survey;
+  private volatile OpenHistory open;
 
   public History(Connection connection, TopicSurvey survey) {
-    this.connection = connection;
     this.survey = survey;
-    Topics topics = connection.topics();
-    archive = new Archive(connection);
-    try {
-      events = new EventLog(open(topics.events(), EVENTS_BYTES));
-      rejections = new RejectionLog(open(topics.rejections(), REJECTIONS_BYTES));
-      output = open(topics.logs(), OUTPUT_BYTES);
-      tailer = new Tailer(connection, tailed);
-    } catch (RuntimeException e) {
-      archive.close();
-      throw e;
-    }
-  }
-
-  private <T extends SpecificRecord> TopicLog<T> open(Topic<T> topic, long memoryBytes) {
-    int partitions = survey.get(topic.name()).partitions();
-    return new TopicLog<>(connection, topic, partitions, memoryBytes, archive, tailed);
+    this.open = new OpenHistory(connection, survey);
+    this.surveyor = new TopicSurveyor(connection, connection.admin());
+    var unused =
+        thread.scheduleWithFixedDelay(
+            this::look, LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
   }
 
   public EventLog events() {
-    return events;
+    return open.events();
   }
 
   public RejectionLog rejections() {
-    return rejections;
+    return open.rejections();
   }
 
   public OutputReader output(PoolView pool, TrackedJob job, OutputQuery query)
       throws InterruptedException {
-    return new OutputReader(output, pool, job, query);
+    return open.output(pool, job, query);
+  }
+
+  private void look() {
+    try {
+      TopicSurvey now = surveyor.survey(List.copyOf(survey.found().keySet()), LOOK_TIMEOUT);
+      if (now.found().size() == survey.found().size() && survey.changedIn(now).isPresent()) {
+        replace(new OpenHistory(surveyor.connection(), now));
+        survey = now;
+      }
+    } catch (SetupException e) {
+      LOG.debug("cannot look at the topics; the tailer says so if it matters", e);
+    }
+  }
+
+  private synchronized void replace(OpenHistory next) {
+    open.close();
+    open = next;
+    if (thread.isShutdown()) {
+      next.close();
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "berth-history");
+    thread.setDaemon(true);
+    return thread;
   }
 
   @Override
-  public void close() {
-    tailer.close();
-    archive.close();
+  public synchronized void close() {
+    thread.shutdown();
+    surveyor.admin().close(Duration.ZERO);
+    open.close();
   }
 }

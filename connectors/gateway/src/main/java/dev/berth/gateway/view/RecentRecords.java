@@ -1,5 +1,6 @@
 package dev.berth.gateway.view;
 
+import dev.berth.schemas.UnreachableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
@@ -17,6 +18,7 @@ final class RecentRecords {
   private long bytes;
   private long start;
   private volatile long end;
+  private volatile boolean retired;
 
   RecentRecords(long maxBytes) {
     this.maxBytes = maxBytes;
@@ -68,7 +70,17 @@ final class RecentRecords {
   }
 
   boolean awaitBeyond(long offset, long timeoutMs) throws InterruptedException {
-    return grown.await(() -> end > offset, timeoutMs);
+    boolean reached = grown.await(() -> retired || end > offset, timeoutMs);
+    if (retired) {
+      throw new UnreachableException("the gateway has opened this topic anew; try again", null);
+    }
+    return reached;
+  }
+
+  /** No more will be added, so readers that wait must not go on waiting. */
+  void retire() {
+    retired = true;
+    grown.raise();
   }
 
   static int bytesOf(ConsumerRecord<String, byte[]> record) {
