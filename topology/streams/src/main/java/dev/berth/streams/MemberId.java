@@ -1,6 +1,5 @@
 package dev.berth.streams;
 
-import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,10 +36,7 @@ final class MemberId {
       }
       return Files.readString(file).strip();
     } catch (IOException e) {
-      throw new SetupException(
-          "cannot keep the scheduler's data in %s (%s); choose a directory that you can write to"
-              .formatted(dataDir, e.getClass().getSimpleName()),
-          e);
+      throw DataDirectory.unusable(dataDir, e);
     }
   }
 
@@ -52,7 +48,9 @@ final class MemberId {
   }
 
   private static void write(Path file, String text) throws IOException {
-    Path fresh = Files.createTempFile(file.toAbsolutePath().getParent(), "fresh", null);
+    Path fresh =
+        Files.createTempFile(
+            file.toAbsolutePath().getParent(), file.getFileName().toString(), null);
     Files.move(Files.writeString(fresh, text), file, StandardCopyOption.ATOMIC_MOVE);
   }
 }

@@ -4,7 +4,6 @@ import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.SetupException;
 import java.time.Duration;
-import java.util.Properties;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.CloseOptions;
@@ -24,13 +23,18 @@ record StreamsRun(TopicSurvey topics, KafkaStreams streams, Supervisor superviso
     Admin admin = connection.admin();
     try {
       Layout layout = new StateCheck(connection, admin, topics).run();
-      Properties config = StreamsSettings.of(connection, settings, layout.partitions(), admin);
+      String group = connection.topics().schedulerGroup();
       KafkaStreams streams =
-          new KafkaStreams(
-              SchedulerTopology.of(installation, layout), config, installation.clients());
+          DataDirectory.keepingPrivate(
+              settings.dataDir(),
+              group,
+              () ->
+                  new KafkaStreams(
+                      SchedulerTopology.of(installation, layout),
+                      StreamsSettings.of(connection, settings, layout.partitions(), admin),
+                      installation.clients()));
       Supervisor supervisor = new Supervisor();
-      Fencer fencer =
-          new Fencer(admin, connection.topics().schedulerGroup(), supervisor::rebalancing);
+      Fencer fencer = new Fencer(admin, group, supervisor::rebalancing);
       streams.setUncaughtExceptionHandler(supervisor);
       streams.setGlobalStateRestoreListener(supervisor);
       streams.setStandbyUpdateListener(new Rehearsal(installation.formats()));

@@ -3,11 +3,7 @@ package dev.berth.cli.daemons;
 import static java.nio.file.attribute.PosixFilePermissions.fromString;
 
 import dev.berth.cli.terminal.Failure;
-import dev.berth.kafka.Connection;
 import dev.berth.schemas.PrivateFiles;
-import dev.berth.streams.Scheduler;
-import dev.berth.streams.SchedulerSettings;
-import dev.berth.streams.StreamsSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +21,6 @@ final class DataModes {
   private static final String WITHOUT_TASKS =
       "agent|kafka|scheduler|server|dev\\.lock|(endpoints\\.json|round)(\\.new)?";
   private static final Pattern HOME = Pattern.compile(WITHOUT_TASKS + "|agents|host-agent");
-  private static final Pattern SCHEDULER = Pattern.compile("(member-id|place).*|.*\\.scheduler");
   private static final Pattern AGENT = Pattern.compile("attempts|lock|(lease|node\\.json).*");
   private static final Pattern ANYTHING = Pattern.compile(".*", Pattern.DOTALL);
   private static final Set<PosixFilePermission> PRIVATE = fromString("rwx------");
@@ -69,37 +64,6 @@ final class DataModes {
         Files.setPosixFilePermissions(data, PASSABLE);
       }
     } catch (IOException e) {
-      throw unusable(data, e);
-    }
-  }
-
-  /**
-   * Kafka Streams opens its directory and the application's below it to the group as it starts, so
-   * the stores are closed before that, and those two after it.
-   */
-  static Scheduler startScheduler(Connection connection, SchedulerSettings settings) {
-    Path data = settings.dataDir();
-    Path stores = data.resolve(StreamsSettings.applicationId(connection));
-    Scheduler scheduler = null;
-    try {
-      PrivateFiles.dataDirectory(data, SCHEDULER);
-      for (Path entry : entries(PrivateFiles.directory(stores))) {
-        PrivateFiles.restrict(entry);
-      }
-      Object mode = Files.getAttribute(data, "unix:mode");
-      try {
-        scheduler = Scheduler.start(connection, settings);
-        return scheduler;
-      } finally {
-        PrivateFiles.restrict(stores);
-        if (!mode.equals(Files.getAttribute(data, "unix:mode"))) {
-          Files.setAttribute(data, "unix:mode", mode);
-        }
-      }
-    } catch (IOException e) {
-      if (scheduler != null) {
-        scheduler.close();
-      }
       throw unusable(data, e);
     }
   }

@@ -73,7 +73,7 @@ record DevCluster(
     Gateway gateway;
     try {
       SchedulerSettings settings = new SchedulerSettings(directory.part("scheduler"), count, 1, 0);
-      scheduler = parts.add(DataModes.startScheduler(connection, settings));
+      scheduler = parts.add(Scheduler.start(connection, settings));
       GatewaySettings door = GatewaySettings.loopback(connection, port).withLocalUsers(localUsers);
       gateway = parts.add(Gateway.start(Parts.beside(scheduler, door)));
     } finally {

@@ -133,7 +133,7 @@ public final class ServerCommand implements Runnable {
     if (data.startsWith(DevDirectory.DEFAULT)) {
       DataModes.closeHome(Path.of(DevDirectory.DEFAULT), false);
     }
-    Scheduler scheduler = parts.add(DataModes.startScheduler(connection, settings));
+    Scheduler scheduler = parts.add(Scheduler.start(connection, settings));
     parts.watch(scheduler);
     if (partitions != null && partitions != scheduler.partitions()) {
       Say.warning(

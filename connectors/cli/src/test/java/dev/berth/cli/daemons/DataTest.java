@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.cli.testing.Dev;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
+import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -90,7 +91,7 @@ class DataTest {
 
     DataModes.closeHome(project, false);
     DataModes.closeAgent(project);
-    DataModes.startScheduler(connection("modes"), new SchedulerSettings(project, 1, 1, 0)).close();
+    Scheduler.start(connection("modes"), new SchedulerSettings(project, 1, 1, 0)).close();
 
     assertThat(List.of(mode(project), mode(sources))).containsOnly(OPEN);
     assertThat(mode(store.resolve(".."))).isEqualTo(PRIVATE);
