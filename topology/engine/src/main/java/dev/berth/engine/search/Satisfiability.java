@@ -86,8 +86,9 @@ public final class Satisfiability {
     if (fitsEmpty(job, kind, Node::open)) {
       return Fit.FITS;
     }
-    boolean anyDraining = pool.cluster.nodes.values().stream().anyMatch(node -> node.draining);
-    return anyDraining && fitsEmpty(job, kind, node -> !node.lost)
+    boolean anyClosed =
+        pool.cluster.nodes.values().stream().anyMatch(node -> !node.lost && !node.open());
+    return anyClosed && fitsEmpty(job, kind, node -> !node.lost)
         ? Fit.ONLY_DRAINING
         : Fit.UNSATISFIABLE;
   }
