@@ -29,6 +29,9 @@ import org.slf4j.LoggerFactory;
 final class Pools {
   private static final Logger LOG = LoggerFactory.getLogger(Pools.class);
 
+  /** A transaction that lasts 10 s is aborted, and would then be tried again for ever. */
+  private static final long QUESTIONS_MS_PER_COMMIT = 3_000;
+
   private final Installation installation;
   private final PartitionStores stores;
   private final Sinks sinks;
@@ -37,6 +40,8 @@ final class Pools {
 
   /** The users' commands that each pool has had since the last commit. */
   private final Map<String, List<Input.Id>> uncommitted = new HashMap<>();
+
+  private long questionsMs;
 
   Pools(Installation installation, PartitionStores stores, Sinks sinks, Vitals.Report report) {
     this.installation = installation;
@@ -88,17 +93,37 @@ final class Pools {
     HostedPool pool =
         hosted.computeIfAbsent(
             name, unused -> new HostedPool(name, false, stores, sinks, installation));
+    if (command.getWhy() != null || command.getDryRun()) {
+      ask(pool, input, command, timeMs);
+      return;
+    }
     if (command.getTick() != null) {
       pool.ticked(command.getTick(), timeMs, nowMs);
-    } else if (command.getWhy() != null || command.getDryRun()) {
-      // The answer must take in the commands before it, which may still await their pass.
-      guard(name, uncommittedOf(name), () -> pool.pass(deadlineNs()));
     }
     List<Input.Id> suspects = command.getTick() == null ? List.of(input.id()) : List.of();
     guard(name, suspects, () -> pool.apply(command, timeMs));
     if (fromUser) {
       uncommitted.computeIfAbsent(name, unused -> new ArrayList<>()).add(input.id());
     }
+  }
+
+  /** An engine bounds its own questions, but not their passes, nor those of the other pools. */
+  private void ask(HostedPool pool, Input input, Command question, long timeMs) {
+    if (questionsMs >= QUESTIONS_MS_PER_COMMIT) {
+      Admission.cutEchoes(question);
+      Admission.refuse(
+          question,
+          Refusal.limit("the scheduler is busy with other questions; ask again in a moment"),
+          timeMs,
+          sinks);
+      return;
+    }
+    String name = question.getPool();
+    long startMs = installation.clock().millis();
+    // The answer must take in the commands before it, which may still await their pass.
+    guard(name, uncommittedOf(name), () -> pool.pass(deadlineNs()));
+    guard(name, List.of(input.id()), () -> pool.apply(question, timeMs));
+    questionsMs += installation.clock().millis() - startMs;
   }
 
   private Optional<String> obstacle(String name, Input input) {
@@ -150,6 +175,7 @@ final class Pools {
   long tick(long nowMs) {
     forEach(pool -> pool.tick(nowMs));
     uncommitted.clear();
+    questionsMs = 0;
     return hosted.values().stream().mapToLong(HostedPool::nextWorkMs).min().orElse(Long.MAX_VALUE);
   }
 
