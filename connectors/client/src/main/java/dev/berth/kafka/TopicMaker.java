@@ -20,12 +20,14 @@ import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +39,7 @@ record TopicMaker(Connection connection, Admin admin) {
   /** Gives a topic these settings, or if the second is true only asks whether that would work. */
   private interface Request extends BiFunction<Map<String, String>, Boolean, Future<?>> {}
 
-  private record Defaults(int replicas, int minInSync) {}
+  private record Copies(int replicas, int minInSync) {}
 
   /**
    * Creates topics, unless someone else just has. Returns those that now exist.
@@ -45,19 +47,48 @@ record TopicMaker(Connection connection, Admin admin) {
    * @param replication 0 or less for three, or as many as there are brokers
    */
   List<String> create(List<String> names, int partitions, int replication, int brokers) {
-    Defaults defaults = defaults(names.get(0));
+    return create(names, partitions, copies(names.get(0), replication, brokers));
+  }
+
+  /** Deletes a topic and creates it at once. Returns false if the ACLs forbid that. */
+  boolean remake(FoundTopic topic, int partitions, int replication, int brokers) {
+    // A trial needs a name that is free.
+    Copies copies = copies(topic.name() + "-trial", replication, brokers);
+    try {
+      // By its id, so that one which another scheduler has just made is left alone.
+      Failures.awaitUnless(
+          connection,
+          admin.deleteTopics(TopicCollection.ofTopicIds(List.of(topic.id()))).all(),
+          cause -> cause instanceof UnknownTopicIdException);
+    } catch (SetupException e) {
+      if (e.getCause() instanceof AuthorizationException) {
+        return false;
+      }
+      throw e;
+    }
+    create(List.of(topic.name()), partitions, copies);
+    return true;
+  }
+
+  private Copies copies(String freeName, int replication, int brokers) {
+    Copies defaults = defaults(freeName);
     int replicas =
         replication > 0
             ? Math.min(replication, Short.MAX_VALUE)
-            : Math.max(defaults.replicas(), safeReplicas(names.get(0), brokers));
+            : Math.max(defaults.replicas(), safeReplicas(freeName, brokers));
+    return new Copies(replicas, minInSync(replicas, defaults.minInSync()));
+  }
+
+  private List<String> create(List<String> names, int partitions, Copies copies) {
     Map<TopicPolicy, Runnable> underWay = new LinkedHashMap<>();
     for (String name : names) {
       TopicPolicy policy = new TopicPolicy(connection.topics(), name);
       int count = policy.optional() ? 1 : partitions;
       Request request =
           (settings, trial) ->
-              create(new NewTopic(name, count, (short) replicas).configs(settings), trial).all();
-      underWay.put(policy, begin(policy, minInSync(replicas, defaults.minInSync()), request));
+              create(new NewTopic(name, count, (short) copies.replicas()).configs(settings), trial)
+                  .all();
+      underWay.put(policy, begin(policy, copies.minInSync(), request));
     }
     List<String> made = new ArrayList<>(names);
     for (Map.Entry<TopicPolicy, Runnable> creation : underWay.entrySet()) {
@@ -163,17 +194,17 @@ record TopicMaker(Connection connection, Admin admin) {
   }
 
   /** A cluster that asks for more than Berth does gets it. */
-  private Defaults defaults(String name) {
+  private Copies defaults(String name) {
     CreateTopicsResult trial = create(new NewTopic(name, Optional.of(1), Optional.empty()), true);
     try {
       ConfigEntry minInSync =
           Failures.await(connection, trial.config(name)).get(TopicPolicy.MIN_IN_SYNC);
-      return new Defaults(
+      return new Copies(
           Failures.await(connection, trial.replicationFactor(name)),
           minInSync == null ? 1 : Integer.parseInt(minInSync.value()));
     } catch (SetupException e) {
       // The real request will meet the same refusal if it matters.
-      return new Defaults(1, 1);
+      return new Copies(1, 1);
     }
   }
 

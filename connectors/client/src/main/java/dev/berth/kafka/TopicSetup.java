@@ -20,6 +20,8 @@ public final class TopicSetup implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final Duration SPREAD_TIMEOUT = Duration.ofSeconds(10);
 
+  private static final int REMAKE_TRIES = 5;
+
   private final Connection connection;
   private final Topics topics;
   private final Admin admin;
@@ -71,6 +73,7 @@ public final class TopicSetup implements AutoCloseable {
       List<String> made = maker.create(missing, count, replication, survey.brokers());
       survey = await(later -> missing(later, made).isEmpty());
     }
+    survey = remakeHeartbeats(maker, survey, count, replication);
     List<String> adopted = new ArrayList<>();
     for (FoundTopic topic : survey.found().values()) {
       if (needsAdopting(topic, count) && maker.adopt(topic, count)) {
@@ -103,10 +106,34 @@ public final class TopicSetup implements AutoCloseable {
     return surveyor.survey(names, timeout);
   }
 
+  /**
+   * Agents write all the time, so a broker that makes topics on first use may be quicker than we
+   * are, and give this one too many partitions. Agents repeat whatever was in it.
+   */
+  private TopicSurvey remakeHeartbeats(
+      TopicMaker maker, TopicSurvey first, int count, int replication) {
+    String name = topics.heartbeats().name();
+    TopicSurvey survey = first;
+    for (int tries = 0; tries < REMAKE_TRIES; tries++) {
+      FoundTopic found = survey.found().get(name);
+      if (found == null
+          || !found.bare()
+          || found.partitions() <= count
+          || !maker.remake(found, count, replication, survey.brokers())) {
+        break;
+      }
+      survey =
+          await(
+              later -> later.found().containsKey(name) && !later.get(name).id().equals(found.id()));
+    }
+    return survey;
+  }
+
   /** One that an operator made with no settings, and that works, keeps its retention. */
   private boolean needsAdopting(FoundTopic topic, int count) {
     FoundTopic before = prepared.get(topic.name());
     return topic.bare()
+        && !(new TopicPolicy(topics, topic.name()).holdsPools() && topic.partitions() > count)
         && ((before != null && !before.id().equals(topic.id()))
             || lacksPartitions(topic, count)
             || new TopicPolicy(topics, topic.name()).fault(topic.settings()).isPresent());

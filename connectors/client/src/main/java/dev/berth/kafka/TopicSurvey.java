@@ -74,7 +74,8 @@ public record TopicSurvey(Topics topics, Map<String, FoundTopic> found, int brok
     return Optional.of(
         ("the input topics and the state need equal numbers of partitions, %d here, found %s;"
                 + " delete the topics named, which drops only unread commands, and Berth makes"
-                + " them again (in `berth dev`, pass --remake-inputs)")
+                + " them again (if brokers create topics, stop their writers first; in `berth dev`,"
+                + " pass --remake-inputs)")
             .formatted(count, String.join(", ", others)));
   }
 

@@ -125,6 +125,15 @@ class TopicSetupTest {
     assertThat(survey.get(topics.events().name()).bare()).isTrue();
   }
 
+  @Test
+  void heartbeatsThatABrokerMadeWithTooManyPartitionsAreMadeAgain() {
+    createByHand(topics.updates(), 2, Map.of());
+    createWith(topics.heartbeats().name(), 6, Map.of());
+
+    assertThat(TopicSetup.create(connection, 2, 0)).isEqualTo(2);
+    assertThat(survey().get(topics.heartbeats().name()).partitions()).isEqualTo(2);
+  }
+
   private TopicSurvey survey() {
     try (TopicSetup setup = new TopicSetup(connection)) {
       return setup.survey(Fixture.PATIENCE);

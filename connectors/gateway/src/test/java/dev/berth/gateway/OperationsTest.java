@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.avro.JobState;
 import dev.berth.gateway.testing.Answer;
+import dev.berth.gateway.testing.Cluster;
 import dev.berth.gateway.testing.Http;
 import dev.berth.gateway.testing.Programs;
 import dev.berth.gateway.testing.Samples;
@@ -72,6 +73,20 @@ class OperationsTest {
     SCHEDULER.set("ready");
     assertThat(http.json("/healthz"))
         .hasToString("{\"status\":\"ready\",\"gateway\":\"ready\",\"scheduler\":\"ready\"}");
+  }
+
+  @Test
+  void aGatewayAloneIsReadyOnlyWhileASchedulerAnswers() {
+    assertThat(Staged.HTTP.json("/healthz").toString())
+        .contains("degraded", "no scheduler answers");
+    Staged.soon()
+        .until(
+            () ->
+                new Http(Cluster.OPEN.url())
+                    .json("/healthz")
+                    .path("status")
+                    .asText()
+                    .equals("ready"));
   }
 
   @Test

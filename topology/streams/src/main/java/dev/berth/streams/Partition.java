@@ -33,6 +33,7 @@ final class Partition {
   private final int partitions;
   private final String heartbeatsTopic;
   private final PartitionStores stores;
+  private final CopyBack copyBack;
   private final OutputMarks marks;
   private final Sinks sinks;
   private final AppliedOffsets applied;
@@ -47,6 +48,7 @@ final class Partition {
       Layout layout,
       ProcessorContext<Address, byte[]> context,
       PartitionStores stores,
+      CopyBack copyBack,
       Vitals.Report report) {
     this.formats = installation.formats();
     this.meters = installation.meters();
@@ -56,6 +58,7 @@ final class Partition {
     this.partitions = layout.partitions();
     this.heartbeatsTopic = formats.topics().heartbeats().name();
     this.stores = stores;
+    this.copyBack = copyBack;
     this.marks = new OutputMarks(stores.own("outputs"), layout);
     this.sinks = new Sinks(context, formats, meters, marks);
     this.applied = new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
@@ -98,6 +101,7 @@ final class Partition {
       marks.placementsRepeated();
     }
     marks.save();
+    copyBack.step();
     // Records that changed nothing, as most heartbeats, would change nothing if read again.
     if (stores.writes() + sinks.writes() > writesSaved) {
       applied.save();
@@ -106,7 +110,8 @@ final class Partition {
     }
     meterParked(parking.records());
 
-    long nextMs = Math.min(moreParked ? nowMs : nextParkingCheckMs(nowMs), pools.tick(nowMs));
+    boolean more = moreParked || copyBack.isUnderWay();
+    long nextMs = Math.min(more ? nowMs : nextParkingCheckMs(nowMs), pools.tick(nowMs));
     report.dueMs = Math.min(Math.max(nextMs, nowMs), pools.awaitedSinceMs());
     return nextMs;
   }

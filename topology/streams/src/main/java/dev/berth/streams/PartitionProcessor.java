@@ -61,15 +61,25 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
         .anyMatch(pool -> Partitions.ofPool(pool, layout.partitions()) != number)) {
       return refuse(TopicSurvey.grownState(topics));
     }
-    return switch (trust.judge(number, stores.reading(), CommitCount.read(context))) {
+    return switch (trust.judge(
+        number, stores.reading(), CommitCount.read(context), layout.stateIsGone())) {
       case RUN -> {
+        CopyBack copyBack = new CopyBack(stores, layout.stateId());
+        TopicPartition changelog = new TopicPartition(topics.stateChangelog(), number);
+        if (!copyBack.isUnderWay()
+            && installation.clients().isPastTheEnd(changelog, stores.position(changelog))) {
+          yield refuse(StateCheck.cut(topics));
+        }
         installation
             .clients()
             .rewind(
                 topics.inputs().stream()
                     .map(input -> new TopicPartition(input.name(), number))
                     .collect(Collectors.toSet()));
-        yield new Running(context, stores, report);
+        yield new Running(
+            context,
+            new Partition(installation, layout, context, stores, copyBack, report),
+            report);
       }
       case LOST -> refuse(StateCheck.lost(topics));
       case READ_AGAIN -> {
@@ -145,10 +155,9 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
 
-    Running(
-        ProcessorContext<Address, byte[]> context, PartitionStores stores, Vitals.Report report) {
+    Running(ProcessorContext<Address, byte[]> context, Partition partition, Vitals.Report report) {
       this.context = context;
-      this.partition = new Partition(installation, layout, context, stores, report);
+      this.partition = partition;
       this.alarm = new Alarm(context, this::wake);
       this.beforeCommit = context.getStateStore(BeforeCommit.NAME);
       beforeCommit.attach(context, this::settle);

@@ -1,10 +1,14 @@
 package dev.berth.streams;
 
 import dev.berth.engine.io.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
@@ -84,6 +88,28 @@ final class PartitionStores {
   /** Call last in each commit that has written anything. */
   void seal() {
     CommitCount.write(context, seal.save(state::put));
+  }
+
+  /** The changelog's last offset that this copy has, or -1. */
+  long position(TopicPartition changelog) {
+    return Objects.requireNonNullElse(state.committedOffset(changelog), -1L);
+  }
+
+  /** Sends some of the state to the changelog unchanged. Returns the next key, if there is one. */
+  @Nullable String writeAgain(String from, int maxBytes) {
+    List<KeyValue<String, byte[]>> batch = new ArrayList<>();
+    String next;
+    try (KeyValueIterator<String, byte[]> rest = state.range(from, null)) {
+      for (int bytes = 0; bytes < maxBytes && rest.hasNext(); ) {
+        KeyValue<String, byte[]> entry = rest.next();
+        batch.add(entry);
+        bytes += entry.key.length() + entry.value.length;
+      }
+      next = rest.hasNext() ? rest.peekNextKey() : null;
+    }
+    state.putAll(batch);
+    writes += batch.size();
+    return next;
   }
 
   long writes() {

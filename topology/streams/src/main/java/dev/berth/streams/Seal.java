@@ -31,7 +31,8 @@ final class Seal {
    * @param commits how many commits the state has had; 0 if it is empty or has no seal yet
    * @param whole whether the partition's own entries match the seal, and there is one if needed
    */
-  record Reading(long commits, boolean whole, Set<String> damagedPools, long checksum) {}
+  record Reading(
+      long commits, boolean whole, boolean hasPools, Set<String> damagedPools, long checksum) {}
 
   /** By a hash of the key. Holding them saves a read of the store for each write. */
   private final Map<Long, Integer> checksums = new HashMap<>();
@@ -69,7 +70,11 @@ final class Seal {
     }
     long checksum = sums.values().stream().mapToLong(Long::longValue).sum();
     return new Reading(
-        commits, commits > 0 ? sum(OWN) == storedOwnSum : checksums.isEmpty(), damaged, checksum);
+        commits,
+        commits > 0 ? sum(OWN) == storedOwnSum : checksums.isEmpty(),
+        sums.keySet().stream().anyMatch(section -> !section.equals(OWN)),
+        damaged,
+        checksum);
   }
 
   /** Takes in a change. A null value is a deletion. */

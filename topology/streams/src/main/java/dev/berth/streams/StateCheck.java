@@ -32,20 +32,26 @@ record StateCheck(Connection connection, Admin admin, TopicSurvey survey) {
         .formatted(topics.stateChangelog());
   }
 
+  static String cut(Topics topics) {
+    return ("%s has lost its end, though this scheduler's copy is whole; nothing is decided and no"
+            + " task is stopped; delete that topic, and start this scheduler alone to write it again")
+        .formatted(topics.stateChangelog());
+  }
+
   /** Returns the layout to run on, or throws a {@link SetupException}. */
   Layout run() {
     Topics topics = survey.topics();
     // Events first, so that another scheduler's first commit cannot fall between the two.
     long events = total(offsets(topics.events().name(), OffsetSpec.latest()));
     Map<TopicPartition, Long> ends = offsets(topics.stateChangelog(), OffsetSpec.latest());
-    if (events > 0 && total(ends) == 0) {
-      throw new SetupException(lost(topics));
-    }
     // Every partition writes as soon as it runs, so this is rare.
     if (total(ends) > 0 && ends.containsValue(0L)) {
       checkPoolsAreAtHome(ends);
     }
-    return Layout.of(survey, total(offsets(topics.placements().name(), OffsetSpec.earliest())));
+    return Layout.of(
+        survey,
+        events > 0 && total(ends) == 0,
+        total(offsets(topics.placements().name(), OffsetSpec.earliest())));
   }
 
   private void checkPoolsAreAtHome(Map<TopicPartition, Long> ends) {

@@ -1,11 +1,13 @@
 package dev.berth.streams;
 
+import dev.berth.kafka.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -17,6 +19,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.errors.StreamsException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives Kafka Streams its clients, so that a partition has a say in how its thread reads input.
@@ -28,6 +31,7 @@ final class StreamsClients implements KafkaClientSupplier {
   private final Pacer pacer;
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
+  private volatile @Nullable Admin admin;
 
   StreamsClients(Pacer pacer) {
     this.pacer = pacer;
@@ -51,6 +55,19 @@ final class StreamsClients implements KafkaClientSupplier {
         consumer.seek(input, offset);
       }
     }
+  }
+
+  /**
+   * Whether Kafka has lost this offset. Streams takes a copy that is ahead of its log as restored.
+   */
+  boolean isPastTheEnd(TopicPartition partition, long offset) {
+    Admin open = admin;
+    return open != null
+        && offset
+            >= Futures.join(
+                    open.listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition))
+                .offset();
   }
 
   /** Has the thread's next poll throw this for Streams to act on. Returns what undoes it. */
@@ -91,6 +108,8 @@ final class StreamsClients implements KafkaClientSupplier {
 
   @Override
   public Admin getAdmin(Map<String, Object> config) {
-    return Admin.create(config);
+    Admin made = Admin.create(config);
+    admin = made;
+    return made;
   }
 }

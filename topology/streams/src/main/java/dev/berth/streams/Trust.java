@@ -20,12 +20,21 @@ final class Trust {
 
   /**
    * {@code committed} is the number of the last commit by the group's offsets, which are kept apart
-   * from the state. It is 0 if they have expired or been reset.
+   * from the state. It is 0 if they have expired or been reset. If the changelog {@code isGone},
+   * the local copy is all that is left, and is never thrown away.
    */
-  Verdict judge(int partition, Seal.Reading state, long committed) {
-    if (state.whole() && state.damagedPools().isEmpty() && state.commits() == committed) {
+  Verdict judge(int partition, Seal.Reading state, long committed, boolean isGone) {
+    // A partition that has never had any input has no offsets to carry the number.
+    boolean current = state.commits() == committed || (committed == 0 && !state.hasPools());
+    if (current
+        && state.whole()
+        && state.damagedPools().isEmpty()
+        && !(isGone && state.commits() == 0)) {
       doubted.remove(partition);
       return Verdict.RUN;
+    }
+    if (isGone) {
+      return Verdict.LOST;
     }
     if (!state.equals(doubted.put(partition, state))) {
       return Verdict.READ_AGAIN;

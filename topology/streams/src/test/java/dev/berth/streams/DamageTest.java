@@ -82,7 +82,7 @@ class DamageTest {
   }
 
   @Test
-  void aStateThatWasGrownOrDeletedIsRefusedBeforeAnythingIsStopped() {
+  void aStateThatWasGrownIsRefusedBeforeAnythingIsStopped() {
     try (Cluster cluster = new Cluster(1, Map.of())) {
       try (Scheduler unused = cluster.start(dataDir, 0)) {
         place(cluster, "default", "a");
@@ -94,12 +94,31 @@ class DamageTest {
       assertThatThrownBy(() -> cluster.start(dataDir, 0))
           .isInstanceOf(SetupException.class)
           .hasMessageContaining("state-changelog was given more partitions");
-
-      cluster.delete(List.of(cluster.topics.stateChangelog()));
-      assertThatThrownBy(() -> cluster.start(dataDir, 0))
-          .isInstanceOf(SetupException.class)
-          .hasMessageContaining("state-changelog lacks state");
       assertThat(cluster.all(cluster.topics.placements())).hasSize(1);
+    }
+  }
+
+  @Test
+  void aDeletedStateIsWrittenAgainFromAWholeCopyAndOtherwiseRefused() {
+    try (Cluster cluster = new Cluster(1, Map.of())) {
+      try (Scheduler unused = cluster.start(dataDir.resolve("copy"), 0)) {
+        place(cluster, "default", "a");
+      }
+      cluster.delete(List.of(cluster.topics.stateChangelog()));
+
+      try (Scheduler empty = cluster.start(dataDir.resolve("empty"), 0)) {
+        assertThatThrownBy(() -> empty.awaitReady(Cluster.PATIENCE))
+            .hasMessageContaining("state-changelog lacks state");
+      }
+      try (Scheduler unused = cluster.start(dataDir.resolve("copy"), 0)) {
+        assertThat(cluster.ask(Commands.submit("b")).getJobId()).isEqualTo(2);
+      }
+
+      Scheduler fresh = cluster.start(dataDir.resolve("fresh"), 0);
+      assertThat(cluster.ask(Commands.submit("c")).getJobId()).isEqualTo(3);
+      cluster.awaitHealth(fresh, Health.READY);
+      assertThat(cluster.all(cluster.topics.placements()))
+          .allMatch(entry -> entry.value().getTask() != null);
     }
   }
 

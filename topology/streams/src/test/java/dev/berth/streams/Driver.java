@@ -48,7 +48,7 @@ final class Driver implements AutoCloseable {
     installation = Installation.of(formats, meters, () -> now, Engine::open);
     driver =
         new TopologyTestDriver(
-            SchedulerTopology.of(installation, new Layout(1, 1, 1, 1)), config, now);
+            SchedulerTopology.of(installation, new Layout(1, 1, false, 1, 1, 1)), config, now);
     advance(1);
   }
 

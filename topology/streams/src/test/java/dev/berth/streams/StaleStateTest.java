@@ -76,9 +76,15 @@ class StaleStateTest {
   void aCopyThatIsAheadOfARestoredKafkaIsReadAgain() {
     Trust trust = new Trust();
 
-    assertThat(trust.judge(0, new Seal.Reading(9, true, Set.of(), 1), 5))
+    assertThat(trust.judge(0, new Seal.Reading(9, true, true, Set.of(), 1), 5, false))
         .isEqualTo(Trust.Verdict.READ_AGAIN);
-    assertThat(trust.judge(0, new Seal.Reading(5, true, Set.of(), 2), 5))
+    assertThat(trust.judge(0, new Seal.Reading(5, true, true, Set.of(), 2), 5, false))
+        .isEqualTo(Trust.Verdict.RUN);
+  }
+
+  @Test
+  void aPartitionThatHasHadNoInputIsNotReadAgain() {
+    assertThat(new Trust().judge(0, new Seal.Reading(1, true, false, Set.of(), 1), 0, false))
         .isEqualTo(Trust.Verdict.RUN);
   }
 

@@ -37,7 +37,10 @@ public final class Api {
     new JvmMemoryMetrics().bindTo(meters);
 
     routes.add(
-        Route.open("/healthz", new HealthReads(view, schedulerHealth, schedulerProblems)::health));
+        Route.open(
+            "/healthz",
+            new HealthReads(view, schedulerHealth, schedulerProblems, new SchedulerProbe(requester))
+                ::health));
     routes.add(Route.open("/openapi.json", this::openApi));
     routes.add(Route.get("/metrics", this::metrics));
     routes.add(Route.get("/v1/whoami", exchange -> exchange.json(exchange.caller())));

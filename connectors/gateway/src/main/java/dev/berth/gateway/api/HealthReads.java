@@ -13,11 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param scheduler null if this process has none
  */
 record HealthReads(
-    StatusView view, @Nullable Supplier<String> scheduler, Supplier<List<String>> problems) {
+    StatusView view,
+    @Nullable Supplier<String> scheduler,
+    Supplier<List<String>> problems,
+    SchedulerProbe probe) {
   private static final String READY = "ready";
   private static final String DEGRADED = "degraded";
   private static final String RESTORING = "restoring";
   private static final String FAILED = "failed";
+  private static final String UNANSWERED =
+      "no scheduler answers for the pool default, so only reads work; see the schedulers' health";
 
   record Health(
       String status, String gateway, @Nullable String scheduler, @Nullable List<String> problems) {}
@@ -25,14 +30,17 @@ record HealthReads(
   void health(Exchange exchange) {
     String gateway = view.cutOff() ? FAILED : view.caughtUp() ? READY : RESTORING;
     String own = scheduler == null ? null : scheduler.get();
-    List<String> parts = List.of(gateway, own == null ? READY : own.replace("starting", RESTORING));
+    boolean unanswered = own == null && gateway.equals(READY) && !probe.answers();
+    String others = unanswered ? DEGRADED : READY;
+    List<String> parts =
+        List.of(gateway, own == null ? others : own.replace("starting", RESTORING));
     String status =
         Stream.of(FAILED, "blocked", RESTORING, DEGRADED)
             .filter(parts::contains)
             .findFirst()
             .orElse(READY);
-    List<String> lines = problems.get();
-    // A frozen pool is no reason for a load balancer to take the others away too.
+    List<String> lines = unanswered ? List.of(UNANSWERED) : problems.get();
+    // A degraded gateway still serves, so a load balancer should keep it.
     exchange.json(
         status.equals(READY) || status.equals(DEGRADED) ? 200 : 503,
         new Health(status, gateway, own, lines.isEmpty() ? null : lines));
