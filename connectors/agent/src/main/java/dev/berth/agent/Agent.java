@@ -40,7 +40,7 @@ public final class Agent implements AutoCloseable {
 
   private final Deque<AutoCloseable> parts;
   private final AgentThread thread = new AgentThread();
-  private final DataDirectory.Identity identity;
+  private final Identity identity;
   private final Attempts attempts;
   private final Heartbeats heartbeats;
   private final Refusals refusals;
@@ -88,7 +88,7 @@ public final class Agent implements AutoCloseable {
     TaskUser user = TaskUser.of(settings, Host.userId(), environment);
     Shell shell = new Shell(user);
     DataDirectory data =
-        own(DataDirectory.open(settings.dataDir(), settings.pool(), node.name(), user));
+        own(DataDirectory.open(settings, node.name(), user));
     identity = data.identity();
     refusals = new Refusals(identity, settings.heartbeatMs());
     connection.checkReachable();
@@ -106,22 +106,23 @@ public final class Agent implements AutoCloseable {
         new Attempt.Context(launcher, lease, new Endings(settings, data, bootId), bootId);
     TaskEnvironment variables = new TaskEnvironment(environment, settings.passEnv(), user, node);
     Starter starter = new Starter(settings, data, context, shell, variables, ports, probes);
-    attempts = new Attempts(settings, node.name(), starter, ports, shipper, janitor);
+    attempts = new Attempts(settings, data, context, starter, ports, shipper, janitor);
     heartbeats =
         new Heartbeats(
-            Heartbeats.template(settings, node, identity.incarnation(), identity.starts()),
+            Heartbeats.template(settings, node, identity),
             settings.heartbeatMs(),
             attempts,
             ports,
             lease,
             uplink::sendHeartbeat,
             thread);
-    attempts.adopt(data, context, Host.uptimeMs());
+    attempts.adopt(Host.uptimeMs());
     int adopted = attempts.size();
 
     // Before the first heartbeat, so that its refusal is not missed.
     followRejections(connection).awaitCaughtUp(CATCH_UP_TIMEOUT);
     launcher.start((attemptId, line) -> thread.execute(() -> attempts.hear(attemptId, line)));
+    Supervisors.stopStrays(data.attempts(), identity.succeeds(), launcher);
     shipper.start(attemptId -> thread.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
     trimmer.start();
@@ -140,7 +141,7 @@ public final class Agent implements AutoCloseable {
   private static void check(AgentSettings settings, NodeFacts node) {
     try {
       Names.check("pool", settings.pool());
-      NodeCheck.check(Heartbeats.template(settings, node, "unchecked", 0));
+      NodeCheck.check(Heartbeats.template(settings, node, Identity.fresh(settings.pool(), node.name(), null, "")));
     } catch (Refusal refusal) {
       throw new SetupException("bad settings for the agent: " + refusal.getMessage(), refusal);
     }
@@ -187,7 +188,7 @@ public final class Agent implements AutoCloseable {
     return identity.node();
   }
 
-  /** Names the data directory. Placements are made for one incarnation of a node. */
+  /** Names the data directory in its place. Placements are made for one incarnation of a node. */
   public String incarnation() {
     return identity.incarnation();
   }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     thousandths
  * @param runAs the user that tasks run as; only root can name another than itself
  * @param runAsCaller lets an agent that is root, and has no {@code runAs}, run tasks as root
+ * @param besideKafka whether the node's Kafka is copied and restarted with its data directory, so
+ *     that no other agent can have its incarnation
  * @param passEnv names of the agent's own variables that tasks get, beyond the path and locale
  * @param ports a range like {@code 20000-29999}, for named ports and gangs
  * @param heartbeatMs the longest time between heartbeats
@@ -32,6 +34,7 @@ public record AgentSettings(
     Map<String, String> labels,
     @Nullable String runAs,
     boolean runAsCaller,
+    boolean besideKafka,
     List<String> passEnv,
     String ports,
     long heartbeatMs,
@@ -60,6 +63,7 @@ public record AgentSettings(
     private Map<String, String> labels = Map.of();
     private @Nullable String runAs;
     private boolean runAsCaller;
+    private boolean besideKafka;
     private List<String> passEnv = List.of();
     private String ports = "20000-29999";
     private long heartbeatMs = 1_000;
@@ -104,6 +108,11 @@ public record AgentSettings(
 
     public Builder runAsCaller(boolean runAsCaller) {
       this.runAsCaller = runAsCaller;
+      return this;
+    }
+
+    public Builder besideKafka(boolean besideKafka) {
+      this.besideKafka = besideKafka;
       return this;
     }
 
@@ -152,6 +161,7 @@ public record AgentSettings(
           labels,
           runAs,
           runAsCaller,
+          besideKafka,
           passEnv,
           ports,
           heartbeatMs,

@@ -2,9 +2,12 @@ package dev.berth.agent;
 
 import dev.berth.avro.HealthCheck;
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Quantities;
 import dev.berth.schemas.spec.Text;
+import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +36,7 @@ final class Attempt {
 
   private record Health(HealthWatch watch, HealthProbes.Probe probe) {}
 
-  private record Order(AttemptStatus.Cause cause, long graceMs) {}
+  private record Stop(AttemptStatus.Cause cause, long graceMs) {}
 
   private final Context context;
   private final AttemptRecord record;
@@ -41,7 +44,7 @@ final class Attempt {
   private final AttemptStatus status;
   private @Nullable ProcessTree tree;
   private @Nullable Health health;
-  private @Nullable Order order;
+  private @Nullable Stop order;
   private AttemptStatus.@Nullable Cause end;
   private boolean mainIsGone;
   private boolean termSent;
@@ -71,19 +74,67 @@ final class Attempt {
     return attempt;
   }
 
-  /** Takes over what an earlier agent left. Processes from another boot are not looked for. */
+  /** Takes over what an earlier agent left. Processes from another boot or another directory are not looked for. */
   static Attempt adopted(
       Context context, AttemptRecord record, AttemptFiles files, AttemptStatus status, long nowMs) {
     Attempt attempt = new Attempt(context, record, files, status);
     if (status.started() == null) {
       attempt.giveUp(new AttemptStatus.Cause(Outcome.LOST, "the agent stopped while launching it"));
     }
-    if (record.bootId().equals(context.bootId())) {
+    if (record.bootId().equals(context.bootId()) && !status.inherited()) {
       attempt.takeIn(true);
     } else {
       attempt.finish(context.endings().of(record, status, files));
     }
     return attempt;
+  }
+
+  /** One that was closed, as it ended. */
+  static Attempt recalled(Context context, AttemptFiles files) throws IOException {
+    Attempt attempt = new Attempt(context, files.readRecord(), files, files.readStatus());
+    attempt.finish(context.endings().of(attempt.record, attempt.status, files));
+    return attempt;
+  }
+
+  /** With its id, this names the attempt. It is 0 if no placement has said. */
+  long placedMs() {
+    return record.placedMs() != 0 ? record.placedMs() : status.placedMs();
+  }
+
+  /** Whether a placement with this attempt's id is its own, and not that of a namesake. */
+  boolean isPlacedBy(Placement placement) {
+    if (placedMs() != 0 && placement.getPlacedMs() != 0) {
+      return placedMs() == placement.getPlacedMs();
+    }
+    // The scheduler may no longer know the job of an attempt that it gave up long ago.
+    if (placement.getJob().isEmpty()) {
+      return true;
+    }
+    long brokerAheadMs = Math.max(0, context.lease().brokerTimeMs() - System.currentTimeMillis());
+    boolean placedAfterItsExit =
+        status.exitCode() != null
+            && placement.getPlacedMs()
+                > files.lastChangedMs() + brokerAheadMs + Limits.CLOCK_SKEW_MS;
+    return !placedAfterItsExit
+        && record.job().equals(placement.getJob())
+        && record.jobId() == placement.getJobId()
+        && record.instance() == placement.getInstance();
+  }
+
+  /** Takes the time from its own placement, if the first one had none. */
+  void learnPlacedMs(long placedMs) {
+    if (placedMs() == 0 && placedMs != 0) {
+      status.apply("placed " + placedMs);
+      // A status file that is there too early keeps the task from starting.
+      if (hasStarted() || hasEnded()) {
+        files.note("placed " + placedMs);
+      }
+    }
+  }
+
+  /** Whether it may be running yet, and writing output, for the directory that this is a copy of. */
+  boolean mayRunElsewhere() {
+    return status.inherited() && status.exitCode() == null;
   }
 
   AttemptRecord record() {
@@ -124,6 +175,7 @@ final class Attempt {
     }
     TaskReport report = new TaskReport();
     report.setAttemptId(record.attemptId());
+    report.setPlacedMs(placedMs());
     report.setHealthy(!record.checked() || status.healthy());
     report.setPorts(record.ports());
     report.setMessage(end == null ? "" : end.message());
@@ -168,7 +220,7 @@ final class Attempt {
   /** The first cause stands. A later order can only bring the KILL forward. */
   void stop(Outcome outcome, String message, long graceMs) {
     if (order == null || graceMs < order.graceMs()) {
-      order = new Order(new AttemptStatus.Cause(outcome, message), graceMs);
+      order = new Stop(new AttemptStatus.Cause(outcome, message), graceMs);
       dueMs = 0;
     }
   }
@@ -268,7 +320,7 @@ final class Attempt {
   }
 
   private void signal(ProcessTree processes, long nowMs) {
-    Order due = order;
+    Stop due = order;
     if (due != null && nowMs + due.graceMs() < killAtMs) {
       killAtMs = nowMs + due.graceMs();
       if (!mainIsGone) {

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.berth.schemas.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
@@ -111,6 +112,13 @@ record AttemptFiles(long attemptId, Path directory, TaskUser user) {
       // With no start script the task cannot start either.
       removeStartScript();
       return !Files.exists(directory.resolve("status"));
+    }
+  }
+
+  /** The status file is the only one that a supervisor may have left readable. */
+  void restrictStatus() throws IOException {
+    if (Files.exists(directory.resolve("status"))) {
+      PrivateFiles.restrict(directory.resolve("status"));
     }
   }
 

@@ -152,6 +152,7 @@ final class AttemptLog {
     chunk.setJobId(record.jobId());
     chunk.setInstance(record.instance());
     chunk.setAttemptId(record.attemptId());
+    chunk.setPlacedMs(record.placedMs());
     chunk.setStream(stream);
     chunk.setOffset(offset);
     chunk.setData(data);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param mark the value of BERTH_TREE, which the attempt's processes inherit
  * @param memoryBytes the limit, or 0 for none
  * @param checked whether it has a health check
+ * @param placedMs with the id, names the attempt; 0 if the placement did not say
  */
 record AttemptRecord(
     int version,
@@ -27,7 +28,8 @@ record AttemptRecord(
     long memoryBytes,
     boolean checked,
     Map<String, Integer> ports,
-    @Nullable Integer masterPort) {
+    @Nullable Integer masterPort,
+    long placedMs) {
 
   /** As good as for ever, and small enough for a shell to add to. */
   private static final long LONGEST_MS = 1L << 50;
@@ -42,7 +44,7 @@ record AttemptRecord(
         placement.getJob(),
         placement.getJobId(),
         placement.getInstance(),
-        placement.getIncarnation() + "/" + placement.getAttemptId(),
+        placement.getIncarnation() + "/" + placement.getAttemptId() + "/" + placement.getPlacedMs(),
         bootId,
         nowMs,
         task == null ? 0 : bounded(task.getStopGraceMs()),
@@ -50,13 +52,14 @@ record AttemptRecord(
         task == null ? 0 : task.getResources().getOrDefault("memory", 0L),
         task != null && task.getHealth() != null,
         ports,
-        placement.getGang() == null ? null : placement.getGang().getMasterPort());
+        placement.getGang() == null ? null : placement.getGang().getMasterPort(),
+        placement.getPlacedMs());
   }
 
   /** Stands in for a record that a crash left unwritten. It belongs to no job and to no boot. */
   static AttemptRecord unknown(long attemptId) {
     return new AttemptRecord(
-        VersionedJson.VERSION, attemptId, "", 0, 0, "", "", 0, 0, null, 0, false, Map.of(), null);
+        VersionedJson.VERSION, attemptId, "", 0, 0, "", "", 0, 0, null, 0, false, Map.of(), null, 0);
   }
 
   static long bounded(long durationMs) {

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * stopping OUTCOME KILL_UPTIME_MS MESSAGE  by whoever is about to signal it
  * exited CODE                              by the supervisor
  * unstarted OUTCOME MESSAGE                by the agent, in place of `started`
+ * placed PLACED_MS                         by the agent, on learning what attempt.json lacks
+ * inherited                                by an agent that found the directory in a new place
  * closed                                   by the agent, once nothing more is owed to anyone
  * </pre>
  *
@@ -21,7 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class AttemptStatus {
 
   /** A process id names the same process only together with its start time. */
-  record Started(long pid, long startTicks, long supervisorPid) {}
+  record Started(long pid, long startTicks, long supervisorPid) {
+    boolean supervisorLives() {
+      ProcessStat process = ProcessStat.read(supervisorPid);
+      return process != null && process.startTicks() <= startTicks;
+    }
+  }
 
   /** Why the agent ended an attempt. */
   record Cause(Outcome outcome, String message) {}
@@ -32,6 +39,8 @@ final class AttemptStatus {
   private long killAtMs = Long.MAX_VALUE;
   private boolean healthy;
   private boolean trimmed;
+  private long placedMs;
+  private boolean inherited;
   private boolean closed;
 
   void apply(String line) {
@@ -50,6 +59,8 @@ final class AttemptStatus {
         }
         case "exited" -> exitCode = Integer.valueOf(words[1]);
         case "unstarted" -> blame(words[1], words.length > 2 ? line.split(" ", 3)[2] : "");
+        case "placed" -> placedMs = Long.parseLong(words[1]);
+        case "inherited" -> inherited = true;
         case "closed" -> closed = true;
         default -> {}
       }
@@ -87,6 +98,15 @@ final class AttemptStatus {
 
   boolean trimmed() {
     return trimmed;
+  }
+
+  long placedMs() {
+    return placedMs;
+  }
+
+  /** Whether its processes, if any are left, belong to the directory that this is a copy of. */
+  boolean inherited() {
+    return inherited;
   }
 
   boolean closed() {

@@ -1,38 +1,24 @@
 package dev.berth.agent;
 
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
+import dev.berth.schemas.spec.Limits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the node's attempts match its placements, once it has read those to their end. An attempt
- * stays open until it has ended, its placement has gone and its output has been shipped.
+ * Obeys the node's placements, once it has read those to their end. A record that is missing says
+ * nothing, since the topic may be damaged. An attempt stays open until it has ended, its tombstone
+ * has come and its output has been shipped.
  */
 final class Attempts {
   private static final long LONGEST_REST_MS = 40;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
-
-  /** An open attempt, and what is still owed for it. */
-  private static final class Open {
-    final Attempt attempt;
-    final AttemptLog log;
-    boolean wrappedUp;
-    boolean shipped;
-
-    Open(Attempt attempt, AttemptLog log) {
-      this.attempt = attempt;
-      this.log = log;
-    }
-  }
 
   private final AgentSettings settings;
   private final String node;
@@ -41,32 +27,42 @@ final class Attempts {
   private final LogShipper shipper;
   private final Janitor janitor;
   private final ProcessTable processes = new ProcessTable();
-  private final Map<Long, Placed> placements = new HashMap<>();
-  private final Set<Long> unreadable = new HashSet<>();
-  private final Set<Long> touched = new TreeSet<>();
-  private final Map<Long, Open> open = new TreeMap<>();
+  private final DataDirectory data;
+  private final Attempt.Context context;
+  private final ClosedMark closed;
+  private final Answers answers;
+  private final Map<Long, Order> unobeyed = new TreeMap<>();
+  private final Map<Long, OpenAttempt> open = new TreeMap<>();
+  private long lastAttemptId;
   private boolean caughtUp;
   private boolean leaving;
 
   Attempts(
       AgentSettings settings,
-      String node,
+      DataDirectory data,
+      Attempt.Context context,
       Starter starter,
       Ports ports,
       LogShipper shipper,
-      Janitor janitor) {
+      Janitor janitor) throws IOException {
     this.settings = settings;
-    this.node = node;
+    this.node = data.identity().node();
+    this.data = data;
+    this.context = context;
+    this.closed = new ClosedMark(data.closedMark());
+    this.answers = new Answers(data, context, closed);
+    this.lastAttemptId = closed.attemptId();
     this.starter = starter;
     this.ports = ports;
     this.shipper = shipper;
     this.janitor = janitor;
   }
 
-  void adopt(DataDirectory data, Attempt.Context context, long nowMs) throws IOException {
+  void adopt(long nowMs) throws IOException {
     // Every record is read before any is acted on, in case one is of a newer format.
     Map<AttemptFiles, AttemptRecord> left = new HashMap<>();
     for (AttemptFiles files : data.list()) {
+      lastAttemptId = Math.max(lastAttemptId, files.attemptId());
       if (files.readStatus().closed()) {
         janitor.add(files, files.lastChangedMs());
       } else {
@@ -84,46 +80,53 @@ final class Attempts {
     return open.size();
   }
 
-  /** A null placement is a tombstone. */
-  void place(long attemptId, @Nullable Placed placed) {
-    unreadable.remove(attemptId);
-    if (placed == null) {
-      placements.remove(attemptId);
+  /** The highest id that the node has had. */
+  long lastAttemptId() {
+    return lastAttemptId;
+  }
+
+  void receive(long attemptId, Order order) {
+    if (order instanceof Order.Tombstone tombstone && !matters(attemptId, tombstone)) {
+      unobeyed.remove(attemptId);
     } else {
-      placements.put(attemptId, placed);
-    }
-    if (caughtUp) {
-      touched.add(attemptId);
+      unobeyed.put(attemptId, order);
     }
   }
 
-  /** A placement that cannot be decoded is no tombstone, so its attempt is left as it is. */
+  /**
+   * A tombstone from before an attempt's placement is a namesake's. If only a slow clock makes it
+   * seem so, the scheduler writes another for the next complete heartbeat.
+   */
+  private boolean matters(long attemptId, Order.Tombstone tombstone) {
+    OpenAttempt entry = open.get(attemptId);
+    return entry == null
+        ? answers.has(attemptId)
+        : caughtUp || tombstone.timeMs() + Limits.CLOCK_SKEW_MS >= entry.attempt.placedMs();
+  }
+
+  /** A record that cannot be decoded overrides those before it, and orders nothing. */
   void cannotRead(long attemptId) {
-    unreadable.add(attemptId);
+    unobeyed.remove(attemptId);
   }
 
   void forgetPlacements() {
     caughtUp = false;
-    unreadable.clear();
-    placements.clear();
-    touched.clear();
+    unobeyed.clear();
   }
 
   void catchUp() {
     caughtUp = true;
-    touched.addAll(placements.keySet());
-    touched.addAll(open.keySet());
   }
 
   void hear(long attemptId, String statusLine) {
-    Open entry = open.get(attemptId);
+    OpenAttempt entry = open.get(attemptId);
     if (entry != null) {
       entry.attempt.hear(statusLine);
     }
   }
 
   void markShipped(long attemptId) {
-    Open entry = open.get(attemptId);
+    OpenAttempt entry = open.get(attemptId);
     if (entry != null) {
       entry.shipped = true;
     }
@@ -132,7 +135,7 @@ final class Attempts {
   /** Stops every task through no fault of its own, and launches no more. */
   void leave(long longestGraceMs) {
     leaving = true;
-    for (Open entry : open.values()) {
+    for (OpenAttempt entry : open.values()) {
       long graceMs = Math.min(longestGraceMs, entry.attempt.record().stopGraceMs());
       entry.attempt.stop(Outcome.LOST, "its node was shut down", graceMs);
     }
@@ -145,7 +148,7 @@ final class Attempts {
   /** The least that any attempt here allows between heartbeats. */
   long shortestLeaseMs() {
     long shortestMs = Long.MAX_VALUE;
-    for (Open entry : open.values()) {
+    for (OpenAttempt entry : open.values()) {
       Long leaseMs = entry.attempt.record().disconnectAfterMs();
       shortestMs = leaseMs == null ? shortestMs : Math.min(shortestMs, leaseMs);
     }
@@ -164,10 +167,12 @@ final class Attempts {
 
   /** Does all that is due, and gives the time when more will be. */
   long step(long nowMs) {
-    reconcile(nowMs);
+    if (caughtUp) {
+      obey(nowMs);
+    }
     List<Attempt> due = new ArrayList<>();
     long sinceTicks = Long.MAX_VALUE;
-    for (Open entry : open.values()) {
+    for (OpenAttempt entry : open.values()) {
       sinceTicks = Math.min(sinceTicks, entry.attempt.startTicks());
       if (entry.attempt.dueMs() <= nowMs) {
         due.add(entry.attempt);
@@ -178,6 +183,7 @@ final class Attempts {
       due.forEach(attempt -> attempt.advance(processes, nowMs));
     }
     open.values().removeIf(this::settle);
+    closed.save();
     return open.values().stream()
         .mapToLong(entry -> entry.attempt.dueMs())
         .min()
@@ -185,82 +191,108 @@ final class Attempts {
   }
 
   boolean haveNews() {
-    return open.values().stream().anyMatch(entry -> entry.attempt.hasChanged());
+    return answers.haveNews()
+        || open.values().stream().anyMatch(entry -> entry.attempt.hasChanged());
   }
 
   /** What has changed, and as much else as the scope asks for. */
   List<TaskReport> takeReports(Heartbeats.Scope scope) {
-    List<TaskReport> reports = new ArrayList<>();
-    for (Open entry : open.values()) {
-      Attempt attempt = entry.attempt;
-      boolean repeat =
-          attempt.hasEnded()
-              ? scope != Heartbeats.Scope.CHANGES && !isAcknowledged(attempt)
-              : scope == Heartbeats.Scope.COMPLETE;
-      TaskReport report = attempt.hasChanged() || repeat ? attempt.takeReport() : null;
-      if (report != null) {
+    List<TaskReport> reports = answers.take(scope);
+    for (OpenAttempt entry : open.values()) {
+      TaskReport report = entry.takeReport(scope);
+      // Without its time, it would be taken for the namesake that has been declined.
+      if (report != null && (report.getPlacedMs() != 0 || !answers.has(report.getAttemptId()))) {
         reports.add(report);
       }
     }
     return reports;
   }
 
-  private void reconcile(long nowMs) {
+  private void obey(long nowMs) {
     List<Placed> fresh = new ArrayList<>();
-    for (long attemptId : touched) {
-      Placed placed = placements.get(attemptId);
-      Open entry = open.get(attemptId);
-      if (entry == null) {
-        if (placed != null && !leaving) {
-          fresh.add(placed);
-        }
-      } else if (placed == null
-          ? !unreadable.contains(attemptId)
-          : placed.placement().getTask() == null) {
-        entry.attempt.stop(Outcome.STOPPED, "", entry.attempt.record().stopGraceMs());
-      } else if (placed != null) {
-        starter.addHealthCheck(entry.attempt, placed.placement());
-      }
-    }
-    touched.clear();
+    unobeyed.forEach(
+        (attemptId, order) -> {
+          OpenAttempt entry = open.get(attemptId);
+          if (!(order instanceof Placed placed)) {
+            answers.remove(attemptId);
+            if (entry != null) {
+              entry.acknowledged = true;
+              entry.stop();
+            }
+          } else if (entry != null) {
+            obey(entry, placed.placement());
+          } else if (!answers.answerIfOld(placed.placement()) && !leaving) {
+            fresh.add(placed);
+          }
+        });
+    unobeyed.clear();
     if (!fresh.isEmpty()) {
       starter.start(fresh, nowMs).forEach(attempt -> add(attempt, false));
     }
   }
 
+  private void obey(OpenAttempt entry, Placement placement) {
+    entry.placed = entry.attempt.isPlacedBy(placement);
+    if (!entry.placed) {
+      answers.declineNamesake(placement);
+      // A record that is older than the attempt may only be stale, so a tombstone must decide.
+      if (placement.getPlacedMs() > entry.attempt.placedMs()) {
+        entry.stop();
+      }
+      return;
+    }
+    answers.remove(placement.getAttemptId());
+    entry.acknowledged = false;
+    entry.attempt.learnPlacedMs(placement.getPlacedMs());
+    if (placement.getTask() == null) {
+      entry.stop();
+    } else {
+      starter.addHealthCheck(entry.attempt, placement);
+    }
+  }
+
   private void add(Attempt attempt, boolean adopted) {
-    AttemptLog log = new AttemptLog(settings, node, attempt.record(), attempt.files(), adopted);
-    Open entry = new Open(attempt, log);
-    open.put(attempt.record().attemptId(), entry);
+    AttemptRecord record = attempt.record();
+    AttemptLog log = new AttemptLog(settings, node, record, attempt.files(), adopted);
+    OpenAttempt entry = new OpenAttempt(attempt, log, !adopted);
+    open.put(record.attemptId(), entry);
+    lastAttemptId = Math.max(lastAttemptId, record.attemptId());
     if (attempt.hasEnded()) {
       log.end(attempt.hasStarted());
     }
-    if (attempt.record().job().isEmpty()) {
-      entry.shipped = true;
-    } else {
-      shipper.follow(log);
+    // In the same boot, the original of a copy has this output and more.
+    entry.shipped =
+        record.job().isEmpty()
+            || (attempt.mayRunElsewhere() && record.bootId().equals(context.bootId()));
+    ship(entry);
+  }
+
+  /** A copy's last chunk would cut short the log of a task that still runs on the original. */
+  private void ship(OpenAttempt entry) {
+    if (!entry.shipped
+        && !entry.shipping
+        && (entry.acknowledged || !entry.attempt.mayRunElsewhere())) {
+      entry.shipping = true;
+      shipper.follow(entry.log);
     }
   }
 
   /** Wraps up an attempt that has ended, and closes it if nothing more is owed. */
-  private boolean settle(Open entry) {
+  private boolean settle(OpenAttempt entry) {
     Attempt attempt = entry.attempt;
+    ship(entry);
     if (attempt.hasEnded() && !entry.wrappedUp) {
       entry.wrappedUp = true;
       ports.release(attempt.record());
       entry.log.end(attempt.hasStarted());
       shipper.wake();
     }
-    if (!entry.wrappedUp || !entry.shipped || attempt.hasChanged() || !isAcknowledged(attempt)) {
+    if (!entry.wrappedUp || !entry.shipped || attempt.hasChanged() || !entry.acknowledged) {
       return false;
     }
+    closed.raise(attempt);
     attempt.files().note("closed");
     janitor.add(attempt.files(), System.currentTimeMillis());
     return true;
-  }
-
-  private boolean isAcknowledged(Attempt attempt) {
-    long id = attempt.record().attemptId();
-    return caughtUp && !placements.containsKey(id) && !unreadable.contains(id);
   }
 }

@@ -4,17 +4,19 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -23,7 +25,9 @@ import java.util.stream.Stream;
  *
  * <pre>
  * lock          held while an agent runs
- * node.json     whose directory this is
+ * node.json     see {@link Identity}
+ * anchor        empty and never touched again, so that it shows where the directory lives
+ * closed        see {@link ClosedMark}
  * lease         see {@link Lease}
  * attempts/ID/  see {@link AttemptFiles}
  * </pre>
@@ -31,22 +35,19 @@ import java.util.stream.Stream;
 final class DataDirectory implements AutoCloseable {
   static final String ATTEMPT_ID = "0|[1-9][0-9]{0,17}";
 
+  private static final Set<String> OWN_NAMES =
+      Set.of("lock", "node.json", "node.json.new", "anchor", "closed", "lease", "attempts", "lost+found");
+
   /** Closing any channel to a file drops this process's lock on it, so none is opened twice. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
-
-  /**
-   * The content of node.json.
-   *
-   * @param starts how many agents have run here, which keeps heartbeats' numbers rising
-   */
-  record Identity(int version, String pool, String node, String incarnation, long starts) {}
 
   private final Path root;
   private final FileChannel lock;
   private final TaskUser user;
   private final Identity identity;
 
-  private DataDirectory(Path root, FileChannel lock, TaskUser user, String pool, String node)
+  private DataDirectory(
+      Path root, FileChannel lock, TaskUser user, AgentSettings settings, String node)
       throws IOException {
     this.root = root;
     this.lock = lock;
@@ -55,22 +56,22 @@ final class DataDirectory implements AutoCloseable {
       throw inUse(root);
     }
     Files.createDirectories(attempts());
-    Files.setPosixFilePermissions(attempts(), AttemptFiles.PASSABLE);
+    keepPrivate();
     if (user instanceof TaskUser.Other other) {
       other.checkAccess(attempts());
     }
-    this.identity = nextIdentity(pool, node);
-    Path draft = root.resolve("node.json.new");
+    this.identity = nextIdentity(settings, node);
+    Path draft = PrivateFiles.file(root.resolve("node.json.new"));
     Files.writeString(draft, VersionedJson.write(identity));
-    Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-r--r--"));
     force(draft);
     Files.move(draft, root.resolve("node.json"), StandardCopyOption.ATOMIC_MOVE);
     force(root);
   }
 
-  static DataDirectory open(Path path, String pool, String node, TaskUser user) throws IOException {
+  static DataDirectory open(AgentSettings settings, String node, TaskUser user) throws IOException {
+    Path path = settings.dataDir();
     if (!Files.isDirectory(path)) {
-      Files.setPosixFilePermissions(Files.createDirectories(path), AttemptFiles.PASSABLE);
+      Files.createDirectories(path);
     }
     Path root = path.toRealPath();
     if (!HELD.add(root)) {
@@ -79,7 +80,7 @@ final class DataDirectory implements AutoCloseable {
     FileChannel lock = null;
     try {
       lock = FileChannel.open(root.resolve("lock"), Set.of(CREATE, WRITE), AttemptFiles.PRIVATE);
-      return new DataDirectory(root, lock, user, pool, node);
+      return new DataDirectory(root, lock, user, settings, node);
     } catch (IOException | RuntimeException e) {
       if (lock != null) {
         lock.close();
@@ -94,7 +95,31 @@ final class DataDirectory implements AutoCloseable {
         "another agent is using %s; stop it, or choose another data directory".formatted(root));
   }
 
-  private Identity nextIdentity(String pool, String node) throws IOException {
+  /** Tasks of another user may pass through to their own files, and list nothing on the way. */
+  private void keepPrivate() throws IOException {
+    boolean passable = user instanceof TaskUser.Other;
+    Set<PosixFilePermission> rights =
+        passable ? AttemptFiles.PASSABLE : PosixFilePermissions.fromString("rwx------");
+    Files.setPosixFilePermissions(attempts(), rights);
+    // A directory that serves others too is not ours to close, and what we put in it is private.
+    try (Stream<Path> entries = Files.list(root)) {
+      if (Files.getOwner(root).equals(Files.getOwner(root.resolve("lock")))
+          && entries.allMatch(entry -> OWN_NAMES.contains(entry.getFileName().toString()))) {
+        Files.setPosixFilePermissions(root, rights);
+      }
+    }
+    if (passable) {
+      for (AttemptFiles files : list()) {
+        files.restrictStatus();
+      }
+    }
+  }
+
+  /**
+   * A directory that is found in a new place may be a copy, whose original is in use. So it leaves
+   * the processes in its records alone, and becomes an incarnation that succeeds the old one.
+   */
+  private Identity nextIdentity(AgentSettings settings, String node) throws IOException {
     Path file = root.resolve("node.json");
     Identity last = VersionedJson.read(file, Identity.class);
     if (last == null && Files.exists(file)) {
@@ -102,17 +127,46 @@ final class DataDirectory implements AutoCloseable {
           "%s is damaged; remove it, and the node joins again with its tasks counted as lost"
               .formatted(file));
     }
-    if (last != null && pool.equals(last.pool()) && node.equals(last.node())) {
-      return new Identity(VersionedJson.VERSION, pool, node, last.incarnation(), last.starts() + 1);
-    }
-    // A slip in a flag must not stop a node's tasks.
-    if (last != null && list().stream().anyMatch(files -> !files.readStatus().closed())) {
+    String pool = settings.pool();
+    String place = place();
+    List<AttemptFiles> open = list().stream().filter(one -> !one.readStatus().closed()).toList();
+    boolean moved =
+        switch (Supervisors.find(open, attempts(), Host.bootId())) {
+          case HERE -> false;
+          case ELSEWHERE -> true;
+          case NOWHERE -> last != null && last.place() != null && !place.equals(last.place());
+        };
+    boolean renamed = last != null && !(pool.equals(last.pool()) && node.equals(last.node()));
+    if (moved) {
+      open.forEach(files -> files.note(renamed ? "closed" : "inherited"));
+    } else if (last != null && renamed && !open.isEmpty()) {
+      // A slip in a flag must not stop a node's tasks.
       throw new SetupException(
           "%s has tasks of node %s in pool %s, not of %s in %s; use those names, or another data directory"
               .formatted(root, last.node(), last.pool(), node, pool));
     }
-    String incarnation = UUID.randomUUID().toString();
-    return new Identity(VersionedJson.VERSION, pool, node, incarnation, 1);
+    if (last == null || renamed) {
+      return Identity.fresh(pool, node, null, place);
+    }
+    if (!moved || settings.besideKafka()) {
+      return last.restartedIn(place);
+    }
+    Agent.LOG.info(
+        "{} is a copy, or the machine has restarted; this agent takes over node {} once the last one is silent",
+        root,
+        node);
+    return Identity.fresh(pool, node, last.incarnation(), place);
+  }
+
+  /** No copy keeps a file's inode and change time, and a copy of the whole disk has to be booted. */
+  private String place() throws IOException {
+    Path anchor = root.resolve("anchor");
+    if (!Files.exists(anchor)) {
+      Files.createFile(anchor, AttemptFiles.PRIVATE);
+    }
+    Map<String, Object> facts = Files.readAttributes(anchor, "unix:dev,ino,ctime");
+    return "%s %s %s %s"
+        .formatted(Host.bootId(), facts.get("dev"), facts.get("ino"), facts.get("ctime"));
   }
 
   Identity identity() {
@@ -125,6 +179,10 @@ final class DataDirectory implements AutoCloseable {
 
   Path lease() {
     return root.resolve("lease");
+  }
+
+  Path closedMark() {
+    return root.resolve("closed");
   }
 
   AttemptFiles files(long attemptId) {

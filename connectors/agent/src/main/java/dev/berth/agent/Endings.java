@@ -45,9 +45,11 @@ final class Endings {
     if (exitCode == null) {
       return end(
           Outcome.LOST,
-          record.bootId().equals(bootId)
-              ? "its supervisor was killed, so its exit code is not known"
-              : "the node was restarted");
+          !record.bootId().equals(bootId)
+              ? "the node was restarted"
+              : status.inherited()
+                  ? "the agent's data directory was copied or restored"
+                  : "its supervisor was killed, so its exit code is not known");
     }
     if (status.started() == null) {
       return end(

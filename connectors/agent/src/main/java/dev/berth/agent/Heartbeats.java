@@ -70,11 +70,12 @@ final class Heartbeats {
 
   /** What every heartbeat of this agent says. */
   static Heartbeat template(
-      AgentSettings settings, NodeFacts node, String incarnation, long starts) {
+      AgentSettings settings, NodeFacts node, Identity identity) {
     return Heartbeat.newBuilder()
         .setNode(node.name())
-        .setIncarnation(incarnation)
-        .setSequence(starts << SEQUENCE_BITS)
+        .setIncarnation(identity.incarnation())
+        .setSucceeds(Objects.requireNonNullElse(identity.succeeds(), ""))
+        .setSequence(identity.starts() << SEQUENCE_BITS)
         .setAddress(node.address())
         .setVersion(
             Objects.requireNonNullElse(Agent.class.getPackage().getImplementationVersion(), "dev"))
@@ -118,6 +119,7 @@ final class Heartbeats {
     Scope scope = complete ? Scope.COMPLETE : periodic ? Scope.UNACKNOWLEDGED_ENDS : Scope.CHANGES;
     Heartbeat heartbeat =
         Heartbeat.newBuilder(template).setSequence(++sequence).setComplete(complete).build();
+    heartbeat.setLastAttemptId(attempts.lastAttemptId());
     heartbeat.setReports(withinLimit(attempts.takeReports(scope)));
     sending = true;
     sentMs = nowMs;

@@ -60,6 +60,7 @@ final class Launcher implements AutoCloseable {
     for (AttemptRecord attempt : attempts) {
       // The braces make a syntax error of an order that the agent's death cuts short.
       orders.append("{ supervise ").append(attempt.attemptId());
+      orders.append(' ').append(attempt.placedMs());
       orders.append(' ').append(attempt.stopGraceMs());
       orders.append(' ').append(Objects.toString(attempt.disconnectAfterMs(), ""));
       orders.append(" & }\n");

@@ -31,6 +31,7 @@ final class Lease implements AutoCloseable {
   private final NavigableMap<Long, Long> silences = new TreeMap<>();
 
   private long sentMs = NEVER;
+  private long brokerTimeMs;
 
   Lease(Path path, String incarnation, String bootId) throws IOException {
     file = FileChannel.open(path, Set.of(CREATE, WRITE), AttemptFiles.PRIVATE);
@@ -44,11 +45,17 @@ final class Lease implements AutoCloseable {
   }
 
   void renew(long sentMs, long acknowledgedMs, long brokerTimeMs) throws IOException {
+    this.brokerTimeMs = brokerTimeMs;
     file.write(ByteBuffer.wrap((holder + sentMs + "\n").getBytes(UTF_8)), 0);
     long silenceMs = acknowledgedMs - this.sentMs;
     silences.headMap(silenceMs, true).clear();
     silences.put(silenceMs, brokerTimeMs);
     this.sentMs = sentMs;
+  }
+
+  /** The broker's time of the last acknowledged heartbeat, or 0 before the first. */
+  long brokerTimeMs() {
+    return brokerTimeMs;
   }
 
   boolean hasLapsed(long lengthMs, long nowMs) {

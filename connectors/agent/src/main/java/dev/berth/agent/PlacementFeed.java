@@ -11,19 +11,18 @@ import dev.berth.schemas.wire.Keys;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** Hands this incarnation's placements to the agent's thread, a whole poll at a time. */
 final class PlacementFeed implements Listener<Placement> {
-  private final DataDirectory.Identity identity;
+  private final Identity identity;
   private final String keyPrefix;
   private final Executor agentThread;
   private final Attempts attempts;
   private final Refusals refusals;
-  private Map<Long, @Nullable Placed> polled = new HashMap<>();
+  private Map<Long, Order> polled = new HashMap<>();
 
   PlacementFeed(
-      DataDirectory.Identity identity, Executor agentThread, Attempts attempts, Refusals refusals) {
+      Identity identity, Executor agentThread, Attempts attempts, Refusals refusals) {
     this.identity = identity;
     this.keyPrefix = Keys.placementPrefix(identity.pool(), identity.node());
     this.agentThread = agentThread;
@@ -47,7 +46,7 @@ final class PlacementFeed implements Listener<Placement> {
         || (placement != null && placement.getAttemptId() != Long.parseLong(id))) {
       onUndecodable("placements", entry.partition(), entry.offset(), "its key names no attempt");
     } else if (placement == null) {
-      polled.put(Long.valueOf(id), null);
+      polled.put(Long.valueOf(id), new Order.Tombstone(entry.timestampMs()));
     } else if (placement.getIncarnation().equals(identity.incarnation())) {
       polled.put(Long.valueOf(id), new Placed(placement, entry.timestampMs()));
     }
@@ -67,14 +66,14 @@ final class PlacementFeed implements Listener<Placement> {
     if (polled.isEmpty()) {
       return;
     }
-    Map<Long, @Nullable Placed> batch = polled;
+    Map<Long, Order> batch = polled;
     polled = new HashMap<>();
     agentThread.execute(
         () ->
             batch.forEach(
-                (attemptId, placed) -> {
-                  attempts.place(attemptId, placed);
-                  if (placed != null && placed.placement().getTask() != null) {
+                (attemptId, order) -> {
+                  attempts.receive(attemptId, order);
+                  if (order instanceof Placed placed && placed.placement().getTask() != null) {
                     refusals.clear();
                   }
                 }));

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class ProcessTable {
   static final String MARK = "BERTH_TREE";
 
+  private static final String NO_MARK = "none";
+
   /** Within this time no id is used, freed and used again. */
   private static final long TRUST_MS = 2_000;
 
@@ -73,6 +75,16 @@ final class ProcessTable {
     return byMark.getOrDefault(mark, List.of());
   }
 
+  List<ProcessStat> sessionLeaders() {
+    return byPid.values().stream().filter(process -> process.pid() == process.session()).toList();
+  }
+
+  /** The mark of a process that is not in its parent's session, if it has one. */
+  @Nullable String markOf(ProcessStat process) {
+    String mark = marks.getOrDefault(process, NO_MARK);
+    return mark.equals(NO_MARK) ? null : mark;
+  }
+
   /** Any other process is found through its parent. */
   private boolean isDetached(ProcessStat process) {
     ProcessStat parent = byPid.get(process.parent());
@@ -93,7 +105,7 @@ final class ProcessTable {
     String entries = "\0" + environment + "\0";
     int start = entries.indexOf("\0" + MARK + "=");
     return start < 0
-        ? "none"
+        ? NO_MARK
         : entries.substring(start + MARK.length() + 2, entries.indexOf('\0', start + 1));
   }
 

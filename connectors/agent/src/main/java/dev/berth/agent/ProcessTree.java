@@ -37,8 +37,7 @@ final class ProcessTree {
   }
 
   boolean supervisorLives() {
-    ProcessStat process = ProcessStat.read(main.supervisorPid());
-    return process != null && process.startTicks() <= main.startTicks();
+    return main.supervisorLives();
   }
 
   void update(ProcessTable table) {

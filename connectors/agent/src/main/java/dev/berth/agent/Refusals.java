@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 final class Refusals {
   private static final long REPEAT_MS = 300_000;
 
-  private final DataDirectory.Identity identity;
+  private final Identity identity;
   private final long quietMs;
   private volatile @Nullable String refusal;
   private @Nullable RejectionCode code;
   private long heardMs;
   private long saidMs;
 
-  Refusals(DataDirectory.Identity identity, long heartbeatMs) {
+  Refusals(Identity identity, long heartbeatMs) {
     this.identity = identity;
     this.quietMs = 2 * (Heartbeats.COMPLETE_EVERY_MS + heartbeatMs);
   }

@@ -4,6 +4,7 @@ import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.spec.Limits;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;
@@ -99,6 +100,9 @@ final class Starter {
       if (leaseMs != null && !context.lease().hasHeldSince(placed.timeMs(), leaseMs, nowMs)) {
         return decline(record, files, Outcome.DISCONNECTED, CUT_OFF);
       }
+      if (leaseMs != null && mayBeReplaced(placement)) {
+        return decline(record, files, Outcome.LOST, "the node read its placement too late");
+      }
       if (freeBytes < settings.minFreeBytes()) {
         throw new CannotStart(
             "the node's disk is full: %s is free under %s, and a launch needs %s"
@@ -123,6 +127,12 @@ final class Starter {
     } catch (CannotStart e) {
       return decline(record, files, Outcome.START_FAILED, e.getMessage());
     }
+  }
+
+  /** Once a heartbeat this late has left it out, the order to stop may be all that is unread. */
+  private boolean mayBeReplaced(Placement placement) {
+    return placement.getPlacedMs() != 0
+        && context.lease().brokerTimeMs() - placement.getPlacedMs() >= Limits.LAUNCH_MS;
   }
 
   private Attempt decline(

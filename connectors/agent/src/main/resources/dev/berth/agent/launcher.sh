@@ -9,6 +9,8 @@
 # attempt's start file, which the launcher itself never reads.
 
 umask go-w
+task_umask=$(umask)
+umask 077
 
 # Sets line, parent, group, session and start for the process $1.
 read_stat() {
@@ -63,7 +65,7 @@ signal_tree() {
       kill -s "$1" "${entry#/proc/}"
     fi
   done
-  for entry in $(grep -lsxzF "BERTH_TREE=$incarnation/$id" $others /dev/null); do
+  for entry in $(grep -lsxzF "BERTH_TREE=$incarnation/$id/$placed_ms" $others /dev/null); do
     entry=${entry%/environ}
     kill -s "$1" "${entry#/proc/}"
   done
@@ -113,13 +115,14 @@ become_task() {
   set +C
   echo "$id $started" >&3 2>/dev/null
   exec 3>&-
+  umask "$task_umask"
   start_task
 }
 
-# supervise ATTEMPT GRACE_MS [DISCONNECT_MS]
+# supervise ATTEMPT PLACED_MS GRACE_MS [DISCONNECT_MS]
 supervise() {
   trap : PIPE
-  id=$1 grace_ms=$2 disconnect_ms=$3
+  id=$1 placed_ms=$2 grace_ms=$3 disconnect_ms=$4
   [ -z "$disconnect_ms" ] || { read_stat self && since=$start; }
   become_task &
   pid=$!

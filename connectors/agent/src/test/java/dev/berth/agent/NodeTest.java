@@ -86,8 +86,8 @@ class NodeTest extends OnNode {
     assertThat(node.run(shell("echo accepted"))).isEqualTo("accepted\n");
     assertThat(agent.refusal()).isEmpty();
 
-    DataDirectory.Identity holder =
-        new DataDirectory.Identity(1, "default", node.name, "holder", 1);
+    Identity holder =
+        new Identity(1, "default", node.name, "holder", 1);
     assertThat(new Refusals(holder, 1).concernsUs(conflict("incarnation other is refused")))
         .isFalse();
   }

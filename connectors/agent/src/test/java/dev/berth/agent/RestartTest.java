@@ -87,9 +87,7 @@ class RestartTest extends OnNode {
   void neverLaunchesAnAttemptThatWasRecordedOrClosed() throws IOException {
     node.start();
     long closed = node.place(shell("true"));
-    node.awaitEnd(closed);
-    node.acknowledge(closed);
-    until(() -> Files.readString(node.attempt(closed).resolve("status")).endsWith("closed\n"));
+    node.finish(closed);
     node.closeAgent();
     node.place(node.placement(node.held("echo >>ran", ":")).setAttemptId(closed));
     long recorded = node.place(node.held("echo >>ran", ":"));

@@ -39,6 +39,7 @@ class RunAsTest extends OnNode {
             ../../../lock ../../../node.json; do
           [ -e "$path" ] || echo "missing $path"
           [ -w "$path" ] && echo "may write $path"
+          [ -r "$path" ] && echo "may read $path"
         done
         [ -r ../start ] || echo "may not read its script"
         kill -s 0 $PPID 2>/dev/null || echo "may not signal its supervisor"

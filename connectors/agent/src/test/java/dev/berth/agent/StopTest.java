@@ -114,7 +114,7 @@ class StopTest extends OnNode {
   }
 
   @Test
-  void stopsARunningAttemptThatHasNoPlacement() {
+  void stopsARunningAttemptAtItsTombstone() {
     node.start();
     long id = node.place(node.held("echo $$ >>pids", ":"));
     long pid = node.awaitPids(1).get(0);

@@ -8,11 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.avro.LogStream;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,21 @@ class StoredFormatTest extends OnNode {
     return new ObjectMapper().readTree(fixture.resolve("views.json").toFile());
   }
 
+  private static DataDirectory open(Path path) throws IOException {
+    return DataDirectory.open(AgentSettings.in(path).build(), "n", USER);
+  }
+
+  /** The placement that a recorded attempt had, as a scheduler writes it again. */
+  private Placement.Builder placementOf(long attemptId) throws IOException {
+    AttemptRecord record = new AttemptFiles(attemptId, node.attempt(attemptId), USER).readRecord();
+    return node.placement(TestNode.shell("echo launched"))
+        .setAttemptId(attemptId)
+        .setJob(record.job())
+        .setJobId(record.jobId())
+        .setInstance(record.instance())
+        .setPlacedMs(60_000);
+  }
+
   private void edit(String file, String from, String to) throws IOException {
     Path path = node.data.resolve(file);
     Files.writeString(path, Files.readString(path).replace(from, to));
@@ -54,6 +72,7 @@ class StoredFormatTest extends OnNode {
     for (JsonNode attempt : frozen.get("attempts")) {
       long id = attempt.get("report").get("attemptId").asLong();
       attemptIds.add(id);
+      node.place(placementOf(id));
       assertThatJson(node.awaitEnd(id).toString())
           .when(IGNORING_EXTRA_FIELDS)
           .isEqualTo(attempt.get("report").toString());
@@ -66,6 +85,26 @@ class StoredFormatTest extends OnNode {
         .hasSameElementsAs(attemptIds);
     assertThat(node.heartbeats().get(0).getSequence())
         .isGreaterThanOrEqualTo(frozen.get("firstSequence").asLong());
+  }
+
+  @Test
+  void aReleasedEndIsGivenToNoOtherJobAndToNoLaterPlacement() throws IOException {
+    unpack(FIRST_RELEASE);
+    edit("node.json", "worker", node.name);
+    edit("attempts/14/status", "closed\n", "");
+    Files.setLastModifiedTime(node.attempt(18).resolve("status"), FileTime.fromMillis(1_000));
+    node.start();
+
+    node.place(placementOf(14).setJob("another"));
+    node.place(placementOf(18));
+
+    for (long id : List.of(14L, 18L)) {
+      assertThat(node.awaitEnd(id))
+          .extracting(TaskReport::getOutcome, TaskReport::getPlacedMs)
+          .containsExactly(Outcome.LOST, 60_000L);
+      node.nextHeartbeat(heartbeat -> true);
+      assertThat(node.reports(id)).allMatch(report -> report.getExitCode() == null);
+    }
   }
 
   @Test
@@ -108,15 +147,15 @@ class StoredFormatTest extends OnNode {
   @Test
   void eachDirectoryIsAnIncarnationAndHasOneAgent() throws IOException {
     String first;
-    try (DataDirectory data = DataDirectory.open(node.data, "default", "n", USER);
+    try (DataDirectory data = open(node.data);
         DataDirectory other =
-            DataDirectory.open(node.directory.resolve("other"), "default", "n", USER)) {
+            open(node.directory.resolve("other"))) {
       first = data.identity().incarnation();
       assertThat(other.identity().incarnation()).isNotEqualTo(first);
-      assertThatThrownBy(() -> DataDirectory.open(node.data, "default", "n", USER))
+      assertThatThrownBy(() -> open(node.data))
           .hasMessageContaining("another agent is using");
     }
-    try (DataDirectory again = DataDirectory.open(node.data, "default", "n", USER)) {
+    try (DataDirectory again = open(node.data)) {
       assertThat(again.identity().incarnation()).isEqualTo(first);
     }
   }

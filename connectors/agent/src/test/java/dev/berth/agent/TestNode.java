@@ -1,6 +1,7 @@
 package dev.berth.agent;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.Heartbeat;
@@ -102,7 +103,11 @@ final class TestNode implements AutoCloseable {
   }
 
   Agent start(UnaryOperator<AgentSettings.Builder> change) {
-    agent = Agent.start(KAFKA, change.apply(settings(data, name)).build());
+    return start(KAFKA, change);
+  }
+
+  Agent start(Connection kafka, UnaryOperator<AgentSettings.Builder> change) {
+    agent = Agent.start(kafka, change.apply(settings(data, name)).build());
     incarnation = agent.incarnation();
     return agent;
   }
@@ -130,6 +135,11 @@ final class TestNode implements AutoCloseable {
     processes.add(process);
     incarnation = Objects.requireNonNull(process.inputReader().readLine(), () -> read("agent.log"));
     return process;
+  }
+
+  /** Starts another agent of this name, which the caller closes. */
+  Agent startTwin(Path copy, UnaryOperator<AgentSettings.Builder> change) {
+    return Agent.start(KAFKA, change.apply(settings(copy, name)).build());
   }
 
   void closeAgent() {
@@ -162,6 +172,17 @@ final class TestNode implements AutoCloseable {
 
   void stop(long attemptId) {
     place(placement(null).setAttemptId(attemptId));
+  }
+
+  /** Waits until the attempt is closed, once its end has been acknowledged. */
+  void finish(long attemptId) {
+    awaitEnd(attemptId);
+    acknowledge(attemptId);
+    until(() -> Files.readString(attempt(attemptId).resolve("status")).endsWith("closed\n"));
+  }
+
+  static void execute(String... command) throws IOException, InterruptedException {
+    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
   }
 
   void garble(long attemptId) {
