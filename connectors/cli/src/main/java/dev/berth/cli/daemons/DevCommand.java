@@ -89,7 +89,8 @@ public final class DevCommand implements Callable<Integer> {
             AgentSettings.in(directory.part("agent"))
                 .node("local")
                 .address(DevCluster.LOOPBACK)
-                .runAsCaller(true));
+                .runAsCaller(true)
+                .besideKafka(true));
     try (Parts parts = new Parts()) {
       DataModes.closeHome(data, node.runAs != null);
       parts.add(directory.claim());
