@@ -22,7 +22,7 @@ class Attempt:
     """One run of one instance, in a process group of its own."""
 
     def __init__(self, placement: Record) -> None:
-        self.report: Record = {"attemptId": placement["attemptId"]}
+        self.report: Record = {name: placement[name] for name in ("attemptId", "placedMs")}
         self._process: subprocess.Popen[bytes] | None = None
         self._kill_at: float | None = None
         self._grace_s = 0.0
@@ -115,12 +115,16 @@ class Agent:
     def _obey(self, key: str, placement: Record | None) -> None:
         attempt = self._attempts.get(key)
         if placement is None:
-            # The scheduler has seen the end, so the report need not be repeated any more.
+            # The scheduler has seen the end, or does not know the attempt.
             if attempt is not None:
                 self._attempts.pop(key).kill()
         elif placement["incarnation"] != self._node["incarnation"]:
             return
         elif attempt is None:
+            self._attempts[key] = Attempt(placement)
+        elif placement["placedMs"] != attempt.report["placedMs"]:
+            # Kafka has lost data, and the id has come round again.
+            attempt.kill()
             self._attempts[key] = Attempt(placement)
         elif placement["task"] is None:
             attempt.stop()
