@@ -87,8 +87,7 @@ public final class Agent implements AutoCloseable {
     Ports ports = new Ports(settings.ports(), (settings.pool() + "/" + node.name()).hashCode());
     TaskUser user = TaskUser.of(settings, Host.userId(), environment);
     Shell shell = new Shell(user);
-    DataDirectory data =
-        own(DataDirectory.open(settings, node.name(), user));
+    DataDirectory data = own(DataDirectory.open(settings, node.name(), user));
     identity = data.identity();
     refusals = new Refusals(identity, settings.heartbeatMs());
     connection.checkReachable();
@@ -141,7 +140,9 @@ public final class Agent implements AutoCloseable {
   private static void check(AgentSettings settings, NodeFacts node) {
     try {
       Names.check("pool", settings.pool());
-      NodeCheck.check(Heartbeats.template(settings, node, Identity.fresh(settings.pool(), node.name(), null, "")));
+      NodeCheck.check(
+          Heartbeats.template(
+              settings, node, Identity.fresh(settings.pool(), node.name(), null, "")));
     } catch (Refusal refusal) {
       throw new SetupException("bad settings for the agent: " + refusal.getMessage(), refusal);
     }

@@ -74,7 +74,10 @@ final class Attempt {
     return attempt;
   }
 
-  /** Takes over what an earlier agent left. Processes from another boot or another directory are not looked for. */
+  /**
+   * Takes over what an earlier agent left. Processes from another boot or another directory are not
+   * looked for.
+   */
   static Attempt adopted(
       Context context, AttemptRecord record, AttemptFiles files, AttemptStatus status, long nowMs) {
     Attempt attempt = new Attempt(context, record, files, status);
@@ -132,7 +135,9 @@ final class Attempt {
     }
   }
 
-  /** Whether it may be running yet, and writing output, for the directory that this is a copy of. */
+  /**
+   * Whether it may be running yet, and writing output, for the directory that this is a copy of.
+   */
   boolean mayRunElsewhere() {
     return status.inherited() && status.exitCode() == null;
   }

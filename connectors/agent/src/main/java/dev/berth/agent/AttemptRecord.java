@@ -59,7 +59,21 @@ record AttemptRecord(
   /** Stands in for a record that a crash left unwritten. It belongs to no job and to no boot. */
   static AttemptRecord unknown(long attemptId) {
     return new AttemptRecord(
-        VersionedJson.VERSION, attemptId, "", 0, 0, "", "", 0, 0, null, 0, false, Map.of(), null, 0);
+        VersionedJson.VERSION,
+        attemptId,
+        "",
+        0,
+        0,
+        "",
+        "",
+        0,
+        0,
+        null,
+        0,
+        false,
+        Map.of(),
+        null,
+        0);
   }
 
   static long bounded(long durationMs) {

@@ -44,7 +44,8 @@ final class Attempts {
       Starter starter,
       Ports ports,
       LogShipper shipper,
-      Janitor janitor) throws IOException {
+      Janitor janitor)
+      throws IOException {
     this.settings = settings;
     this.node = data.identity().node();
     this.data = data;

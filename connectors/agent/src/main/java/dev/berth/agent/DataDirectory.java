@@ -36,7 +36,15 @@ final class DataDirectory implements AutoCloseable {
   static final String ATTEMPT_ID = "0|[1-9][0-9]{0,17}";
 
   private static final Set<String> OWN_NAMES =
-      Set.of("lock", "node.json", "node.json.new", "anchor", "closed", "lease", "attempts", "lost+found");
+      Set.of(
+          "lock",
+          "node.json",
+          "node.json.new",
+          "anchor",
+          "closed",
+          "lease",
+          "attempts",
+          "lost+found");
 
   /** Closing any channel to a file drops this process's lock on it, so none is opened twice. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -158,7 +166,9 @@ final class DataDirectory implements AutoCloseable {
     return Identity.fresh(pool, node, last.incarnation(), place);
   }
 
-  /** No copy keeps a file's inode and change time, and a copy of the whole disk has to be booted. */
+  /**
+   * No copy keeps a file's inode and change time, and a copy of the whole disk has to be booted.
+   */
   private String place() throws IOException {
     Path anchor = root.resolve("anchor");
     if (!Files.exists(anchor)) {

@@ -69,8 +69,7 @@ final class Heartbeats {
   }
 
   /** What every heartbeat of this agent says. */
-  static Heartbeat template(
-      AgentSettings settings, NodeFacts node, Identity identity) {
+  static Heartbeat template(AgentSettings settings, NodeFacts node, Identity identity) {
     return Heartbeat.newBuilder()
         .setNode(node.name())
         .setIncarnation(identity.incarnation())

@@ -21,8 +21,7 @@ final class PlacementFeed implements Listener<Placement> {
   private final Refusals refusals;
   private Map<Long, Order> polled = new HashMap<>();
 
-  PlacementFeed(
-      Identity identity, Executor agentThread, Attempts attempts, Refusals refusals) {
+  PlacementFeed(Identity identity, Executor agentThread, Attempts attempts, Refusals refusals) {
     this.identity = identity;
     this.keyPrefix = Keys.placementPrefix(identity.pool(), identity.node());
     this.agentThread = agentThread;

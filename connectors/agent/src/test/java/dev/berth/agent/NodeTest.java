@@ -56,7 +56,7 @@ class NodeTest extends OnNode {
     Ports ports = new Ports("20000-29999", 1);
     int port = IdSet.parse(ports.forGangs()).first();
     AttemptRecord gang =
-        new AttemptRecord(1, 1, "job", 1, 0, "", "", 0, 0, null, 0, false, Map.of(), port);
+        new AttemptRecord(1, 1, "job", 1, 0, "", "", 0, 0, null, 0, false, Map.of(), port, 0);
 
     try (ServerSocket listener = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       assertThat(IdSet.parse(ports.forGangs())).doesNotContain(listener.getLocalPort());
@@ -86,8 +86,7 @@ class NodeTest extends OnNode {
     assertThat(node.run(shell("echo accepted"))).isEqualTo("accepted\n");
     assertThat(agent.refusal()).isEmpty();
 
-    Identity holder =
-        new Identity(1, "default", node.name, "holder", 1);
+    Identity holder = new Identity(1, "default", node.name, "holder", 1, null, null);
     assertThat(new Refusals(holder, 1).concernsUs(conflict("incarnation other is refused")))
         .isFalse();
   }

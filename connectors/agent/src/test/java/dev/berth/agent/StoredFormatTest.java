@@ -148,12 +148,10 @@ class StoredFormatTest extends OnNode {
   void eachDirectoryIsAnIncarnationAndHasOneAgent() throws IOException {
     String first;
     try (DataDirectory data = open(node.data);
-        DataDirectory other =
-            open(node.directory.resolve("other"))) {
+        DataDirectory other = open(node.directory.resolve("other"))) {
       first = data.identity().incarnation();
       assertThat(other.identity().incarnation()).isNotEqualTo(first);
-      assertThatThrownBy(() -> open(node.data))
-          .hasMessageContaining("another agent is using");
+      assertThatThrownBy(() -> open(node.data)).hasMessageContaining("another agent is using");
     }
     try (DataDirectory again = open(node.data)) {
       assertThat(again.identity().incarnation()).isEqualTo(first);

@@ -51,10 +51,7 @@ public final class Heartbeats {
       if (!vacant && !(heir && heartbeat.getComplete() && leases.silenceMs(node) >= patienceMs)) {
         throw Refusal.conflict(
             "another agent holds the name %s, so incarnation %s is refused until that one has been silent for %s"
-                .formatted(
-                    node.name,
-                    heartbeat.getIncarnation(),
-                    Durations.format(patienceMs)));
+                .formatted(node.name, heartbeat.getIncarnation(), Durations.format(patienceMs)));
       }
       reports.handOver(node, heartbeat);
       nodes.dropOrphans(node);

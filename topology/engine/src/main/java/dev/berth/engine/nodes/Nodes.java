@@ -84,7 +84,8 @@ public final class Nodes {
       keepNothingOn(node);
     }
     StoredEntry entry = new StoredEntry();
-    entry.setNode(new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs, node.deaf));
+    entry.setNode(
+        new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs, node.deaf));
     pool.changes.unsavedEntries.put(EntryKeys.node(node.name), entry);
     pool.changes.unpublishedNodes.add(node);
     pool.reconsider();
