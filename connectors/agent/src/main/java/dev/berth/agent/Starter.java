@@ -100,7 +100,7 @@ final class Starter {
       if (leaseMs != null && !context.lease().hasHeldSince(placed.timeMs(), leaseMs, nowMs)) {
         return decline(record, files, Outcome.DISCONNECTED, CUT_OFF);
       }
-      if (leaseMs != null && mayBeReplaced(placement)) {
+      if (leaseMs != null && mayBeReplaced(placed)) {
         return decline(record, files, Outcome.LOST, "the node read its placement too late");
       }
       if (freeBytes < settings.minFreeBytes()) {
@@ -129,10 +129,16 @@ final class Starter {
     }
   }
 
-  /** Once a heartbeat this late has left it out, the order to stop may be all that is unread. */
-  private boolean mayBeReplaced(Placement placement) {
-    return placement.getPlacedMs() != 0
-        && context.lease().brokerTimeMs() - placement.getPlacedMs() >= Limits.LAUNCH_MS;
+  /**
+   * Once a heartbeat this late has left it out, the order to stop may be all that is unread. The
+   * record must be old too, or a scheduler with a slow clock could never have such a task started.
+   */
+  private boolean mayBeReplaced(Placed placed) {
+    long nowMs = context.lease().brokerTimeMs();
+    long placedMs = placed.placement().getPlacedMs();
+    return placedMs != 0
+        && nowMs - placedMs >= Limits.LAUNCH_MS
+        && nowMs - placed.timeMs() >= Limits.ANSWER_MS - Limits.CLOCK_SKEW_MS;
   }
 
   private Attempt decline(

@@ -132,12 +132,28 @@ class NamesakeTest extends OnNode {
     node.nextHeartbeat(heartbeat -> true);
 
     long id =
-        node.place(
+        node.placeAt(
+            System.currentTimeMillis() - 16_000,
             node.placement(node.held("echo $$ >>pids", ":").setOnDisconnect(OnDisconnect.STOP))
                 .setDisconnectAfterMs(600_000L)
                 .setPlacedMs(System.currentTimeMillis() - 60_000));
 
     assertThat(node.awaitEnd(id).getMessage()).contains("too late");
     assertThat(node.read("pids")).isEmpty();
+  }
+
+  @Test
+  void aSchedulerWithASlowClockCanStillHaveItLaunched() {
+    node.start();
+    node.run(shell("true"));
+    node.nextHeartbeat(heartbeat -> true);
+
+    long id =
+        node.place(
+            node.placement(shell("true").setOnDisconnect(OnDisconnect.STOP))
+                .setDisconnectAfterMs(600_000L)
+                .setPlacedMs(System.currentTimeMillis() - 60_000));
+
+    assertThat(node.awaitEnd(id).getExitCode()).isZero();
   }
 }

@@ -42,8 +42,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** A real agent on the real broker, with the test in the scheduler's place. */
 final class TestNode implements AutoCloseable {
   static final String POOL = "default";
+
+  /** Its outputs keep the producer's time, so that a test can write an old record. */
   static final Connection KAFKA =
-      new Connection(SharedKafka.bootstrap(), SharedKafka.registry(), SharedKafka.newPrefix());
+      new Connection(
+          SharedKafka.bootstrap(),
+          SharedKafka.registry(),
+          SharedKafka.newPrefix(),
+          Map.of("topic.message.timestamp.type", "CreateTime"));
 
   private static final int PARTITIONS = TopicSetup.create(KAFKA, 2, 1);
   private static final Producer<String, byte[]> PRODUCER = KAFKA.producer(Map.of());
@@ -167,6 +173,17 @@ final class TestNode implements AutoCloseable {
 
   long place(Placement.Builder placement) {
     sendPlacement(placement.getAttemptId(), placement.build());
+    return placement.getAttemptId();
+  }
+
+  long placeAt(long writtenMs, Placement.Builder placement) {
+    Topic<Placement> topic = KAFKA.topics().placements();
+    String key = Keys.placement(POOL, name, placement.getAttemptId());
+    byte[] value = ValueWriter.register(KAFKA.registry(), topic).write(placement.build());
+    int partition = Partitions.ofNode(name, PARTITIONS);
+    var unused =
+        PRODUCER.send(new ProducerRecord<>(topic.name(), partition, writtenMs, key, value));
+    PRODUCER.flush();
     return placement.getAttemptId();
   }
 

@@ -38,5 +38,8 @@ public final class Limits {
   /** An attempt that its node has not reported this long after its placement may be withdrawn. */
   public static final long LAUNCH_MS = 30_000;
 
+  /** How long an order must have been in Kafka before its node is held not to have read it. */
+  public static final long ANSWER_MS = 20_000;
+
   private Limits() {}
 }

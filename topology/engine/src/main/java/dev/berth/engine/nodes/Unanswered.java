@@ -21,7 +21,6 @@ import java.util.Map;
  * anew.
  */
 public final class Unanswered {
-  private static final long ANSWER_MS = 20_000;
   private static final long TICK_EVERY_MS = 5_000;
 
   /** An order that a complete heartbeat should have answered. */
@@ -75,10 +74,11 @@ public final class Unanswered {
     if (order == null || order.stop != attempt.stopping()) {
       // Giving up comes only after a heartbeat that is past LAUNCH_MS. An agent knows that
       // heartbeat's time, and from then on launches nothing that must never run twice.
-      if (timeMs - attempt.placedMs >= Limits.LAUNCH_MS - (attempt.stopping() ? 0 : ANSWER_MS)) {
+      if (timeMs - attempt.placedMs
+          >= Limits.LAUNCH_MS - (attempt.stopping() ? 0 : Limits.ANSWER_MS)) {
         orders.put(attempt, new Order(attempt.stopping(), pool.sequence));
       }
-    } else if (order.readableSinceMs <= timeMs - ANSWER_MS && !followsGap(timeMs)) {
+    } else if (order.readableSinceMs <= timeMs - Limits.ANSWER_MS && !followsGap(timeMs)) {
       String message = "was not started, as " + attempt.node.name + " does not read its placements";
       nodes.setDeaf(attempt.node, true);
       if (order.stop) {
