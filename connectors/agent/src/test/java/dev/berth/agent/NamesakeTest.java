@@ -127,6 +127,10 @@ class NamesakeTest extends OnNode {
 
   @Test
   void whatMustNeverRunTwiceIsNotLaunchedLate() {
+    try (Agent unused = node.start()) {
+      node.run(shell("true"));
+    }
+    // This one takes over a lease that has held, so it knows of no silence before the record.
     node.start();
     node.run(shell("true"));
     node.nextHeartbeat(heartbeat -> true);
