@@ -2,7 +2,10 @@ package dev.berth.agent;
 
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
+import dev.berth.schemas.PrivateFiles;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,6 +16,7 @@ import java.util.stream.Stream;
  */
 final class AttemptLog {
   private static final int PIECES_AT_ONCE = 4;
+  private static final String DROPPED = "dropped";
 
   /** A stream's length is repeated this often, so that it outlasts the topic's retention. */
   private static final long MARK_EVERY_MS = 600_000;
@@ -115,6 +119,19 @@ final class AttemptLog {
     if (!shipped) {
       savePlace(/* durably= */ false);
     }
+  }
+
+  /** Records that --max-output has cost output that was never sent. */
+  void noteDropped() {
+    try {
+      PrivateFiles.file(files.directory().resolve(DROPPED));
+    } catch (IOException e) {
+      Agent.LOG.debug("cannot note dropped output; readers see the gap all the same", e);
+    }
+  }
+
+  static boolean hasDropped(AttemptFiles files) {
+    return Files.exists(files.directory().resolve(DROPPED));
   }
 
   synchronized void savePlace(boolean durably) {

@@ -65,17 +65,16 @@ final class Endings {
         Outcome.EXITED,
         complaint.startsWith(Host.SHELL + ":") && complaint.endsWith("not found")
             ? complaint
-            : remark(files, exitCode, status.trimmed()));
+            : remark(files, exitCode));
   }
 
-  private String remark(AttemptFiles files, int exitCode, boolean trimmed) {
+  private String remark(AttemptFiles files, int exitCode) {
     if (exitCode != 0 && data.freeBytes() < settings.minFreeBytes()) {
       return "the node's disk is full, with %s free under %s"
           .formatted(bytes(data.freeBytes()), settings.dataDir());
     }
-    long written = Math.max(files.stdout().toFile().length(), files.stderr().toFile().length());
-    return trimmed || written > settings.maxOutputBytes()
-        ? "its output passed %s, so the node dropped the oldest part"
+    return AttemptLog.hasDropped(files)
+        ? "its output passed %s, so the node dropped some that it had not sent"
             .formatted(bytes(settings.maxOutputBytes()))
         : "";
   }

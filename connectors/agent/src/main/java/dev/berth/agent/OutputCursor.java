@@ -38,6 +38,7 @@ final class OutputCursor {
   private long creditedMs;
   private long readableMs;
   private boolean ended;
+  private boolean passedOver;
 
   OutputCursor(Path file, long base, long position, long bytesPerSecond, long nowMs) {
     this.file = file.toFile();
@@ -104,8 +105,14 @@ final class OutputCursor {
   /** Never again reads any but the newest bytes, and gives where in the file those begin. */
   synchronized long keepOnly(long newestBytes) {
     floor = Math.max(floor, size - newestBytes);
+    passedOver |= position < floor;
     position = Math.max(position, floor);
     return floor;
+  }
+
+  /** Whether {@link #keepOnly} has given up bytes that had not been read. */
+  synchronized boolean hasPassedOver() {
+    return passedOver;
   }
 
   synchronized long offset() {

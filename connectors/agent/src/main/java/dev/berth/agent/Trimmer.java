@@ -61,6 +61,9 @@ final class Trimmer implements AutoCloseable {
         if (stream.keptBytes() > maxBytes) {
           // With room to grow, so that a steady writer is not trimmed at every look.
           drop(log, stream, maxBytes - maxBytes / 4);
+          if (stream.hasPassedOver()) {
+            log.noteDropped();
+          }
         }
       }
       if (done) {

@@ -66,6 +66,17 @@ class OutputTest extends OnNode {
   }
 
   @Test
+  void saysNothingOfALimitThatCostNoOutput() throws IOException {
+    node.start(settings -> settings.maxOutputBytes(1 << 20));
+    long id = node.place(node.held("seq 100000", "seq 100000"));
+    until(() -> node.chunks(id).stream().anyMatch(chunk -> text(chunk).endsWith("100000\n")));
+    node.release();
+
+    assertThat(node.awaitEnd(id).getMessage()).isEmpty();
+    assertThat(whole(id)).isEqualTo(numbers(100_000).repeat(2));
+  }
+
+  @Test
   void trimmingLosesNothingThatIsAppendedMeanwhile() throws Exception {
     AttemptLog log = newLog();
     Trimmer trimmer = new Trimmer(100_000, () -> false, Host.require("fallocate", "util-linux"));
