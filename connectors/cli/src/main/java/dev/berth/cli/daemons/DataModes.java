@@ -35,6 +35,7 @@ final class DataModes {
   static void closeHome(Path home, boolean runAs) {
     try {
       if (!Files.isDirectory(home)) {
+        makeWayTo(home);
         PrivateFiles.directory(home);
       }
       if (PrivateFiles.isDedicated(home, home.endsWith(DevDirectory.DEFAULT) ? ANYTHING : HOME)) {
@@ -48,6 +49,10 @@ final class DataModes {
             PrivateFiles.restrict(home.resolve(part));
           }
         }
+        Path agents = home.resolve("agents");
+        if (Files.isDirectory(agents) && PrivateFiles.isDedicated(agents, ANYTHING)) {
+          Files.setPosixFilePermissions(agents, PASSABLE);
+        }
         // Another daemon may have opened the way for its tasks.
         boolean wasPassable = Files.getPosixFilePermissions(home).equals(PASSABLE);
         Files.setPosixFilePermissions(home, runAs || hasAgents || wasPassable ? PASSABLE : PRIVATE);
@@ -60,11 +65,23 @@ final class DataModes {
   /** The agent closes what it writes, and makes a new directory in this same way. */
   static void closeAgent(Path data) {
     try {
+      makeWayTo(data);
       if (Files.isDirectory(data) && PrivateFiles.isDedicated(data, AGENT)) {
         Files.setPosixFilePermissions(data, PASSABLE);
       }
     } catch (IOException e) {
       throw unusable(data, e);
+    }
+  }
+
+  /** Makes the parents that are missing, so that tasks can pass whatever the umask is. */
+  private static void makeWayTo(Path path) throws IOException {
+    Path parent = path.toAbsolutePath().getParent();
+    if (parent != null && !Files.exists(parent)) {
+      makeWayTo(parent);
+      if (!Files.exists(parent)) {
+        Files.setPosixFilePermissions(Files.createDirectories(parent), PASSABLE);
+      }
     }
   }
 

@@ -84,6 +84,19 @@ class DataTest {
   }
 
   @Test
+  void theWayToTasksIsPassableWhateverTheUmask() throws IOException {
+    Path home = directory.resolve("new/data");
+    Path agents = home.resolve("agents");
+    DataModes.closeHome(home, true);
+    DataModes.closeAgent(agents.resolve("second"));
+    assertThat(List.of(mode(home.getParent()), mode(home), mode(agents))).containsOnly(PASSABLE);
+
+    Files.setPosixFilePermissions(agents, PosixFilePermissions.fromString(PRIVATE));
+    DataModes.closeHome(home, true);
+    assertThat(mode(agents)).isEqualTo(PASSABLE);
+  }
+
+  @Test
   void aDirectoryWithOtherContentKeepsItsModeAndHidesTheStores() throws IOException {
     Path project = open("project");
     Path sources = open("project/src");
