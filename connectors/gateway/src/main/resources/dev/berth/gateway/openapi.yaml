@@ -154,7 +154,7 @@ paths:
       description: >-
         One LogLine on each line, in the order of arrival, repeats dropped. Empty lines keep the
         connection alive. The last line has `end`; a stream without it was cut, and a reader that
-        opens it again can drop what it has seen by `position`. Once the job has ended, the answer
+        opens it again can drop what it has seen by `offset`. Once the job has ended, the answer
         waits for the rest of its output. With `format=text`, an answer that lacks some of what was
         asked for ends in a broken connection.
       parameters:
@@ -164,6 +164,8 @@ paths:
         - {name: tail, in: query, description: Begins this many lines before the end, schema: {type: integer}}
         - {name: tailBytes, in: query, description: Begins at most this many bytes before the end, schema: {type: integer}}
         - {name: from, in: query, description: "Begins with the line that had this `position`, whatever the tail", schema: {type: integer}}
+        - {name: fromMs, in: query, description: "That line's `timeMs`. If the topic no longer has the line there, begins at this time", schema: {type: integer}}
+        - {name: marks, in: query, description: "Adds `last`, `waitingFor` and `lacks`", schema: {type: boolean}}
         - {name: follow, in: query, description: Goes on until the job has ended and its last output has come, schema: {type: boolean}}
         - {name: format, in: query, description: "`text` gives the bare bytes", schema: {enum: [json, text], default: json}}
         - *jobId
@@ -317,7 +319,12 @@ components:
         stream: {enum: [stdout, stderr]}
         offset: {type: integer, description: Where `data` begins in the attempt's stream}
         skipped: {type: integer, description: Bytes before `data` that the node dropped or that have passed the topic's retention}
-        position: {type: integer, description: "Rises from line to line, and is the same in every answer"}
+        position: {type: integer, description: "Rises from line to line, and is the same in every answer until the logs topic is made again or restored"}
+        timeMs: {type: integer, description: When the node sent it}
+        placedMs: {type: integer, description: Tells apart attempts that had the same id; 0 if unknown}
+        last: {type: boolean, description: On an empty piece that ends an attempt's output}
+        waitingFor: {type: string, description: "On a line of its own, after 2 s of waiting in silence"}
+        lacks: {type: array, items: {type: object}, description: "With `end`: an `attemptId` and `why` for all that is missing but skipped bytes"}
         data: {type: string, contentEncoding: base64}
         end: {type: boolean, description: "On the last line, which has no data"}
         complete: {type: boolean, description: "With `end`: false if some of what was asked for could not be given"}

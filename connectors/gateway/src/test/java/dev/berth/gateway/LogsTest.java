@@ -9,11 +9,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.avro.AttemptEnded;
+import dev.berth.avro.AttemptPlaced;
+import dev.berth.avro.AttemptRunning;
+import dev.berth.avro.Event;
 import dev.berth.avro.JobState;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.gateway.testing.Answer;
@@ -23,6 +28,7 @@ import dev.berth.gateway.testing.Samples;
 import dev.berth.gateway.testing.Staged;
 import dev.berth.schemas.wire.Partitions;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
@@ -151,6 +157,69 @@ class LogsTest {
   }
 
   @Test
+  void saysWhatATailWaitsFor() {
+    JobStatus job = running("held", 16);
+    OUTPUTS.log(chunk(job, 0, 1, 0, "early\n"));
+    end(job);
+    try (Stream<JsonNode> stream = lines("jobs/held/logs?tail=1&marks=true")) {
+      Iterator<JsonNode> lines = stream.iterator();
+      assertThat(lines.next().path("waitingFor").asText()).contains("(attempt 1) from node n1");
+      OUTPUTS.log(last(chunk(job, 0, 1, 6, "last\n"))).commit();
+
+      assertThat(data(lines.next())).isEqualTo("last\n");
+      assertThat(lines.next().path("last").asBoolean()).isTrue();
+      assertThat(lines.next().path("complete").asBoolean()).isTrue();
+    }
+  }
+
+  @Test
+  void missesASilentLostAttemptOnlyIfItHadStarted() {
+    JobStatus job = Samples.job("vanished", 17, JobState.SUCCEEDED);
+    job.setSubmittedMs(job.getSubmittedMs() - 30_000);
+    job.setStarts(4);
+    List<Event> events = new ArrayList<>();
+    for (long id : List.of(1L, 2L, 4L)) {
+      int instance = id == 4 ? 1 : 0;
+      event(job, events)
+          .setPlaced(new AttemptPlaced(id, instance, 1, "ana", "q", Map.of(), List.of(), 0L));
+      if (id == 1) {
+        event(job, events).setRunning(new AttemptRunning(id, instance, true));
+      }
+      event(job, events)
+          .setAttemptEnded(
+              new AttemptEnded(
+                  id, instance, Outcome.LOST, null, null, false, TaskState.WAITING, ""));
+    }
+    TaskStatus unstarted = Samples.task(1, 4, TaskState.REMOVED);
+    unstarted.setOutcome(Outcome.LOST);
+    OUTPUTS.events(POOL, events).log(last(chunk(job, 0, 3, 0, "a\nb\n")));
+    OUTPUTS.at(1_000_000).job(POOL, job);
+    OUTPUTS.tasks(POOL, job, List.of(Samples.task(0, 3, TaskState.SUCCEEDED), unstarted));
+    settle();
+
+    for (String query : List.of("", "follow=true", "tail=5", "instance=0", "attempt=1")) {
+      assertThat(missing("vanished", query))
+          .as(query)
+          .contains("(attempt 1)")
+          .doesNotContain("(attempt 2)", "(attempt 4)", "earlier");
+    }
+    for (String query : List.of("tail=1", "instance=1", "attempt=2", "attempt=3", "attempt=4")) {
+      assertThat(missing("vanished", query)).as(query).isEmpty();
+    }
+    assertThat(missing("vanished", "attempt=9")).startsWith("no attempt 9");
+  }
+
+  private static Event event(JobStatus job, List<Event> events) {
+    Event event = new Event();
+    event.setSequence(events.size() + 1);
+    event.setTimeMs(job.getSubmittedMs());
+    event.setJobId(job.getJobId());
+    event.setNode("n1");
+    events.add(event);
+    return event;
+  }
+
+  @Test
   void goesOnFromAPosition() {
     JobStatus job = running("resumed", 12);
     OUTPUTS.log(chunk(job, 0, 1, 0, "a\n")).log(chunk(job, 0, 1, 2, "b\n"));
@@ -160,6 +229,9 @@ class LogsTest {
     settle();
 
     assertThat(text("resumed", "tail=1&from=" + seen.path("position"))).isEqualTo("b\nc\nd\n");
+    String time = "&fromMs=" + seen.path("timeMs");
+    assertThat(text("resumed", "from=" + seen.path("position") + time)).isEqualTo("b\nc\nd\n");
+    assertThat(text("resumed", "from=999999999" + time)).endsWith("b\nc\nd\n");
   }
 
   @Test
@@ -224,7 +296,7 @@ class LogsTest {
 
     assertThat(text("shared", "")).isEqualTo("mine\n");
     assertThat(text("shared", "tail=2")).isEqualTo("mine\n");
-    assertThat(text("shared", "attempt=1")).isEmpty();
+    assertThat(lines("jobs/shared/logs?attempt=1").map(LogsTest::data)).containsExactly("");
     LOGS.get("jobs/shared/logs?jobId=3").refused(404, "unknown-job");
   }
 

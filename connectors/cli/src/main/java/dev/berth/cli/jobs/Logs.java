@@ -1,20 +1,33 @@
 package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Say;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a job's output to a sink, each byte once however often the stream is opened again. */
 final class Logs {
   /** As a shell gives for a program whose reader has gone. */
   static final int BROKEN_PIPE = 141;
 
+  private static final int MOST_NAMED = 5;
+
   private final Job job;
   private final LogSink sink;
-  private long position = -1;
+  private final Map<String, Long> copiedUpTo = new HashMap<>();
+  private final Set<Long> ended = new HashSet<>();
+  private @Nullable JsonNode latest;
+  private int openings;
+  private boolean explained;
   private long skippedBytes;
 
   Logs(Job job, LogSink sink) {
@@ -33,25 +46,22 @@ final class Logs {
   }
 
   boolean copiedAny() {
-    return position >= 0;
+    return !copiedUpTo.isEmpty();
   }
 
   private boolean copy(Request request, boolean resumes) {
-    Request own = request.with("jobId", job.id());
-    JsonNode last;
+    Request own = request.with("jobId", job.id()).with("marks", true);
+    JsonNode end;
     try {
-      last =
-          job.api()
-              .follow(() -> own.with("from", resumes && copiedAny() ? position : null), this::take);
+      end = job.api().follow(() -> open(own, resumes), this::take);
     } finally {
       sink.finish();
     }
     List<String> missing = new ArrayList<>();
-    last.path("missing").forEach(line -> missing.add(line.asText()));
-    if (missing.isEmpty() && skippedBytes > 0) {
-      missing.add(skippedBytes + " bytes were left out");
-    } else if (missing.isEmpty() && !last.path("complete").asBoolean(true)) {
-      missing.add("its end has not come");
+    if (openings == 1) {
+      end.path("missing").forEach(line -> missing.add(line.asText()));
+    } else {
+      missing.addAll(missingFromAll(end));
     }
     if (!missing.isEmpty()) {
       Say.error("the output of " + job.name() + " is not whole: " + String.join("; ", missing));
@@ -59,24 +69,78 @@ final class Logs {
     return missing.isEmpty();
   }
 
-  private boolean take(JsonNode piece) {
-    if (piece.path("end").asBoolean()) {
+  private Request open(Request request, boolean resumes) {
+    openings++;
+    return resumes && latest != null
+        ? request
+            .with("from", latest.path("position").asLong())
+            .with("fromMs", latest.path("timeMs").asLong())
+        : request;
+  }
+
+  /** The last answer may lack what an earlier one gave, and not know what that one skipped. */
+  private List<String> missingFromAll(JsonNode end) {
+    List<String> missing = new ArrayList<>();
+    if (skippedBytes > 0) {
+      missing.add(skippedBytes + " bytes are gone");
+    }
+    for (JsonNode lack : end.path("lacks")) {
+      if (!ended.contains(lack.path("attemptId").asLong(-1))) {
+        missing.add(lack.path("why").asText());
+      }
+    }
+    if (missing.size() > MOST_NAMED) {
+      List<String> rest = missing.subList(MOST_NAMED, missing.size());
+      String more = "and " + rest.size() + " more";
+      rest.clear();
+      missing.add(more);
+    }
+    return missing;
+  }
+
+  private boolean take(JsonNode line) {
+    if (line.path("end").asBoolean()) {
       return true;
     }
-    long at = piece.path("position").asLong(position + 1);
-    if (at <= position) {
+    if (line.has("waitingFor")) {
+      if (!explained) {
+        Say.note("berth: waiting for " + line.path("waitingFor").asText());
+      }
+      explained = true;
       return false;
     }
-    position = at;
-    long skipped = piece.path("skipped").asLong();
+    latest = line;
+    if (line.path("last").asBoolean()) {
+      ended.add(line.path("attemptId").asLong());
+      return false;
+    }
+    write((ObjectNode) line);
+    // As in `berth logs -f web | head`: nobody reads any more.
+    return System.out.checkError();
+  }
+
+  /** Goes by offsets in the stream, which outlast the logs topic as positions do not. */
+  private void write(ObjectNode piece) {
+    String source = LogSink.sourceOf(piece) + "/" + piece.path("placedMs").asLong();
+    byte[] data = Base64.getDecoder().decode(piece.path("data").asText());
+    long offset = piece.path("offset").asLong();
+    long end = offset + data.length;
+    long copied = copiedUpTo.getOrDefault(source, offset - piece.path("skipped").asLong());
+    if (end <= copied) {
+      return;
+    }
+    copiedUpTo.put(source, end);
+    long skipped = Math.max(0, offset - copied);
+    piece.put("skipped", skipped);
     if (skipped > 0) {
       skippedBytes += skipped;
       Say.warning(
           "%d bytes of instance %d are missing here"
               .formatted(skipped, piece.path("instance").asInt()));
+    } else if (offset < copied) {
+      data = Arrays.copyOfRange(data, (int) (copied - offset), data.length);
+      piece.put("offset", copied).put("data", Base64.getEncoder().encodeToString(data));
     }
-    sink.write(piece, Base64.getDecoder().decode(piece.path("data").asText()));
-    // As in `berth logs -f web | head`: nobody reads any more.
-    return System.out.checkError();
+    sink.write(piece, data);
   }
 }

@@ -21,13 +21,24 @@ import dev.berth.schemas.spec.Refusal;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Events, rejections and jobs' output. */
 final class HistoryReads {
   private static final long FOLLOW_POLL_MS = 1_000;
   private static final String[] LOGS_QUERY = {
-    "instance", "attempt", "stream", "tail", "tailBytes", "from", "follow", "format", "jobId"
+    "instance",
+    "attempt",
+    "stream",
+    "tail",
+    "tailBytes",
+    "from",
+    "fromMs",
+    "marks",
+    "follow",
+    "format",
+    "jobId"
   };
 
   private enum LogFormat {
@@ -37,7 +48,13 @@ final class HistoryReads {
 
   record Events(List<Event> events, @Nullable Long next, long latest) {}
 
-  record EndOfLogs(boolean end, boolean complete, @Nullable List<String> missing) {}
+  record EndOfLogs(
+      boolean end,
+      boolean complete,
+      @Nullable List<String> missing,
+      @Nullable List<OutputReader.Lack> lacks) {}
+
+  record Waiting(String waitingFor) {}
 
   private final Lookup lookup;
   private final History history;
@@ -121,11 +138,19 @@ final class HistoryReads {
             query.count("tail"),
             query.number("tailBytes"),
             query.number("from"),
+            query.number("fromMs"),
+            query.flag("marks") && !text,
             query.flag("follow"));
     OutputReader output = history.output(pool, job, wanted);
     try (LiveAnswer answer =
         exchange.stream(text ? "text/plain; charset=utf-8" : "application/x-ndjson")) {
+      boolean mayExplain = wanted.marks();
       while (!output.finished()) {
+        Optional<String> awaited = mayExplain ? output.waitingFor() : Optional.empty();
+        if (awaited.isPresent()) {
+          answer.line(new Waiting(awaited.get()));
+          mayExplain = false;
+        }
         for (OutputReader.Piece piece : output.next()) {
           if (text) {
             answer.write(piece.data());
@@ -137,7 +162,12 @@ final class HistoryReads {
       }
       List<String> missing = output.missing();
       if (!text) {
-        answer.line(new EndOfLogs(true, missing.isEmpty(), missing.isEmpty() ? null : missing));
+        answer.line(
+            new EndOfLogs(
+                true,
+                missing.isEmpty(),
+                missing.isEmpty() ? null : missing,
+                wanted.marks() ? output.lacks() : null));
       } else if (!missing.isEmpty()) {
         // Bare bytes have no room for a remark, but every client notices an answer with no end.
         throw new EOFException(String.join("; ", missing));

@@ -30,6 +30,10 @@ public record EventQuery(
         known != null && TrackedJob.isOver(known.status()) ? known.sequence() : Long.MAX_VALUE);
   }
 
+  EventQuery notBefore(long timeMs) {
+    return new EventQuery(pool, job, jobId, node, Math.max(sinceMs, timeMs), lastSequence);
+  }
+
   boolean matches(Event event) {
     return (job == null || job.equals(event.getJob()))
         && (jobId == null || jobId.equals(event.getJobId()))

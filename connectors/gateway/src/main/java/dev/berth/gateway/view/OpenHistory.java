@@ -56,7 +56,7 @@ final class OpenHistory implements AutoCloseable {
 
   OutputReader output(PoolView pool, TrackedJob job, OutputQuery query)
       throws InterruptedException {
-    return new OutputReader(output, pool, job, query);
+    return new OutputReader(output, events, pool, job, query);
   }
 
   @Override

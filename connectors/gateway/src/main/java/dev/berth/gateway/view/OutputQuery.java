@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param tail begin no more than this many lines before the end
  * @param tailBytes the same in bytes
  * @param from begin at the piece that had this position, whatever the tail
+ * @param fromMs that piece's time, which finds the place if positions have changed their meaning
+ * @param marks give an empty piece where an attempt's output ends
  */
 public record OutputQuery(
     @Nullable Integer instance,
@@ -19,6 +21,8 @@ public record OutputQuery(
     @Nullable Integer tail,
     @Nullable Long tailBytes,
     @Nullable Long from,
+    @Nullable Long fromMs,
+    boolean marks,
     boolean follow) {
 
   boolean hasTail() {

@@ -9,6 +9,7 @@ import dev.berth.schemas.wire.Keys;
 import dev.berth.schemas.wire.Partitions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,23 +25,33 @@ public final class OutputReader {
   private static final long POLL_MS = 50;
   private static final long LATELY_MS = 60_000;
   private static final int MOST_NAMED = 5;
+  private static final long SILENCE_MS = 2_000;
+
+  /** Something that is missing, apart from skipped bytes. It may concern no one attempt. */
+  public record Lack(@Nullable Long attemptId, String why) {}
 
   /**
    * Bytes of one attempt's stream, after {@code skipped} that the topic does not have.
    *
-   * @param position rises from each piece to the next, and is the same in every request
+   * @param position rises from each piece to the next, and is the same in every request for as long
+   *     as the topic is
+   * @param last set on the mark that ends an attempt's output
    */
   @SuppressWarnings("ArrayRecordComponent") // Pieces are written out, and never compared.
   public record Piece(
       int instance,
       long attemptId,
+      long placedMs,
       String node,
       LogStream stream,
       long offset,
       long skipped,
       long position,
+      long timeMs,
+      @Nullable Boolean last,
       byte[] data) {}
 
+  private final EventLog events;
   private final PoolView pool;
   private final TrackedJob job;
   private final OutputQuery query;
@@ -53,10 +64,13 @@ public final class OutputReader {
   private long judgedRevision = -1;
   private boolean over;
   private long overSinceMs;
+  private long gaveMs;
   private boolean finished;
 
-  OutputReader(TopicLog<LogChunk> log, PoolView pool, TrackedJob job, OutputQuery query)
+  OutputReader(
+      TopicLog<LogChunk> log, EventLog events, PoolView pool, TrackedJob job, OutputQuery query)
       throws InterruptedException {
+    this.events = events;
     this.pool = pool;
     this.job = job;
     this.query = query;
@@ -67,11 +81,33 @@ public final class OutputReader {
     jobBegins = partition.offsetAt(job.status().getSubmittedMs() - LATELY_MS, endAtStart);
     Long from = query.from();
     if (!query.hasTail()) {
-      pass = new Pass(from == null ? Start.BEGINNING : new Start(from, 0), endAtStart);
+      pass = new Pass(from == null ? Start.BEGINNING : resumption(from), endAtStart);
     } else {
       // Which lines are the last is known only once all have come, so a first pass just waits.
       pass = new Pass(query.follow() ? findTail(endAtStart) : Start.NEVER, endAtStart);
     }
+  }
+
+  /** A topic that was made again or restored has something else at a position, or nothing. */
+  private Start resumption(long from) throws InterruptedException {
+    Long fromMs = query.fromMs();
+    if (fromMs == null) {
+      return new Start(from, 0);
+    }
+    boolean same =
+        from < endAtStart
+            && partition.read(from, ownKey).entries().stream()
+                .anyMatch(entry -> entry.offset() == from && entry.timeMs() == fromMs);
+    return new Start(same ? from : partition.offsetAt(fromMs, endAtStart), 0);
+  }
+
+  /** What it waits for, if all has been written and it has had nothing to give for a while. */
+  public Optional<String> waitingFor() {
+    boolean silent =
+        overSinceMs > 0 && System.currentTimeMillis() > Math.max(overSinceMs, gaveMs) + SILENCE_MS;
+    return silent && !finished
+        ? pass.owed.debts().findFirst().map(OwedOutput.Debt::describeWait)
+        : Optional.empty();
   }
 
   public boolean finished() {
@@ -81,7 +117,9 @@ public final class OutputReader {
   /** The next pieces, after a short wait if there are none. */
   public List<Piece> next() throws InterruptedException {
     if (!isDone()) {
-      return pass.read();
+      List<Piece> pieces = pass.read();
+      gaveMs = pieces.isEmpty() ? gaveMs : System.currentTimeMillis();
+      return pieces;
     }
     if (pass.start.equals(Start.NEVER)) {
       long end = partition.end();
@@ -107,23 +145,38 @@ public final class OutputReader {
                   gap.attemptId(),
                   gap.node()));
     }
+    List<Lack> lacks = lacks();
+    lacks.stream().limit(MOST_NAMED).forEach(lack -> missing.add(lack.why()));
+    if (lacks.size() > MOST_NAMED) {
+      missing.add(
+          "the output of %d more attempts is cut short".formatted(lacks.size() - MOST_NAMED));
+    }
+    return missing;
+  }
+
+  /** Once it has finished: the same one by one, without the bytes that pieces say are skipped. */
+  public List<Lack> lacks() throws InterruptedException {
+    if (pass.owed.isAttemptUnknown()) {
+      String why = "no attempt %d of it is known; `berth events %s` shows its attempts";
+      return List.of(
+          new Lack(query.attemptId(), why.formatted(query.attemptId(), job.status().getName())));
+    }
+    List<Lack> lacks = new ArrayList<>();
     // While the job runs, what is still on its way is not missed.
     long nowMs = over ? Long.MAX_VALUE : System.currentTimeMillis();
-    Predicate<OwedOutput.Debt> overdue = debt -> debt.dueMs() <= nowMs;
-    pass.owed.debts().filter(overdue).limit(MOST_NAMED).forEach(d -> missing.add(d.describe()));
-    long unnamed = pass.owed.debts().filter(overdue).count() - MOST_NAMED;
-    if (unnamed > 0) {
-      missing.add("the output of %d more attempts is cut short".formatted(unnamed));
-    }
     // A cron job counts the starts of its runs, which have their own output.
     if (pass.start.equals(Start.BEGINNING) && job.status().getRuns() == 0) {
       long unheard = pass.owed.unheardEarlierAttempts();
       if (unheard > 0 && (job.gone() || (jobBegins > 0 && jobBegins <= partition.beginning()))) {
-        missing.add(
-            "the logs topic no longer has the output of %d earlier attempts".formatted(unheard));
+        String why = "the logs topic no longer has the output of %d earlier attempts";
+        lacks.add(new Lack(null, why.formatted(unheard)));
       }
     }
-    return missing;
+    pass.owed
+        .debts()
+        .filter(debt -> debt.dueMs() <= nowMs)
+        .forEach(debt -> lacks.add(new Lack(debt.attemptId(), debt.describe())));
+    return lacks;
   }
 
   private Start findTail(long end) throws InterruptedException {
@@ -148,7 +201,11 @@ public final class OutputReader {
       return false;
     }
     long nowMs = System.currentTimeMillis();
-    if (!isOver()) {
+    boolean written = isOver();
+    if (written || !query.follow()) {
+      pass.owed.recall(pass.shownSinceMs);
+    }
+    if (!written) {
       overSinceMs = 0;
       return !query.follow();
     }
@@ -201,6 +258,27 @@ public final class OutputReader {
         || !OutputPositions.isLater(task.getPlacedMs(), chunk.getPlacedMs());
   }
 
+  private static Piece piece(
+      PartitionLog.Entry<LogChunk> entry,
+      long offset,
+      long skipped,
+      @Nullable Boolean last,
+      byte[] data) {
+    LogChunk chunk = entry.value();
+    return new Piece(
+        chunk.getInstance(),
+        chunk.getAttemptId(),
+        chunk.getPlacedMs(),
+        chunk.getNode(),
+        chunk.getStream(),
+        offset,
+        skipped,
+        entry.offset(),
+        entry.timeMs(),
+        last,
+        data);
+  }
+
   /** One reading forward, which shows what follows its start. */
   private final class Pass {
     final Start start;
@@ -210,6 +288,7 @@ public final class OutputReader {
     boolean silenceChecked;
     @Nullable Piece firstGap;
     long skippedBytes;
+    long shownSinceMs = System.currentTimeMillis();
     private final OutputPositions arrived = new OutputPositions();
     private final OutputPositions shown;
 
@@ -217,7 +296,7 @@ public final class OutputReader {
       this.start = start;
       boolean whole = start.equals(Start.BEGINNING);
       shown = whole ? arrived : new OutputPositions();
-      owed = new OwedOutput(pool, job, query, arrived, shown, whole ? 0 : latelyMs);
+      owed = new OwedOutput(events, pool, job, query, arrived, shown, whole ? 0 : latelyMs);
       mustReach = end;
       // Last chunks that came lately have to be seen, even if they are not shown.
       long lately = whole ? 0 : partition.offsetAt(latelyMs - LATELY_MS, end);
@@ -244,15 +323,22 @@ public final class OutputReader {
       long heardMs = entry.offset() < endAtStart ? Math.min(nowMs, entry.timeMs()) : nowMs;
       if (entry.offset() >= start.position()) {
         if (query.shows(chunk)) {
-          show(entry.offset(), chunk, pieces);
+          show(entry, pieces);
         }
+        if (query.marks() && chunk.getLast()) {
+          pieces.add(
+              piece(entry, chunk.getOffset() + chunk.getData().remaining(), 0, true, new byte[0]));
+        }
+        shownSinceMs = Math.min(shownSinceMs, entry.timeMs());
         shown.advance(chunk, heardMs);
       }
       arrived.advance(chunk, heardMs);
       silenceChecked = false;
     }
 
-    private void show(long at, LogChunk chunk, List<Piece> pieces) {
+    private void show(PartitionLog.Entry<LogChunk> entry, List<Piece> pieces) {
+      long at = entry.offset();
+      LogChunk chunk = entry.value();
       long offset = chunk.getOffset();
       long expected = expectedOffset(at, chunk);
       long hidden = Math.max(expected - offset, at == start.position() ? start.cut() : 0);
@@ -263,16 +349,7 @@ public final class OutputReader {
       }
       byte[] data = new byte[length - (int) hidden];
       chunk.getData().get(chunk.getData().position() + (int) hidden, data);
-      Piece piece =
-          new Piece(
-              chunk.getInstance(),
-              chunk.getAttemptId(),
-              chunk.getNode(),
-              chunk.getStream(),
-              offset + hidden,
-              skipped,
-              at,
-              data);
+      Piece piece = piece(entry, offset + hidden, skipped, null, data);
       pieces.add(piece);
       skippedBytes += skipped;
       firstGap = firstGap == null && skipped > 0 ? piece : firstGap;

@@ -21,7 +21,23 @@ final class OwedOutput {
   /** For an attempt that has sent nothing, as an agent need not send output at all. */
   private static final long FIRST_CHUNK_MS = 15_000;
 
+  /** An attempt that was placed this long before its loss, and is not seen placed, had started. */
+  private static final long LAUNCH_MS = 600_000;
+
   record Debt(int instance, long attemptId, String node, State state, long dueMs) {
+    String describeWait() {
+      return "the rest of the output of instance %d (attempt %d) from node %s%s"
+          .formatted(
+              instance,
+              attemptId,
+              node,
+              switch (state) {
+                case NODE_GONE -> ", which is lost";
+                case STALLED -> ", whose --log-rate may hold it back";
+                case UNHEARD -> ", which has sent none of it";
+              });
+    }
+
     String describe() {
       String which = "instance %d (attempt %d)".formatted(instance, attemptId);
       return switch (state) {
@@ -50,6 +66,8 @@ final class OwedOutput {
   private final OutputPositions arrived;
   private final OutputPositions shown;
   private final long sinceMs;
+  private final PastAttempts past;
+  private long recalledRevision = -1;
 
   /**
    * A reader that begins near the end has not seen older attempts close. So with a {@code sinceMs}
@@ -57,6 +75,7 @@ final class OwedOutput {
    * which nothing has arrived only if it has ended since then.
    */
   OwedOutput(
+      EventLog events,
       PoolView pool,
       TrackedJob job,
       OutputQuery query,
@@ -69,24 +88,90 @@ final class OwedOutput {
     this.arrived = arrived;
     this.shown = shown;
     this.sinceMs = sinceMs;
+    this.past = new PastAttempts(events, query);
+  }
+
+  /**
+   * Consults the job's events, if status and output leave an attempt unexplained. A reader that
+   * begins near the end misses only those that were lost since {@code shownSinceMs}.
+   */
+  void recall(long shownSinceMs) throws InterruptedException {
+    long revision = job.revision();
+    if (recalledRevision == revision) {
+      return;
+    }
+    recalledRevision = revision;
+    if (!isAnyUnexplained()) {
+      return;
+    }
+    boolean whole = sinceMs == 0;
+    PoolStatus summary = pool.summary();
+    long lookBackMs = LAUNCH_MS + (summary == null ? 0 : summary.getNodeTimeoutMs());
+    long fromMs = whole || query.attemptId() != null ? 0 : shownSinceMs - lookBackMs;
+    past.read(
+        EventQuery.of(pool, null, job.id(), null).notBefore(fromMs),
+        ran -> isUnheard(ran) && (whole || (ran.lost() && ran.endedMs() >= shownSinceMs)));
+  }
+
+  private boolean isAnyUnexplained() {
+    if (endedUnheard()
+        .anyMatch(task -> PastAttempts.mayNotHaveStarted(task.getOutcome(), task.getExitCode()))) {
+      return true;
+    }
+    if (query.attemptId() != null || (sinceMs == 0 && query.instance() == null)) {
+      return unheardEarlierAttempts() > 0;
+    }
+    return job.status().getStarts() > placedTasks().count();
+  }
+
+  /** Whether an attempt was asked for of which neither status, output nor events know. */
+  boolean isAttemptUnknown() {
+    return query.attemptId() != null
+        && arrived.attempts() == 0
+        && !past.any()
+        && wantedTasks().findAny().isEmpty();
   }
 
   Stream<Debt> debts() {
     return Stream.concat(
         arrived.open().stream().flatMap(open -> Stream.ofNullable(debtOf(open))),
-        wantedTasks()
-            .filter(task -> !PoolView.isLive(task) && isUnheard(task))
-            .filter(task -> orZero(task.getEndedMs()) >= sinceMs)
-            .map(this::debtOf));
+        Stream.concat(
+            replacedUnheard().map(this::debtOf),
+            endedUnheard()
+                .filter(task -> !past.neverStarted().contains(task.getAttemptId()))
+                .map(this::debtOf)));
+  }
+
+  private Stream<TaskStatus> endedUnheard() {
+    return wantedTasks()
+        .filter(task -> !PoolView.isLive(task) && isUnheard(task))
+        .filter(task -> orZero(task.getEndedMs()) >= sinceMs);
+  }
+
+  private Stream<PastAttempts.Ran> replacedUnheard() {
+    return past.ran().stream()
+        .filter(this::isUnheard)
+        .filter(
+            ran -> {
+              TaskStatus task = pool.task(job.id(), ran.instance());
+              return task == null || orZero(task.getAttemptId()) > ran.attemptId();
+            });
   }
 
   boolean isAnyLive() {
     return wantedTasks().anyMatch(PoolView::isLive);
   }
 
-  /** At least how many attempts, since replaced by others, have not been heard from. */
+  /** Of at least how many attempts, since replaced by others, nothing is known. */
   long unheardEarlierAttempts() {
-    long known = arrived.attempts() + wantedTasks().filter(this::isUnheard).count();
+    long known =
+        arrived.attempts()
+            + replacedUnheard().count()
+            + past.neverStarted().stream().filter(id -> isUnheard(id, 0)).count()
+            + wantedTasks()
+                .filter(
+                    task -> isUnheard(task) && !past.neverStarted().contains(task.getAttemptId()))
+                .count();
     if (query.attemptId() != null) {
       return 1 - known;
     }
@@ -130,6 +215,10 @@ final class OwedOutput {
         orZero(task.getEndedMs()));
   }
 
+  private Debt debtOf(PastAttempts.Ran ran) {
+    return debt(ran.instance(), ran.attemptId(), ran.node(), State.UNHEARD, ran.endedMs());
+  }
+
   private Debt debt(int instance, long attemptId, String node, State state, long quietSinceMs) {
     NodeStatus status = pool.node(node);
     PoolStatus summary = pool.summary();
@@ -144,16 +233,24 @@ final class OwedOutput {
   }
 
   private boolean isUnheard(TaskStatus task) {
-    return !arrived.isOpen(task.getAttemptId())
-        && !arrived.isClosed(task.getAttemptId(), orZero(task.getPlacedMs()));
+    return isUnheard(task.getAttemptId(), orZero(task.getPlacedMs()));
+  }
+
+  private boolean isUnheard(PastAttempts.Ran ran) {
+    return isUnheard(ran.attemptId(), 0);
+  }
+
+  private boolean isUnheard(long attemptId, long placedMs) {
+    return !arrived.isOpen(attemptId) && !arrived.isClosed(attemptId, placedMs);
   }
 
   private Stream<TaskStatus> wantedTasks() {
+    return placedTasks().filter(task -> query.covers(task.getInstance(), task.getAttemptId()));
+  }
+
+  private Stream<TaskStatus> placedTasks() {
     return StreamSupport.stream(pool.tasks(job.id()).spliterator(), false)
-        .filter(
-            task ->
-                task.getAttemptId() != null
-                    && query.covers(task.getInstance(), task.getAttemptId()));
+        .filter(task -> task.getAttemptId() != null);
   }
 
   private static long orZero(@Nullable Long number) {
