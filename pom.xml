@@ -16,12 +16,17 @@
   </licenses>
 
   <modules>
-    <module>schemas</module>
+    <module>schemas/records</module>
+    <module>schemas/files</module>
+    <module>schemas/host</module>
+    <module>schemas/registry</module>
+    <module>schemas/kafka</module>
     <module>topology/engine</module>
     <module>topology/simulator</module>
+    <module>topology/streams</module>
     <module>connectors/embedded</module>
     <module>connectors/client</module>
-    <module>topology/streams</module>
+    <module>connectors/importers</module>
     <module>connectors/agent</module>
     <module>connectors/gateway</module>
     <module>connectors/analytics</module>
@@ -64,6 +69,26 @@
       </dependency>
       <dependency>
         <groupId>dev.berth</groupId>
+        <artifactId>berth-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-host</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-registry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
         <artifactId>berth-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -85,6 +110,11 @@
       <dependency>
         <groupId>dev.berth</groupId>
         <artifactId>berth-streams</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-importers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
-      <artifactId>berth-client</artifactId>
+      <artifactId>berth-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -15,7 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
-      <artifactId>berth-client</artifactId>
+      <artifactId>berth-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.berth</groupId>
+      <artifactId>berth-files</artifactId>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
-      <artifactId>berth-schemas</artifactId>
+      <artifactId>berth-files</artifactId>
     </dependency>
   </dependencies>
 </project>

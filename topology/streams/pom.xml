@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.berth</groupId>
-      <artifactId>berth-client</artifactId>
+      <artifactId>berth-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -3,6 +3,7 @@ package dev.berth.benchmarks.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.benchmarks.core.Miscount;
+import dev.berth.schemas.host.Daemons;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,9 +63,7 @@ final class Part {
 
   private static Life launch(ProcessBuilder builder) throws IOException {
     Life life = new Life(builder.start(), new CompletableFuture<>());
-    Thread reader = new Thread(() -> listen(life));
-    reader.setDaemon(true);
-    reader.start();
+    Daemons.thread("part-output", () -> listen(life)).start();
     return life;
   }
 

@@ -2,7 +2,7 @@ package dev.berth.agent;
 
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
-import dev.berth.schemas.PrivateFiles;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

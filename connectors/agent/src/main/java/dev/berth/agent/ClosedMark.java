@@ -3,7 +3,7 @@ package dev.berth.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Placement;
-import dev.berth.schemas.PrivateFiles;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.berth.analytics;
 
-import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

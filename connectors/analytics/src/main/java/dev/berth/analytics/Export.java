@@ -1,8 +1,8 @@
 package dev.berth.analytics;
 
 import dev.berth.kafka.Connection;
-import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -65,10 +65,11 @@ class ArchitectureTest {
     "streams, avro schemas engine kafka",
     "embedded, avro schemas",
     "kafka, avro schemas",
+    "importers, avro schemas",
     "client, avro schemas kafka",
-    "agent, avro schemas kafka client",
-    "gateway, avro schemas kafka client",
-    "analytics, avro schemas kafka client"
+    "agent, avro schemas kafka",
+    "gateway, avro schemas kafka",
+    "analytics, avro schemas kafka"
   })
   void eachPartUsesOnlyWhatItsArrowsAllow(String part, String allowed) {
     String[] packages = packagesOf(part + " " + allowed);
@@ -128,7 +129,7 @@ class ArchitectureTest {
   @Test
   void everyClassIsInAKnownPart() {
     String parts =
-        "avro schemas engine simulator streams embedded kafka client agent gateway analytics cli";
+        "avro schemas engine simulator streams embedded kafka client importers agent gateway analytics cli";
     classes().should().resideInAnyPackage(packagesOf(parts)).check(BERTH);
   }
 

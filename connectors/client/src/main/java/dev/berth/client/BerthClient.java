@@ -12,6 +12,7 @@ import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
 import dev.berth.kafka.Requester;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
@@ -46,7 +47,7 @@ public final class BerthClient implements AutoCloseable {
   private final JobWatcher jobs;
 
   /** Runs callers' continuations, so that one that blocks holds up no other answer. */
-  private final Executor callbacks = Executors.newCachedThreadPool(BerthClient::daemon);
+  private final Executor callbacks = Executors.newCachedThreadPool(Daemons.named("berth-client"));
 
   private BerthClient(Map<String, String> settings) {
     pool = settings.getOrDefault("berth.pool", "default");
@@ -161,11 +162,5 @@ public final class BerthClient implements AutoCloseable {
     } catch (SetupException e) {
       throw new BerthException(e.getMessage(), e);
     }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "berth-client");
-    thread.setDaemon(true);
-    return thread;
   }
 }

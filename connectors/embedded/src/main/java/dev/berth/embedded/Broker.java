@@ -1,7 +1,8 @@
 package dev.berth.embedded;
 
-import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.DirectoryLock;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -45,6 +47,7 @@ public final class Broker implements AutoCloseable {
     }
   }
 
+  private static final Pattern CONTENT = Pattern.compile("broker\\.lock|logs(\\.new)?");
   private static final int BIND_ATTEMPTS = 3;
   private static final String LOGS = "logs";
 
@@ -61,9 +64,9 @@ public final class Broker implements AutoCloseable {
 
   /** Returns once the broker takes requests. */
   public static Broker start(Settings settings) {
-    DirectoryLock lock = DirectoryLock.take(settings.data());
+    DirectoryLock lock = lock(settings.data());
     try {
-      Path logs = PrivateFiles.restrict(format(lock.directory()));
+      Path logs = PrivateFiles.restrict(format(settings.data().toRealPath()));
       for (int attempt = 1; ; attempt++) {
         try {
           return launch(settings, logs, lock);
@@ -75,12 +78,28 @@ public final class Broker implements AutoCloseable {
         }
       }
     } catch (Exception e) {
-      lock.release();
+      lock.close();
       throw e instanceof SetupException clear
           ? clear
           : new SetupException(
               "cannot start Kafka in %s: %s".formatted(settings.data(), SetupException.causeOf(e)),
               e);
+    }
+  }
+
+  private static DirectoryLock lock(Path data) {
+    try {
+      return DirectoryLock.tryTake(PrivateFiles.dataDirectory(data, CONTENT), "broker.lock")
+          .orElseThrow(
+              () ->
+                  new SetupException(
+                      "the data directory %s is in use by another broker; stop it or choose another directory"
+                          .formatted(data)));
+    } catch (IOException e) {
+      throw new SetupException(
+          "cannot use %s as a data directory; choose a directory that you can write to"
+              .formatted(data),
+          e);
     }
   }
 
@@ -158,7 +177,7 @@ public final class Broker implements AutoCloseable {
         node.stop();
         node.awaitStop();
       } finally {
-        lock.release();
+        lock.close();
       }
     }
   }

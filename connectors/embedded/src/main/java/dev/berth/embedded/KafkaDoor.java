@@ -1,7 +1,7 @@
 package dev.berth.embedded;
 
-import dev.berth.schemas.access.Account;
-import dev.berth.schemas.access.SocketOwners;
+import dev.berth.schemas.host.Account;
+import dev.berth.schemas.host.SocketOwners;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.InetSocketAddress;

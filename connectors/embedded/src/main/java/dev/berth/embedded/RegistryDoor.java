@@ -2,9 +2,10 @@ package dev.berth.embedded;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
-import dev.berth.schemas.access.Account;
-import dev.berth.schemas.access.Lobby;
-import dev.berth.schemas.access.SocketOwners;
+import dev.berth.schemas.host.Account;
+import dev.berth.schemas.host.Daemons;
+import dev.berth.schemas.host.Lobby;
+import dev.berth.schemas.host.SocketOwners;
 import java.io.InterruptedIOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -22,7 +23,7 @@ final class RegistryDoor implements Executor, AutoCloseable {
       Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
 
   private final Account owner = Account.own();
-  private final ExecutorService threads = Executors.newCachedThreadPool(RegistryDoor::daemon);
+  private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("dev-registry"));
 
   /** Interrupting a thread closes the connection that it waits on. */
   private final Lobby<Thread> lobby = new Lobby<>(MAX_UNKNOWN_REQUESTS, Thread::interrupt);
@@ -71,11 +72,5 @@ final class RegistryDoor implements Executor, AutoCloseable {
   @Override
   public void close() {
     threads.shutdownNow();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "dev-registry");
-    thread.setDaemon(true);
-    return thread;
   }
 }

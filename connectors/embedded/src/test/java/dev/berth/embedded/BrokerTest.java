@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.DirectoryLock;
 import dev.berth.schemas.registry.RegistryClient;
-import dev.berth.schemas.registry.SchemaId;
+import dev.berth.schemas.wire.SchemaId;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -63,7 +64,7 @@ class BrokerTest {
           .isInstanceOf(SetupException.class)
           .hasMessageStartingWith("Kafka cannot listen on port " + taken.getLocalPort());
     }
-    DirectoryLock.take(data).release();
+    DirectoryLock.tryTake(data, "broker.lock").orElseThrow().close();
   }
 
   @Test

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.registry.RegistryClient;
-import dev.berth.schemas.registry.SchemaId;
+import dev.berth.schemas.wire.SchemaId;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

@@ -19,9 +19,9 @@ import dev.berth.engine.journal.Accepted;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.JobSpecs;
 import dev.berth.engine.model.Pool;
+import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.spec.Specs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -121,7 +121,7 @@ final class DryRun implements Outputs {
     if (before != null && wanted != null) {
       JobSpec after = JobSpecs.normalise(wanted);
       after.setUser(before.getUser());
-      plan.setFields(Specs.changes(before, after).stream().limit(MAX_LISTED).toList());
+      plan.setFields(JobChanges.between(before, after).stream().limit(MAX_LISTED).toList());
     }
     plan.setStarts(starts.list());
     plan.setStops(stops.list());

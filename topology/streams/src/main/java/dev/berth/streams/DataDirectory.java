@@ -1,7 +1,7 @@
 package dev.berth.streams;
 
-import dev.berth.schemas.PrivateFiles;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

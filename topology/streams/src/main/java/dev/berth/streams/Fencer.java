@@ -2,6 +2,7 @@ package dev.berth.streams;
 
 import dev.berth.kafka.Futures;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;

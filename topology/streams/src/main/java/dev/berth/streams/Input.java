@@ -2,7 +2,7 @@ package dev.berth.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.schemas.registry.SchemaId;
+import dev.berth.schemas.wire.SchemaId;
 import dev.berth.schemas.wire.ValueReader;
 import java.util.Objects;
 import org.apache.kafka.common.header.Header;

@@ -4,6 +4,7 @@ import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSetup;
 import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Command;
 import dev.berth.engine.io.Store;
-import dev.berth.schemas.registry.SchemaId;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Decoded;
+import dev.berth.schemas.wire.SchemaId;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Iterator;

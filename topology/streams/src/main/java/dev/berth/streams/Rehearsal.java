@@ -15,6 +15,7 @@ import dev.berth.engine.Engine;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
+import dev.berth.schemas.host.Daemons;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -2,9 +2,10 @@ package dev.berth.streams;
 
 import dev.berth.avro.Command;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.registry.RegistryClient;
-import dev.berth.schemas.registry.SchemaId;
-import dev.berth.schemas.registry.SchemaSource;
+import dev.berth.schemas.wire.SchemaId;
+import dev.berth.schemas.wire.SchemaSource;
 import dev.berth.schemas.wire.ValueReader;
 import java.time.Duration;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.berth.cli.api;
 
 import dev.berth.cli.terminal.Failure;
-import dev.berth.schemas.access.Account;
-import dev.berth.schemas.access.SocketOwners;
+import dev.berth.schemas.host.Account;
+import dev.berth.schemas.host.SocketOwners;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package dev.berth.cli.daemons;
 import static java.nio.file.attribute.PosixFilePermissions.fromString;
 
 import dev.berth.cli.terminal.Failure;
-import dev.berth.schemas.PrivateFiles;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

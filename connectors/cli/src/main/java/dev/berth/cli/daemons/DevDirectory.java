@@ -4,10 +4,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Failure;
-import dev.berth.schemas.PrivateFiles;
+import dev.berth.schemas.host.DirectoryLock;
+import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,17 +31,11 @@ record DevDirectory(Path path) {
 
   /** Keeps the directory to this process until the result is closed or the process dies. */
   AutoCloseable claim() throws IOException {
-    FileChannel lock;
+    DirectoryLock lock;
     try {
-      lock = FileChannel.open(PrivateFiles.file(part("dev.lock")), StandardOpenOption.WRITE);
+      lock = DirectoryLock.tryTake(path, "dev.lock").orElseThrow(this::inUse);
     } catch (FileSystemException e) {
       throw DataModes.unusable(path, e);
-    }
-    if (lock.tryLock() == null) {
-      lock.close();
-      throw Failure.failed(
-          "the data directory %s is in use by another `berth dev`; stop it, or pass another --data"
-              .formatted(path));
     }
     Files.deleteIfExists(endpointsFile());
     return () -> {
@@ -49,6 +43,12 @@ record DevDirectory(Path path) {
         Files.deleteIfExists(endpointsFile());
       }
     };
+  }
+
+  private Failure inUse() {
+    return Failure.failed(
+        "the data directory %s is in use by another `berth dev`; stop it, or pass another --data"
+            .formatted(path));
   }
 
   void publish(Endpoints endpoints) throws IOException {

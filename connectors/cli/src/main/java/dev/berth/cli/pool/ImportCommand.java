@@ -2,7 +2,7 @@ package dev.berth.cli.pool;
 
 import dev.berth.cli.jobs.Document;
 import dev.berth.cli.terminal.Say;
-import dev.berth.schemas.imports.PoolImport;
+import dev.berth.importers.PoolImport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

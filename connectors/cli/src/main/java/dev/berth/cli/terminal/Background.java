@@ -1,5 +1,6 @@
 package dev.berth.cli.terminal;
 
+import dev.berth.schemas.host.Daemons;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -19,9 +20,7 @@ public final class Background {
   }
 
   private static void onNewThread(Runnable work) {
-    Thread thread = new Thread(work, "berth-background");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.thread("berth-background", work).start();
   }
 
   /** The work's result, or exit code 3 with this message once the time is up. */

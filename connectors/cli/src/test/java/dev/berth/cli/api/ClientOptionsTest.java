@@ -2,7 +2,7 @@ package dev.berth.cli.api;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.berth.schemas.access.Account;
+import dev.berth.schemas.host.Account;
 import org.junit.jupiter.api.Test;
 
 class ClientOptionsTest {

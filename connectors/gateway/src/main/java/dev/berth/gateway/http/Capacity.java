@@ -2,7 +2,7 @@ package dev.berth.gateway.http;
 
 import dev.berth.gateway.fair.Shares;
 import dev.berth.gateway.fair.Turns;
-import dev.berth.schemas.access.Lobby;
+import dev.berth.schemas.host.Lobby;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.berth.gateway.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.schemas.access.Account;
-import dev.berth.schemas.access.SocketOwners;
+import dev.berth.schemas.host.Account;
+import dev.berth.schemas.host.SocketOwners;
 import dev.berth.schemas.spec.Refusal;
 import io.javalin.http.Context;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSurvey;
 import dev.berth.kafka.TopicSurveyor;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -23,7 +24,7 @@ public final class History implements AutoCloseable {
 
   private final TopicSurveyor surveyor;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(History::daemon);
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("berth-history"));
   private TopicSurvey survey;
   private volatile OpenHistory open;
 
@@ -67,12 +68,6 @@ public final class History implements AutoCloseable {
     if (thread.isShutdown()) {
       next.close();
     }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "berth-history");
-    thread.setDaemon(true);
-    return thread;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.berth.gateway.view;
 
 import dev.berth.kafka.Connection;
+import dev.berth.schemas.host.Daemons;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -43,9 +44,7 @@ final class Tailer implements AutoCloseable {
       consumer.close(CloseOptions.timeout(Duration.ZERO));
       throw connection.explain(e);
     }
-    Thread thread = new Thread(this::run, "berth-tailer");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.thread("berth-tailer", this::run).start();
   }
 
   private void moveToEnd(Collection<TopicPartition> moved) {

@@ -6,6 +6,7 @@ import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.journal.Words;
 import dev.berth.engine.model.Job;
 import dev.berth.engine.model.JobSpecs;
+import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
@@ -62,7 +63,7 @@ final class UpdateCheck {
     rest.setPriority(present.getPriority());
     rest.setUpdate(present.getUpdate());
     rest.setMaxUnavailable(present.getMaxUnavailable());
-    List<String> keys = Specs.changes(present, rest).stream().map(FieldChange::getField).toList();
+    List<String> keys = JobChanges.between(present, rest).stream().map(FieldChange::getField).toList();
     if (keys.isEmpty() && !JobSpecs.tasks(present).equals(JobSpecs.tasks(rest))) {
       keys = List.of("its task");
     }

@@ -1,0 +1,178 @@
+package dev.berth.importers;
+
+import dev.berth.avro.PoolSpec;
+import dev.berth.avro.QueueSpec;
+import dev.berth.schemas.files.PoolFile;
+import dev.berth.schemas.files.Source;
+import dev.berth.schemas.spec.Limits;
+import dev.berth.schemas.spec.Refusal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the queue tree of a capacity-scheduler.xml. {@link YarnLeaves} does what only leaves have.
+ */
+final class YarnImport {
+  private static final String PREEMPTION = "yarn.resourcemanager.scheduler.monitor.enable";
+
+  private final YarnSettings settings;
+  private final Warnings warnings;
+  private final List<QueueSpec> queues = new ArrayList<>();
+  private final boolean preempts;
+
+  /** A queue by its path in YARN and in Berth, with all that it hands down. */
+  record Branch(
+      String yarnPath,
+      String path,
+      Portion guarantee,
+      Portion max,
+      Access access,
+      boolean stopped,
+      boolean protectedFromPreemption) {}
+
+  private YarnImport(YarnSettings settings, Warnings warnings) {
+    this.settings = settings;
+    this.warnings = warnings;
+    Setting monitor = settings.named(PREEMPTION);
+    this.preempts = monitor != null && monitor.bool();
+  }
+
+  static PoolFile convert(Source source, int linesBefore, Warnings warnings) {
+    YarnSettings settings = new YarnSettings(HadoopXml.read(source, linesBefore, warnings));
+    Setting top = settings.of("root", "queues");
+    if (top == null || names(top).isEmpty()) {
+      throw Refusal.invalid(
+          source.name()
+              + ": expected a capacity-scheduler.xml, found no yarn.scheduler.capacity.root.queues");
+    }
+    PoolSpec pool = new YarnImport(settings, warnings).pool(top);
+    settings.warnOfTheRest(warnings);
+    return new PoolFile("default", pool);
+  }
+
+  private PoolSpec pool(Setting top) {
+    // The root always has the whole cluster, whatever these say.
+    settings.of("root", "capacity");
+    settings.of("root", "maximum-capacity");
+    Access access =
+        settings.of("root", "acl_submit_applications") == null ? Access.ANYONE : Access.NOBODY;
+    Branch cluster = new Branch("", "", Portion.ALL, Portion.ALL, access, false, false);
+    children(branch(cluster, "root", "", Portion.ALL, Portion.ALL), top, 1);
+    PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
+    if (!preempts) {
+      pool.setPreemptAfterMs(null);
+    }
+    return pool;
+  }
+
+  private void children(Branch parent, Setting list, int depth) {
+    List<String> names = names(list);
+    if (depth > Limits.QUEUE_DEPTH || queues.size() + names.size() > Limits.QUEUES) {
+      throw Refusal.limit(list.refusal("the limit is 2,000 queues, 10 deep").getMessage());
+    }
+    Map<String, Capacity> capacities = new LinkedHashMap<>();
+    for (String name : names) {
+      Setting capacity = settings.of(parent.yarnPath() + "." + name, "capacity");
+      capacities.put(
+          name, capacity == null ? new Capacity.Percent(0) : Capacity.parse(capacity, warnings));
+    }
+    YarnSiblings siblings = new YarnSiblings(capacities.values(), list, warnings);
+    capacities.forEach(
+        (name, capacity) -> {
+          QueueSpec queue =
+              QueueSpec.newBuilder()
+                  .setPath(QueueNames.path(parent.path(), name, list.line(), warnings))
+                  .setWeight(siblings.weight(capacity))
+                  .build();
+          queues.add(queue);
+          fill(queue, parent, parent.yarnPath() + "." + name, siblings.guarantee(capacity), depth);
+        });
+  }
+
+  private void fill(
+      QueueSpec queue, Branch parent, String yarnPath, Capacity guarantee, int depth) {
+    Capacity max = max(yarnPath);
+    Branch branch =
+        branch(
+            parent,
+            yarnPath,
+            queue.getPath(),
+            parent.guarantee().narrow(guarantee),
+            parent.max().narrow(max));
+    queue.setGuarantee(Portion.quota(guarantee));
+    // Under a limited parent even 100% is written, as percentages below it are of this maximum.
+    if (!branch.max().equals(Portion.ALL)) {
+      queue.setMax(Portion.quota(max));
+    }
+    queue.setClosed(branch.stopped());
+    Setting parallel = settings.ofQueueOrAll(yarnPath, "max-parallel-apps");
+    if (parallel != null && parallel.number() >= 0 && parallel.number() < Integer.MAX_VALUE) {
+      queue.setMaxRunningJobs((int) parallel.number());
+    }
+    Setting list = settings.of(yarnPath, "queues");
+    if (list == null || names(list).isEmpty()) {
+      new YarnLeaves(settings, warnings).fill(queue, branch);
+    } else {
+      children(branch, list, depth + 1);
+    }
+  }
+
+  private Capacity max(String yarnPath) {
+    Setting setting = settings.of(yarnPath, "maximum-capacity");
+    if (setting == null || setting.is("-1") || setting.is("-1.0")) {
+      return new Capacity.Percent(100);
+    }
+    Capacity max = Capacity.parse(setting, warnings);
+    if (max instanceof Capacity.Weight) {
+      throw setting.expected("a percentage or amounts");
+    }
+    return max;
+  }
+
+  private Branch branch(
+      Branch parent, String yarnPath, String path, Portion guarantee, Portion max) {
+    Setting state = settings.of(yarnPath, "state");
+    if (state != null && !state.is("RUNNING") && !state.is("STOPPED")) {
+      throw state.expected("RUNNING or STOPPED");
+    }
+    Setting spared = settings.of(yarnPath, "disable_preemption");
+    if (spared != null && !preempts) {
+      warnings.add(
+          spared.line(),
+          spared.name()
+              + ": preemption is off, as it is in YARN by default; if your yarn-site.xml turns it"
+              + " on, remove preemptAfter: never");
+    }
+    Setting administrators = settings.of(yarnPath, "acl_administer_queue");
+    if (administrators != null && !administrators.value().isEmpty()) {
+      warnings.add(
+          administrators.line(),
+          administrators.name() + ": a queue has no administrators; they may only submit to it");
+    }
+    return new Branch(
+        yarnPath,
+        path,
+        guarantee,
+        max,
+        admit(
+            admit(parent.access(), settings.of(yarnPath, "acl_submit_applications")),
+            administrators),
+        parent.stopped() || (state != null && state.is("STOPPED")),
+        spared == null ? parent.protectedFromPreemption() : spared.bool());
+  }
+
+  private Access admit(Access access, @Nullable Setting acl) {
+    return acl == null ? access : access.with(acl.raw(), acl.name(), acl.line(), warnings);
+  }
+
+  private static List<String> names(Setting list) {
+    return Arrays.stream(list.value().split(",", Limits.QUEUES + 2))
+        .map(String::strip)
+        .filter(name -> !name.isEmpty())
+        .toList();
+  }
+}

@@ -1,0 +1,43 @@
+package dev.berth.importers;
+
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The Capacity Scheduler's properties. It notes which were asked for, to warn of the rest. */
+final class YarnSettings {
+  static final String PREFIX = "yarn.scheduler.capacity.";
+
+  private final Map<String, Setting> byName;
+  private final Set<String> carried = new HashSet<>();
+
+  YarnSettings(Map<String, Setting> byName) {
+    this.byName = byName;
+  }
+
+  @Nullable Setting named(String name) {
+    carried.add(name);
+    return byName.get(name);
+  }
+
+  /** {@code queue} is a path from {@code root}. */
+  @Nullable Setting of(String queue, String key) {
+    return named(PREFIX + queue + "." + key);
+  }
+
+  /** For a key that can also be set for all queues. */
+  @Nullable Setting ofQueueOrAll(String queue, String key) {
+    Setting forAll = named(PREFIX + key);
+    Setting own = of(queue, key);
+    return own == null ? forAll : own;
+  }
+
+  void warnOfTheRest(Warnings warnings) {
+    for (Setting setting : byName.values()) {
+      if (!carried.contains(setting.name()) && !setting.value().isEmpty()) {
+        warnings.noCounterpart(setting.line(), setting.name());
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.berth.schemas.files;
+
+import dev.berth.avro.FieldChange;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.RoleSpec;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Compares two jobs key by key, in the notation of a job file. */
+public final class JobChanges {
+  private static final int VALUE_CHARS = 200;
+
+  private JobChanges() {}
+
+  /** The keys whose values differ. A side that lacks the key is empty. */
+  public static List<FieldChange> between(JobSpec before, JobSpec after) {
+    List<FieldChange> changes = new ArrayList<>();
+    compare("", false, keys(before), keys(after), changes);
+    return changes;
+  }
+
+  /** The list of roles becomes their names, in order, and a mapping for each. */
+  private static Map<String, Object> keys(JobSpec job) {
+    Map<String, Object> keys = new LinkedHashMap<>(JobNotation.full(job));
+    if (job.getGang() != null && !(keys.get("gang") instanceof Map)) {
+      keys.put("gang", Map.of("min", "all"));
+    }
+    if (!job.getRoles().isEmpty()) {
+      keys.put("roles", job.getRoles().stream().map(RoleSpec::getName).toList());
+      job.getRoles().forEach(role -> keys.put("roles." + role.getName(), JobNotation.full(role)));
+    }
+    return keys;
+  }
+
+  private static void compare(
+      String prefix, boolean hidden, Map<?, ?> before, Map<?, ?> after, List<FieldChange> changes) {
+    Set<Object> keys = new LinkedHashSet<>(before.keySet());
+    keys.addAll(after.keySet());
+    for (Object key : keys) {
+      Object was = before.get(key);
+      Object now = after.get(key);
+      if (was instanceof Map || now instanceof Map) {
+        compare(prefix + key + ".", key.equals("env"), mapping(was), mapping(now), changes);
+      } else if (was == null || !was.equals(now)) {
+        changes.add(new FieldChange(prefix + key, text(was, hidden), text(now, hidden)));
+      }
+    }
+  }
+
+  private static Map<?, ?> mapping(@Nullable Object value) {
+    return value instanceof Map<?, ?> map ? map : Map.of();
+  }
+
+  private static String text(@Nullable Object value, boolean hidden) {
+    return value == null ? "" : hidden ? "(hidden)" : Text.clip(value.toString(), VALUE_CHARS);
+  }
+}

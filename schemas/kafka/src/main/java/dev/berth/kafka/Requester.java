@@ -1,0 +1,231 @@
+package dev.berth.kafka;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.Reply;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.UnreachableException;
+import dev.berth.schemas.host.Daemons;
+import dev.berth.schemas.spec.Limits;
+import dev.berth.schemas.spec.Names;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.wire.Keys;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends commands and hands each its reply, with any number in flight.
+ *
+ * <p>One follower reads the replies topic from where it ended before the first command went out. An
+ * unanswered command is sent again under the same request id, less and less often. That is safe,
+ * because the scheduler acts on an id once and then repeats its first answer.
+ */
+public final class Requester implements AutoCloseable {
+  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(30);
+
+  private static final Duration FIRST_RESEND = Duration.ofSeconds(5);
+
+  private final Map<String, Request> requests = new ConcurrentHashMap<>();
+  private final ScheduledThreadPoolExecutor resends =
+      new ScheduledThreadPoolExecutor(1, Daemons.named("berth-resends"));
+  private final long firstResendMs;
+  private final CommandSender sender;
+  private final Follower replies;
+
+  private Requester(Connection connection, Duration firstResend) {
+    firstResendMs = firstResend.toMillis();
+    resends.setRemoveOnCancelPolicy(true);
+    sender = new CommandSender(connection);
+    Reading<Reply> reading =
+        Reading.of(connection.topics().replies()).fromEnd().keys(requests::containsKey);
+    replies = Follower.start(connection, reading, this::onReply);
+  }
+
+  /** Returns once replies are being read, or throws a {@link SetupException}. */
+  public static Requester open(Connection connection) {
+    return open(connection, FIRST_RESEND);
+  }
+
+  static Requester open(Connection connection, Duration firstResend) {
+    connection.checkListening();
+    Requester requester = new Requester(connection, firstResend);
+    try {
+      requester.replies.awaitCaughtUp(OPEN_TIMEOUT);
+      return requester;
+    } catch (RuntimeException e) {
+      requester.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Sends a command, under a random request id if it has none.
+   *
+   * @return the reply, which may hold a rejection. It fails with an {@link UnreachableException} at
+   *     the timeout, when the command may yet be carried out, and with a {@link SetupException} if
+   *     access is denied. It completes on the thread that reads all replies, so do not block there
+   * @throws Refusal if the command cannot be sent at all
+   */
+  public CompletableFuture<Reply> ask(Command command, Duration timeout) {
+    if (resends.isShutdown()) {
+      throw new SetupException("cannot send a command after closing");
+    }
+    checkAddress(command);
+    Request request = new Request(withRequestId(command));
+    // This timer has its own thread, which a resend stuck on a dead broker cannot hold up.
+    CompletableFuture<Boolean> expired =
+        new CompletableFuture<Boolean>()
+            .completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS);
+    var unusedExpiry = expired.thenRun(() -> request.expire(timeout));
+    var unusedCleanUp =
+        request.reply.whenComplete(
+            (reply, failure) -> {
+              expired.cancel(false);
+              request.forget();
+            });
+    try {
+      request.begin();
+    } catch (RuntimeException e) {
+      request.reply.completeExceptionally(e);
+      throw e;
+    }
+    return request.reply;
+  }
+
+  /** Like {@link #ask}, but waits, and throws what that would fail with. */
+  public Reply await(Command command, Duration timeout) {
+    return Futures.join(ask(command, timeout));
+  }
+
+  /** For commands that need no reply. */
+  public CommandSender sender() {
+    return sender;
+  }
+
+  /** The scheduler cuts overlong names in its refusal, which could then not be recognised. */
+  private static void checkAddress(Command command) {
+    Names.check("pool", command.getPool());
+    if (command.getRequestId().length() > Limits.REQUEST_ID_CHARS) {
+      throw Refusal.limit("a request id has at most " + Limits.REQUEST_ID_CHARS + " characters");
+    }
+  }
+
+  private static Command withRequestId(Command command) {
+    return command.getRequestId().isEmpty()
+        ? Command.newBuilder(command).setRequestId(UUID.randomUUID().toString()).build()
+        : command;
+  }
+
+  private void onReply(Entry<Reply> entry) {
+    Request request = requests.get(entry.key());
+    if (request != null && entry.value() != null) {
+      request.reply.complete(entry.value());
+    }
+  }
+
+  @Override
+  public void close() {
+    resends.shutdownNow();
+    replies.close();
+    sender.close();
+    requests.values().forEach(Request::abandon);
+  }
+
+  private final class Request {
+    final CompletableFuture<Reply> reply = new CompletableFuture<>();
+    private final Command command;
+    private final String key;
+    private volatile @Nullable ScheduledFuture<?> resend;
+    private volatile @Nullable Throwable sendFailure;
+    private volatile boolean delivered;
+
+    Request(Command command) {
+      this.command = command;
+      this.key = Keys.reply(command.getPool(), command.getRequestId());
+    }
+
+    /** Replies to one id cannot be told apart, so a second request waits for the first to end. */
+    void begin() {
+      Request earlier =
+          requests.merge(key, this, (other, self) -> other.reply.isDone() ? self : other);
+      if (earlier == this) {
+        send(firstResendMs);
+      } else {
+        var unused = earlier.reply.whenComplete((answer, failure) -> later(this::begin, 0));
+      }
+    }
+
+    private void send(long resendAfterMs) {
+      if (reply.isDone()) {
+        forget();
+        return;
+      }
+      var unused =
+          sender
+              .send(command)
+              .whenComplete(
+                  (metadata, failure) -> {
+                    if (failure == null) {
+                      delivered = true;
+                    }
+                    sendFailure = failure;
+                    if (failure == null || failure instanceof UnreachableException) {
+                      later(() -> send(2 * resendAfterMs), resendAfterMs);
+                    } else {
+                      reply.completeExceptionally(failure);
+                    }
+                  });
+    }
+
+    private void later(Runnable step, long delayMs) {
+      Runnable guarded =
+          () -> {
+            try {
+              step.run();
+            } catch (RuntimeException e) {
+              reply.completeExceptionally(e);
+            }
+          };
+      if (resends.isShutdown()) {
+        abandon();
+      } else if (!reply.isDone()) {
+        resend = resends.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
+      }
+    }
+
+    void forget() {
+      requests.remove(key, this);
+      ScheduledFuture<?> next = resend;
+      if (next != null) {
+        next.cancel(false);
+      }
+    }
+
+    void expire(Duration timeout) {
+      Throwable failure = sendFailure;
+      String cause =
+          failure != null
+              ? String.valueOf(failure.getMessage())
+              : delivered
+                  ? "Kafka has the command, so check that `berth server` is running"
+                  : "Kafka has not confirmed the command";
+      reply.completeExceptionally(
+          new UnreachableException(
+              "no answer to request %s in %d ms, though it may yet be carried out; %s"
+                  .formatted(command.getRequestId(), timeout.toMillis(), cause),
+              failure));
+    }
+
+    void abandon() {
+      reply.completeExceptionally(
+          new UnreachableException(
+              "closed before request " + command.getRequestId() + " was answered", null));
+    }
+  }
+}
