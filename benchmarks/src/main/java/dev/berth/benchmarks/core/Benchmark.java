@@ -13,7 +13,7 @@ public abstract class Benchmark implements Callable<Integer> {
   @Option(names = "--rounds", description = "Measured rounds; 0 for the benchmark's own number.")
   private int rounds;
 
-  protected abstract void measure(Report report) throws Exception;
+  protected abstract void measure(Figures report) throws Exception;
 
   protected final double size() {
     return size;
@@ -29,7 +29,7 @@ public abstract class Benchmark implements Callable<Integer> {
 
   @Override
   public final Integer call() throws Exception {
-    Report report = new Report();
+    Figures report = new Figures();
     measure(report);
     if (size != 1) {
       report.put("size", size);

@@ -1,8 +1,8 @@
 package dev.berth.benchmarks.engine;
 
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
 import dev.berth.benchmarks.load.Peer;
 import dev.berth.benchmarks.load.Workload;
@@ -24,7 +24,7 @@ public final class EngineBenchmark extends Benchmark {
   private static final int WARM_UP_ROUNDS = 3;
 
   @Override
-  protected void measure(Report report) {
+  protected void measure(Figures report) {
     Peer yarn = Peer.yarn();
     List<Workload> workloads =
         List.of(Workload.arrays(size()), Workload.large(size()), Workload.singles(size(), 5_000));
@@ -60,7 +60,7 @@ public final class EngineBenchmark extends Benchmark {
   }
 
   private static double place(Workload workload) {
-    Rig rig = new Rig(workload.nodes(), Workload.pool());
+    TimedEngine rig = new TimedEngine(workload.nodes(), Workload.pool());
     var submissions = workload.submissions();
     Jvm.collectGarbage();
     rig.takeSeconds();

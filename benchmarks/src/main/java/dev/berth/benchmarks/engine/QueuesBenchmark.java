@@ -4,11 +4,11 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.LoadCommands;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ public final class QueuesBenchmark extends Benchmark {
   private static final int LOSSES = 60;
 
   @Override
-  protected void measure(Report report) {
+  protected void measure(Figures report) {
     Samples many = new Samples();
     Samples one = new Samples();
     for (int round = -WARM_UP_ROUNDS; round < roundsOr(9); round++) {
@@ -43,14 +43,14 @@ public final class QueuesBenchmark extends Benchmark {
   /** The same jobs on both sides. Only their queues and users differ. */
   private double placementUs(int queues, int users) {
     int jobs = sized(10_000);
-    Rig rig = new Rig(sized(1_000), tree(queues));
+    TimedEngine rig = new TimedEngine(sized(1_000), tree(queues));
     for (int i = 0; i < jobs; i++) {
       JobSpec job =
-          Commands.job("j" + i, TASKS_PER_JOB, 1_000, 1 + i % 4)
+          LoadCommands.job("j" + i, TASKS_PER_JOB, 1_000, 1 + i % 4)
               .setQueue(leaf(i % queues))
               .setUser("u" + i % users)
               .build();
-      rig.apply(Commands.submit(job, ""));
+      rig.apply(LoadCommands.submit(job, ""));
     }
     Jvm.collectGarbage();
     rig.takeSeconds();
@@ -74,9 +74,9 @@ public final class QueuesBenchmark extends Benchmark {
     return "p" + number / LEAVES_PER_PARENT + ".q" + number;
   }
 
-  private void measureNodeLoss(Report report) {
-    Rig deep = backlog(sized(20_000), 50);
-    Rig shallow = backlog(sized(2_000), 5);
+  private void measureNodeLoss(Figures report) {
+    TimedEngine deep = backlog(sized(20_000), 50);
+    TimedEngine shallow = backlog(sized(2_000), 5);
     Samples deepUs = new Samples();
     Samples shallowUs = new Samples();
     // One more node falls silent each second, so once the first lease is up each tick loses one.
@@ -92,18 +92,18 @@ public final class QueuesBenchmark extends Benchmark {
   }
 
   /** Four tasks run on each of 200 nodes, and the rest wait. */
-  private static Rig backlog(int jobs, int tasksPerJob) {
-    Rig rig = new Rig(200, PoolSpec.newBuilder().build());
+  private static TimedEngine backlog(int jobs, int tasksPerJob) {
+    TimedEngine rig = new TimedEngine(200, PoolSpec.newBuilder().build());
     for (int i = 0; i < jobs; i++) {
-      JobSpec job = Commands.job("j" + i, tasksPerJob, 15_000 + i % SHAPES, 1).build();
-      rig.apply(Commands.submit(job, ""));
+      JobSpec job = LoadCommands.job("j" + i, tasksPerJob, 15_000 + i % SHAPES, 1).build();
+      rig.apply(LoadCommands.submit(job, ""));
     }
     rig.settle();
     Miscount.expect("running tasks", Math.min(800, (long) jobs * tasksPerJob), rig.ledger.live());
     return rig;
   }
 
-  private static void passSecond(Rig rig, int silentNodes, Samples lossUs) {
+  private static void passSecond(TimedEngine rig, int silentNodes, Samples lossUs) {
     int lostBefore = rig.nodesLost();
     rig.takeSeconds();
     rig.advance(1_000);

@@ -6,12 +6,12 @@ import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Quota;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Commands;
-import dev.berth.benchmarks.load.Ledger;
+import dev.berth.benchmarks.load.LoadCommands;
+import dev.berth.benchmarks.load.Recount;
 import dev.berth.benchmarks.load.Workload;
 import java.util.List;
 import java.util.Random;
@@ -34,22 +34,22 @@ public final class ScaleBenchmark extends Benchmark {
   private final Random random = new Random(1);
 
   @Override
-  protected void measure(Report report) {
+  protected void measure(Figures report) {
     double backlogStepMs = measureBacklog(report);
     double cancelStepMs = cancelHugeJob();
     report.show("longest step cancelling a million tasks", cancelStepMs, "ms");
     report.put("longestStepMs", Math.max(backlogStepMs, cancelStepMs));
   }
 
-  private double measureBacklog(Report report) {
+  private double measureBacklog(Figures report) {
     int nodes = sized(10_000);
-    Rig large = fill(nodes, sized(100_000), sized(1_000));
+    TimedEngine large = fill(nodes, sized(100_000), sized(1_000));
     double fillStepMs = large.takeLongestStepMs();
 
     report.show("running", large.ledger.live(), "tasks");
     report.show("waiting", (double) sized(100_000) * TASKS_PER_JOB - large.ledger.live(), "tasks");
 
-    Rig small = fill(sized(1_000), sized(10_000), sized(100));
+    TimedEngine small = fill(sized(1_000), sized(10_000), sized(100));
     Samples largeCost = new Samples();
     Samples smallCost = new Samples();
     for (int round = -WARM_UP_ROUNDS; round < roundsOr(25); round++) {
@@ -78,18 +78,18 @@ public final class ScaleBenchmark extends Benchmark {
   }
 
   /** Tasks ask for 3.1 cores on average, so about 20 run on each node. */
-  private static Rig fill(int nodes, int jobs, int shapes) {
-    Rig rig = new Rig(nodes, Workload.pool());
+  private static TimedEngine fill(int nodes, int jobs, int shapes) {
+    TimedEngine rig = new TimedEngine(nodes, Workload.pool());
     for (int i = 0; i < jobs; i++) {
       int shape = i % shapes;
       int user = (i + i / shapes) % USERS;
       long cpu = 2_600 + shape * 1_000L / shapes;
       JobSpec job =
-          Commands.job("j" + i, TASKS_PER_JOB, cpu, 1 + shape % 10)
+          LoadCommands.job("j" + i, TASKS_PER_JOB, cpu, 1 + shape % 10)
               .setUser("u" + user)
               .setQueue(Workload.queue(user % Workload.QUEUES))
               .build();
-      rig.apply(Commands.submit(job, "r" + i));
+      rig.apply(LoadCommands.submit(job, "r" + i));
       if (i % 1_000 == 999) {
         rig.settle();
       }
@@ -99,21 +99,21 @@ public final class ScaleBenchmark extends Benchmark {
     return rig;
   }
 
-  private static void expectFull(Rig rig, int nodes) {
+  private static void expectFull(TimedEngine rig, int nodes) {
     Miscount.check(rig.ledger.live() >= 19L * nodes, "only " + rig.ledger.live() + " tasks run");
     Miscount.expect("stops", 0, rig.ledger.stops());
   }
 
   /** Microseconds for each end, of which there is one every millisecond. */
-  private double churn(Rig rig) {
+  private double churn(TimedEngine rig) {
     int ends = sized(2_000);
     rig.heartbeatFrom(0);
     long startsBefore = rig.ledger.starts();
     rig.takeSeconds();
     for (int i = 1; i <= ends; i++) {
       rig.advance(1);
-      Ledger.Attempt attempt = rig.ledger.anyLive(random);
-      rig.report(attempt.node, List.of(Commands.report(attempt.id, Outcome.EXITED)));
+      Recount.Attempt attempt = rig.ledger.anyLive(random);
+      rig.report(attempt.node, List.of(LoadCommands.report(attempt.id, Outcome.EXITED)));
       rig.scheduleAndSave();
       if (i % ENDS_PER_STATUS == 0) {
         rig.settle();
@@ -126,14 +126,14 @@ public final class ScaleBenchmark extends Benchmark {
   }
 
   /** Raises one queue's guarantee from 5% to 7%, at the cost of the others'. */
-  private static double reclaim(Rig rig, int nodes) {
+  private static double reclaim(TimedEngine rig, int nodes) {
     PoolSpec pool = Workload.pool();
     pool.getQueues()
         .forEach(queue -> queue.setGuarantee(Quota.newBuilder().setPercent(4.7).build()));
     pool.getQueues().get(0).setGuarantee(Quota.newBuilder().setPercent(7.0).build());
     rig.keepOrders();
     long startsBefore = rig.ledger.starts();
-    rig.apply(Commands.configure(pool));
+    rig.apply(LoadCommands.configure(pool));
     for (int round = 0; round < 3; round++) {
       passTime(rig, 10, 0);
       for (Placement order : rig.takeOrders()) {
@@ -152,13 +152,13 @@ public final class ScaleBenchmark extends Benchmark {
     return rig.takeLongestStepMs();
   }
 
-  private static double loseNodes(Rig rig, int count) {
+  private static double loseNodes(TimedEngine rig, int count) {
     passTime(rig, 40, count);
     Miscount.expect("lost nodes", count, rig.nodesLost());
     return rig.takeLongestStepMs();
   }
 
-  private static void passTime(Rig rig, int seconds, int silentNodes) {
+  private static void passTime(TimedEngine rig, int seconds, int silentNodes) {
     for (int passed = 0; passed < seconds; passed += 10) {
       rig.advance(10_000);
       rig.heartbeatFrom(silentNodes);
@@ -168,12 +168,12 @@ public final class ScaleBenchmark extends Benchmark {
 
   private double cancelHugeJob() {
     int nodes = sized(10_000);
-    Rig rig = new Rig(nodes, PoolSpec.newBuilder().build());
-    rig.apply(Commands.submit(Commands.job("huge", sized(1_000_000), 3_200, 1).build(), ""));
+    TimedEngine rig = new TimedEngine(nodes, PoolSpec.newBuilder().build());
+    rig.apply(LoadCommands.submit(LoadCommands.job("huge", sized(1_000_000), 3_200, 1).build(), ""));
     rig.settle();
     Miscount.expect("running tasks", 20L * nodes, rig.ledger.live());
     rig.keepOrders();
-    rig.apply(Commands.cancel("huge"));
+    rig.apply(LoadCommands.cancel("huge"));
     rig.settle();
     int reported = 0;
     for (Placement stop : rig.takeOrders()) {

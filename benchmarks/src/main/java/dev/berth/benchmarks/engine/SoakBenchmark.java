@@ -4,10 +4,10 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.PoolSpec;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
-import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.LoadCommands;
 import picocli.CommandLine.Command;
 
 /**
@@ -22,8 +22,8 @@ public final class SoakBenchmark extends Benchmark {
   private static final int NODES = 10;
 
   @Override
-  protected void measure(Report report) {
-    Rig rig = new Rig(NODES, PoolSpec.newBuilder().build(), new CountingStore(true));
+  protected void measure(Figures report) {
+    TimedEngine rig = new TimedEngine(NODES, PoolSpec.newBuilder().build(), new CountingStore(true));
     rig.keepOrders();
     double[] heapMiB = new double[READINGS];
     double[] storesMiB = new double[READINGS];
@@ -47,11 +47,11 @@ public final class SoakBenchmark extends Benchmark {
     report.put("storesVsHalfway", storesMiB[last] / storesMiB[middle]);
   }
 
-  private static void runJobs(Rig rig, int first) {
+  private static void runJobs(TimedEngine rig, int first) {
     for (int i = first; i < first + JOBS_PER_COMMIT; i++) {
-      JobSpec job = Commands.job("j" + i, 1, 1_000, 1).setUser("u" + i / 20).build();
+      JobSpec job = LoadCommands.job("j" + i, 1, 1_000, 1).setUser("u" + i / 20).build();
       job.getTask().setCommand("work " + i);
-      rig.apply(Commands.submit(job, "r" + i));
+      rig.apply(LoadCommands.submit(job, "r" + i));
     }
     rig.settle();
     rig.takeOrders().forEach(run -> rig.report(run, Outcome.EXITED));

@@ -7,10 +7,10 @@ import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.UpdatePolicy;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.LoadCommands;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -24,7 +24,7 @@ public final class UpdatesBenchmark extends Benchmark {
   private static final long WATCH_MS = 1;
 
   @Override
-  protected void measure(Report report) {
+  protected void measure(Figures report) {
     Side large = new Side();
     Side small = new Side();
     for (int round = -WARM_UP_ROUNDS; round < roundsOr(9); round++) {
@@ -43,7 +43,7 @@ public final class UpdatesBenchmark extends Benchmark {
     final Samples writes = new Samples();
     final Samples bytes = new Samples();
 
-    void show(Report report, String name) {
+    void show(Figures report, String name) {
       report.show("a step at " + name, us, "us");
       report.show("  records and store writes", writes, "each");
       report.show("  stored", bytes, "bytes");
@@ -51,12 +51,12 @@ public final class UpdatesBenchmark extends Benchmark {
   }
 
   private void roll(int instances, Side side) {
-    Rig rig = new Rig(1 + instances / 50, PoolSpec.newBuilder().build());
+    TimedEngine rig = new TimedEngine(1 + instances / 50, PoolSpec.newBuilder().build());
     rig.keepOrders();
-    rig.apply(Commands.submit(service(instances, "old"), ""));
+    rig.apply(LoadCommands.submit(service(instances, "old"), ""));
     rig.settle();
     rig.takeOrders().forEach(run -> rig.report(run, null));
-    rig.apply(Commands.update(service(instances, "new")));
+    rig.apply(LoadCommands.update(service(instances, "new")));
     rig.settle();
 
     int steps = sized(900);
@@ -79,7 +79,7 @@ public final class UpdatesBenchmark extends Benchmark {
     Miscount.expect("live instances", instances, rig.ledger.live());
   }
 
-  private static Placement onlyOrder(Rig rig, int instance) {
+  private static Placement onlyOrder(TimedEngine rig, int instance) {
     List<Placement> orders = rig.takeOrders();
     Miscount.expect("orders at once", 1, orders.size());
     Miscount.expect("as the next instance", instance, orders.get(0).getInstance());
@@ -88,7 +88,7 @@ public final class UpdatesBenchmark extends Benchmark {
 
   private static JobSpec service(int instances, String command) {
     JobSpec job =
-        Commands.job("web", instances, 1_000, 1)
+        LoadCommands.job("web", instances, 1_000, 1)
             .setType(JobType.SERVICE)
             .setUpdate(UpdatePolicy.newBuilder().setWatchMs(WATCH_MS).build())
             .build();

@@ -35,7 +35,7 @@ final class FaultRun {
   /** How long services have to be running once every batch job has ended. */
   private static final long SERVICE_SECONDS = 30;
 
-  private static final long PAST_TIMEOUT_MS = Workload.NODE_TIMEOUT_MS + 5_000;
+  private static final long PAST_TIMEOUT_MS = FaultWorkload.NODE_TIMEOUT_MS + 5_000;
 
   private record Blow(Kind kind, boolean kills) {}
 
@@ -74,7 +74,7 @@ final class FaultRun {
   private final Path directory;
   private final Random random;
   private final Consumer<String> progress;
-  private final Cluster cluster;
+  private final ProcessCluster cluster;
   private final List<Fault> faults = new ArrayList<>();
   private final Samples takeoverSeconds = new Samples();
 
@@ -82,7 +82,7 @@ final class FaultRun {
     this.directory = directory;
     this.random = new Random(seed);
     this.progress = progress;
-    this.cluster = new Cluster(directory);
+    this.cluster = new ProcessCluster(directory);
   }
 
   private static Blow kill(Kind kind) {
@@ -100,12 +100,12 @@ final class FaultRun {
         blows += rounds.get(rounds.size() - 1).blows().size()) {
       rounds.add(ROUNDS.get(rounds.size() % ROUNDS.size()));
     }
-    Files.createFile(directory.resolve(Workload.LEDGER));
+    Files.createFile(directory.resolve(FaultWorkload.LEDGER));
     try {
       say("starting the cluster in " + directory);
       cluster.start();
       try (Requester requester = Requester.open(cluster.connection())) {
-        Workload workload = new Workload(requester, directory, random);
+        FaultWorkload workload = new FaultWorkload(requester, directory, random);
         workload.configurePools();
         workload.submitServices();
         settle(workload.awaitAccepted());
@@ -122,7 +122,7 @@ final class FaultRun {
   }
 
   /** Jobs come before the blows, so that some are in mid-launch, and also while they last. */
-  private void strike(Round round, Workload workload, int fromTasks, int toTasks)
+  private void strike(Round round, FaultWorkload workload, int fromTasks, int toTasks)
       throws IOException, InterruptedException {
     workload.submitUpTo(fromTasks + (toTasks - fromTasks) / 3);
     workload.awaitEveryPool();
@@ -167,7 +167,7 @@ final class FaultRun {
     long busyNs = fromNs;
     while (true) {
       cluster.heal();
-      History history = read();
+      FaultHistory history = read();
       Verdict verdict = Verdict.of(jobs, history, faults);
       boolean ended =
           jobs.stream()
@@ -197,9 +197,9 @@ final class FaultRun {
   }
 
   /** The ledger comes first, so that the event log knows every attempt in it. */
-  private History read() throws IOException {
-    History history = new History();
-    String ledger = Files.readString(directory.resolve(Workload.LEDGER));
+  private FaultHistory read() throws IOException {
+    FaultHistory history = new FaultHistory();
+    String ledger = Files.readString(directory.resolve(FaultWorkload.LEDGER));
     ledger.substring(0, ledger.lastIndexOf('\n') + 1).lines().forEach(history::addLedgerLine);
     Connection connection = cluster.connection();
     readAll(

@@ -5,7 +5,7 @@ import dev.berth.avro.JobState;
 import dev.berth.avro.JobType;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.StopCause;
-import dev.berth.benchmarks.faults.History.Attempt;
+import dev.berth.benchmarks.faults.FaultHistory.Attempt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ record Verdict(List<String> lost, List<String> doubled, List<String> wronglyStop
   /** A lease runs from the sending of a heartbeat, and a silence here from its arrival. */
   private static final long SLACK_MS = 2_000;
 
-  static Verdict of(List<JobSpec> accepted, History history, List<Fault> faults) {
+  static Verdict of(List<JobSpec> accepted, FaultHistory history, List<Fault> faults) {
     Verdict verdict =
         new Verdict(new ArrayList<>(), new ArrayList<>(history.brokenSequences), new ArrayList<>());
     Map<String, List<Attempt>> byJob =
@@ -52,7 +52,7 @@ record Verdict(List<String> lost, List<String> doubled, List<String> wronglyStop
     return lost.isEmpty() && doubled.isEmpty() && wronglyStopped.isEmpty();
   }
 
-  private void judge(JobSpec job, List<Attempt> attempts, History history) {
+  private void judge(JobSpec job, List<Attempt> attempts, FaultHistory history) {
     List<JobState> ends = history.jobEnds.getOrDefault(job.getName(), List.of());
     boolean batch = job.getType() == JobType.BATCH;
     Predicate<Attempt> counts =
@@ -100,7 +100,7 @@ record Verdict(List<String> lost, List<String> doubled, List<String> wronglyStop
    * excuses only a stop under {@code onDisconnect: stop}. An agent that is killed in the middle of
    * a launch may also give that attempt up, as long as it never ran.
    */
-  private static boolean isExcused(Attempt attempt, History history, List<Fault> faults) {
+  private static boolean isExcused(Attempt attempt, FaultHistory history, List<Fault> faults) {
     Outcome outcome = attempt.end == null ? null : attempt.end.getOutcome();
     List<Fault> causes =
         faults.stream()
@@ -121,7 +121,7 @@ record Verdict(List<String> lost, List<String> doubled, List<String> wronglyStop
     for (int i = 1; i < times.size(); i++) {
       long fromMs = times.get(i - 1);
       long toMs = times.get(i);
-      if (toMs - fromMs >= Workload.NODE_TIMEOUT_MS - SLACK_MS
+      if (toMs - fromMs >= FaultWorkload.NODE_TIMEOUT_MS - SLACK_MS
           && attempt.placedMs <= toMs
           && attempt.endedMs >= fromMs
           && causes.stream().anyMatch(fault -> fault.overlaps(fromMs, toMs))) {

@@ -4,7 +4,7 @@ import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.TaskReport;
-import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.LoadCommands;
 import dev.berth.kafka.CommandSender;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
@@ -38,13 +38,13 @@ final class Fleet implements AutoCloseable {
 
     void heartbeat() {
       List<TaskReport> reports = new ArrayList<>();
-      running.forEach(id -> reports.add(Commands.report(id, Outcome.EXITED)));
+      running.forEach(id -> reports.add(LoadCommands.report(id, Outcome.EXITED)));
       running.clear();
       for (Long id = given.poll(); id != null; id = given.poll()) {
         running.add(id);
-        reports.add(Commands.report(id, null));
+        reports.add(LoadCommands.report(id, null));
       }
-      var unused = sender.send(Commands.heartbeat(number, ++sequence, reports));
+      var unused = sender.send(LoadCommands.heartbeat(number, ++sequence, reports));
     }
   }
 
@@ -52,7 +52,7 @@ final class Fleet implements AutoCloseable {
     this.connection = connection;
     // Real agents do not share a producer, or the broker's cores. Batching makes up for that.
     this.sender = new CommandSender(connection, Map.of("linger.ms", 10));
-    Futures.join(sender.send(Commands.configure(pool)));
+    Futures.join(sender.send(LoadCommands.configure(pool)));
     while (nodes.size() < count) {
       nodes.add(new Node());
     }
@@ -96,7 +96,7 @@ final class Fleet implements AutoCloseable {
   }
 
   void run(Placement placement) {
-    nodes.get(Commands.nodeNumber(placement.getNode())).given.add(placement.getAttemptId());
+    nodes.get(LoadCommands.nodeNumber(placement.getNode())).given.add(placement.getAttemptId());
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.berth.benchmarks.kafka;
 
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,10 +16,10 @@ public final class IdleBenchmark extends Benchmark {
   private static final double ROUND_SECONDS = 6;
 
   @Override
-  protected void measure(Report report) throws IOException {
+  protected void measure(Figures report) throws IOException {
     Samples ours = new Samples();
     Samples theirs = new Samples();
-    try (Site site = new Site(Map.of());
+    try (LocalKafka site = new LocalKafka(Map.of());
         var berth = new SideProcess(Side.BERTH, site.newInstallation(), site.newDirectory());
         var bare =
             new SideProcess(Side.BARE_AT_REST, site.newInstallation(), site.newDirectory())) {

@@ -2,11 +2,11 @@ package dev.berth.benchmarks.kafka;
 
 import dev.berth.avro.Placement;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Ledger;
+import dev.berth.benchmarks.load.Recount;
 import dev.berth.benchmarks.load.Workload;
 import dev.berth.kafka.Connection;
 import java.time.Duration;
@@ -32,10 +32,10 @@ public final class LatencyBenchmark extends Benchmark {
   private static final int[] WARM_UP_SPEEDS = {5, 5, 1};
 
   @Override
-  protected void measure(Report report) {
+  protected void measure(Figures report) {
     Percentiles ours = new Percentiles();
     Percentiles bare = new Percentiles();
-    try (Site site = new Site(Map.of())) {
+    try (LocalKafka site = new LocalKafka(Map.of())) {
       for (int speed : WARM_UP_SPEEDS) {
         round(site, Side.BERTH, speed);
         round(site, Side.BARE, speed);
@@ -63,7 +63,7 @@ public final class LatencyBenchmark extends Benchmark {
     }
   }
 
-  private Samples round(Site site, Side side, int speed) {
+  private Samples round(LocalKafka site, Side side, int speed) {
     Workload workload = Workload.singles(size(), JOBS * speed);
     Connection connection = site.newInstallation();
     long gapNs = JOB_EVERY_NS / speed;
@@ -108,11 +108,11 @@ public final class LatencyBenchmark extends Benchmark {
     final long[] timesNs;
     final AtomicInteger count = new AtomicInteger();
     final AtomicInteger ended = new AtomicInteger();
-    private final Ledger ledger;
+    private final Recount ledger;
 
     Arrivals(Workload workload) {
       this.timesNs = new long[workload.tasks()];
-      this.ledger = new Ledger(workload.nodes());
+      this.ledger = new Recount(workload.nodes());
     }
 
     Consumer<Tap.Arrival> placed(Connection connection, Fleet fleet) {

@@ -2,9 +2,9 @@ package dev.berth.benchmarks.kafka;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ public final class LaunchBenchmark extends Benchmark {
   private int jobs;
 
   @Override
-  protected void measure(Report report) throws IOException, InterruptedException {
+  protected void measure(Figures report) throws IOException, InterruptedException {
     Samples ours = new Samples();
     Samples xargs = new Samples();
     Samples startMs = new Samples();

@@ -1,7 +1,7 @@
 package dev.berth.benchmarks.kafka;
 
 import dev.berth.avro.Command;
-import dev.berth.benchmarks.load.Commands;
+import dev.berth.benchmarks.load.LoadCommands;
 import dev.berth.kafka.Connection;
 import dev.berth.schemas.wire.ValueWriter;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Submitter implements AutoCloseable {
   }
 
   void send(int number) {
-    var unused = producer.send(new ProducerRecord<>(topic, Commands.POOL, values.get(number)));
+    var unused = producer.send(new ProducerRecord<>(topic, LoadCommands.POOL, values.get(number)));
   }
 
   void sendAll() {

@@ -3,11 +3,11 @@ package dev.berth.benchmarks.kafka;
 import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Commands;
-import dev.berth.benchmarks.load.Ledger;
+import dev.berth.benchmarks.load.LoadCommands;
+import dev.berth.benchmarks.load.Recount;
 import dev.berth.kafka.CommandSender;
 import dev.berth.kafka.Connection;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class TakeoverBenchmark extends Benchmark {
   }
 
   @Override
-  protected void measure(Report report) throws IOException {
+  protected void measure(Figures report) throws IOException {
     Samples recommended = new Samples();
     Samples defaults = new Samples();
     for (int round = 0; round < roundsOr(1); round++) {
@@ -57,7 +57,7 @@ public final class TakeoverBenchmark extends Benchmark {
   private double takeoverSeconds(Map<String, String> brokerSettings) throws IOException {
     int jobs = sized(1_000);
     int nodes = jobs * TASKS_PER_JOB / TASKS_PER_NODE;
-    try (Site site = new Site(brokerSettings)) {
+    try (LocalKafka site = new LocalKafka(brokerSettings)) {
       Connection connection = site.newInstallation();
       Placed placed = new Placed(nodes);
       try (var first = new SideProcess(Side.BERTH, connection, site.newDirectory());
@@ -93,7 +93,7 @@ public final class TakeoverBenchmark extends Benchmark {
   }
 
   private static void submit(CommandSender sender, String name, int tasks, long cpu) {
-    var unused = sender.send(Commands.submit(Commands.job(name, tasks, cpu, 0).build(), name));
+    var unused = sender.send(LoadCommands.submit(LoadCommands.job(name, tasks, cpu, 0).build(), name));
   }
 
   /** Tiny jobs, at a steady rate. */
@@ -118,10 +118,10 @@ public final class TakeoverBenchmark extends Benchmark {
 
   private static final class Placed {
     final Map<String, Long> timesNs = new ConcurrentHashMap<>();
-    private final Ledger ledger;
+    private final Recount ledger;
 
     Placed(int nodes) {
-      this.ledger = new Ledger(nodes);
+      this.ledger = new Recount(nodes);
     }
 
     Consumer<Tap.Arrival> taker(Connection connection) {

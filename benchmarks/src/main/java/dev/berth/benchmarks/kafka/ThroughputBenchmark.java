@@ -1,12 +1,12 @@
 package dev.berth.benchmarks.kafka;
 
 import dev.berth.benchmarks.core.Benchmark;
+import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
-import dev.berth.benchmarks.core.Report;
 import dev.berth.benchmarks.core.Samples;
-import dev.berth.benchmarks.load.Ledger;
 import dev.berth.benchmarks.load.Peer;
+import dev.berth.benchmarks.load.Recount;
 import dev.berth.benchmarks.load.Workload;
 import dev.berth.kafka.Connection;
 import java.time.Duration;
@@ -27,15 +27,15 @@ public final class ThroughputBenchmark extends Benchmark {
   private static final Map<String, Integer> IN_BULK = Map.of("linger.ms", 5, "batch.size", 1 << 17);
 
   @Override
-  protected void measure(Report report) {
-    try (Site site = new Site(Map.of())) {
+  protected void measure(Figures report) {
+    try (LocalKafka site = new LocalKafka(Map.of())) {
       measureSingles(site, report);
       measureArrays(site, report);
     }
   }
 
   /** A round is short, and the compiler keeps one core busy through the first few. */
-  private void measureSingles(Site site, Report report) {
+  private void measureSingles(LocalKafka site, Figures report) {
     Workload singles = Workload.singles(size(), 30_000);
     Samples ours = new Samples();
     Samples bare = new Samples();
@@ -48,7 +48,7 @@ public final class ThroughputBenchmark extends Benchmark {
     report.putRatio("singlesVsBare", ours, bare);
   }
 
-  private void measureArrays(Site site, Report report) {
+  private void measureArrays(LocalKafka site, Figures report) {
     Peer peer = Peer.yarn();
     Workload arrays = Workload.arrays(size());
     Samples ours = new Samples();
@@ -62,7 +62,7 @@ public final class ThroughputBenchmark extends Benchmark {
     report.putRatio("arraysVsYarn", ours, yarn);
   }
 
-  private static double rate(Site site, Side side, Workload workload) {
+  private static double rate(LocalKafka site, Side side, Workload workload) {
     Connection connection = site.newInstallation();
     List<Tap.Arrival> arrivals = Collections.synchronizedList(new ArrayList<>());
     long startNs;
@@ -102,7 +102,7 @@ public final class ThroughputBenchmark extends Benchmark {
       Miscount.check(commands.toList().equals(workload.submissions()), "the copies differ");
       return;
     }
-    Ledger ledger = new Ledger(workload.nodes());
+    Recount ledger = new Recount(workload.nodes());
     arrivals.stream()
         .map(Tap.decoder(connection, connection.topics().placements()))
         .forEach(placement -> ledger.record(placement.getAttemptId(), placement));

@@ -28,7 +28,7 @@ public record Workload(String name, int nodes, List<Job> jobs, int tasks) {
 
   public record Job(String name, String user, String queue, int cores, int gib, int tasks) {
     public JobSpec spec() {
-      return Commands.job(name, tasks, cores * 1000L, gib).setUser(user).setQueue(queue).build();
+      return LoadCommands.job(name, tasks, cores * 1000L, gib).setUser(user).setQueue(queue).build();
     }
   }
 
@@ -102,6 +102,6 @@ public record Workload(String name, int nodes, List<Job> jobs, int tasks) {
 
   /** Each has a request id, so each is remembered and answered. */
   public List<Command> submissions() {
-    return jobs.stream().map(job -> Commands.submit(job.spec(), "r-" + job.name())).toList();
+    return jobs.stream().map(job -> LoadCommands.submit(job.spec(), "r-" + job.name())).toList();
   }
 }

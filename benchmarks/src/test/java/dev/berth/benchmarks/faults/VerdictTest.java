@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each count of the fault run can be above 0. */
 class VerdictTest {
-  private final History history = new History();
+  private final FaultHistory history = new FaultHistory();
   private final List<Fault> faults = new ArrayList<>();
   private final JobSpec job = JobSpec.newBuilder().setName("job").build();
   private long sequence;

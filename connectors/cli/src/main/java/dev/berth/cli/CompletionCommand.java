@@ -10,6 +10,6 @@ import picocli.CommandLine.Command;
 final class CompletionCommand implements Runnable {
   @Override
   public void run() {
-    System.out.print(AutoComplete.bash("berth", Commands.parserFor("")));
+    System.out.print(AutoComplete.bash("berth", Subcommands.parserFor("")));
   }
 }

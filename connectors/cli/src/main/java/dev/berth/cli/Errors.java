@@ -1,6 +1,6 @@
 package dev.berth.cli;
 
-import dev.berth.cli.api.Problem;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import dev.berth.schemas.SetupException;
@@ -63,7 +63,7 @@ final class Errors implements IParameterExceptionHandler, IExecutionExceptionHan
     if (error instanceof Failure failure) {
       return failure;
     }
-    if (error instanceof Problem problem) {
+    if (error instanceof GatewayRefusal problem) {
       return problem.asFailure();
     }
     if (error instanceof UnreachableException unreachable) {

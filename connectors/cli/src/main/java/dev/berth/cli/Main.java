@@ -7,6 +7,6 @@ public final class Main {
   public static void main(String[] args) {
     String command = args.length == 0 ? "" : args[0];
     Logging.configure(command);
-    System.exit(Commands.parserFor(command).execute(args));
+    System.exit(Subcommands.parserFor(command).execute(args));
   }
 }

@@ -18,7 +18,7 @@ public final class WarmUp {
 
   public static void main(String[] args) throws IOException {
     Logging.configure("");
-    Commands.parserFor("").execute("--help");
+    Subcommands.parserFor("").execute("--help");
     Source job = new Source("job", "{command: date, resources: {memory: 1Gi}, timeLimit: 1h}");
     Json.print(Json.of(SpecFile.readAll(job).get(0).toTree()));
     HttpServer server =
@@ -30,7 +30,7 @@ public final class WarmUp {
         List.of("status", "status job", "nodes", "events", "wait job", "hold job", "run -d date")) {
       List<String> words = new ArrayList<>(List.of(line.split(" ", -1)));
       words.add(1, url);
-      Commands.parserFor(words.get(0)).execute(words.toArray(String[]::new));
+      Subcommands.parserFor(words.get(0)).execute(words.toArray(String[]::new));
     }
     System.exit(0);
   }

@@ -25,12 +25,12 @@ class HelpTest {
   }
 
   private static List<CommandSpec> commands() {
-    return under(Commands.parserFor("")).toList();
+    return under(Subcommands.parserFor("")).toList();
   }
 
   @Test
   void everyCommandHasAnExampleThatParses() {
-    assertThat(commands()).hasSizeGreaterThan(Commands.NAMES.size());
+    assertThat(commands()).hasSizeGreaterThan(Subcommands.NAMES.size());
     for (CommandSpec command : commands()) {
       String footer = String.join("\n", command.usageMessage().footer()).replace("%n", "\n");
       List<String> examples =
@@ -43,7 +43,7 @@ class HelpTest {
                 .results()
                 .map(MatchResult::group)
                 .toArray(String[]::new);
-        assertThatCode(() -> Commands.parserFor(words[0]).parseArgs(words))
+        assertThatCode(() -> Subcommands.parserFor(words[0]).parseArgs(words))
             .as(example)
             .doesNotThrowAnyException();
       }
@@ -54,7 +54,7 @@ class HelpTest {
   void theManualNamesEveryCommand() throws IOException {
     String manual = Files.readString(Berth.ROOT.resolve("docs/cli.md"));
 
-    assertThat(Commands.NAMES).allSatisfy(name -> assertThat(manual).contains("`" + name));
+    assertThat(Subcommands.NAMES).allSatisfy(name -> assertThat(manual).contains("`" + name));
   }
 
   @Test

@@ -66,7 +66,7 @@ public final class Broker implements AutoCloseable {
   public static Broker start(Settings settings) {
     DirectoryLock lock = lock(settings.data());
     try {
-      Path logs = PrivateFiles.restrict(format(settings.data().toRealPath()));
+      Path logs = PrivateFiles.restrict(format(lock.directory()));
       for (int attempt = 1; ; attempt++) {
         try {
           return launch(settings, logs, lock);
@@ -107,8 +107,8 @@ public final class Broker implements AutoCloseable {
     int port = Loopback.claim("Kafka", settings.port());
     int controllerPort = Loopback.claim("Kafka", 0);
     Map<String, String> config = BrokerConfig.of(logs, port, controllerPort);
-    if (LastLife.wasKilled(logs)) {
-      LastLife.end(config, Loopback.HOST + ":" + controllerPort);
+    if (StaleBrokerSession.wasKilled(logs)) {
+      StaleBrokerSession.end(config, Loopback.HOST + ":" + controllerPort);
     }
     config.putAll(settings.overrides());
     KafkaNode node = new KafkaNode(config);

@@ -32,7 +32,7 @@ public final class DevRegistry implements AutoCloseable {
 
   private final SchemaLog log;
   private final HttpServer server;
-  private final RegistryDoor door = new RegistryDoor();
+  private final RegistryAccountGuard door = new RegistryAccountGuard();
 
   private DevRegistry(SchemaLog log, Subjects subjects, HttpServer server) {
     this.log = log;

@@ -28,7 +28,7 @@ final class KafkaNode {
   private final KafkaConfig config;
   private final ControllerServer controller;
   private final @Nullable BrokerServer broker;
-  private final KafkaDoor door = new KafkaDoor();
+  private final KafkaAccountGuard door = new KafkaAccountGuard();
 
   KafkaNode(Map<String, String> settings) {
     config = KafkaConfig.apply(settings, false);

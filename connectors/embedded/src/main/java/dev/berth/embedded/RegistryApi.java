@@ -22,9 +22,9 @@ final class RegistryApi implements HttpHandler {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Subjects subjects;
-  private final RegistryDoor door;
+  private final RegistryAccountGuard door;
 
-  RegistryApi(Subjects subjects, RegistryDoor door) {
+  RegistryApi(Subjects subjects, RegistryAccountGuard door) {
     this.door = door;
     this.subjects = subjects;
   }

@@ -75,7 +75,7 @@ class DevRegistryTest {
   void requestsThatNeverEndHoldUpNoOther() throws IOException {
     List<Socket> held = new ArrayList<>();
     try {
-      while (held.size() < 2 * RegistryDoor.MAX_UNKNOWN_REQUESTS) {
+      while (held.size() < 2 * RegistryAccountGuard.MAX_UNKNOWN_REQUESTS) {
         Socket socket = new Socket(Loopback.address(PORT).getAddress(), PORT);
         held.add(socket);
         socket.getOutputStream().write('G');

@@ -1,13 +1,13 @@
 package dev.berth.gateway;
 
-import dev.berth.gateway.api.Api;
+import dev.berth.gateway.api.Routes;
 import dev.berth.gateway.http.HostGuard;
 import dev.berth.gateway.http.HttpServer;
 import dev.berth.gateway.http.LocalAccounts;
 import dev.berth.gateway.http.Pem;
 import dev.berth.gateway.http.Route;
 import dev.berth.gateway.http.Tokens;
-import dev.berth.gateway.view.History;
+import dev.berth.gateway.view.HistoryView;
 import dev.berth.gateway.view.StatusView;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Requester;
@@ -44,15 +44,15 @@ public final class Gateway implements AutoCloseable {
     try {
       StatusView view = new StatusView(connection);
       closers.push(view::close);
-      History history = new History(connection, survey);
+      HistoryView history = new HistoryView(connection, survey);
       closers.push(history::close);
       Requester requester = Requester.open(connection);
       closers.push(requester::close);
       GatewaySettings.LocalScheduler scheduler = settings.scheduler();
-      Api api =
+      Routes api =
           scheduler == null
-              ? new Api(view, history, requester, null, List::of, Map::of)
-              : new Api(
+              ? new Routes(view, history, requester, null, List::of, Map::of)
+              : new Routes(
                   view,
                   history,
                   requester,

@@ -27,7 +27,7 @@ final class HadoopXml extends DefaultHandler {
   private final String source;
   private final int linesBefore;
   private final Warnings warnings;
-  private final Map<String, Setting> settings = new LinkedHashMap<>();
+  private final Map<String, HadoopProperty> settings = new LinkedHashMap<>();
   private final StringBuilder text = new StringBuilder();
   private @Nullable Locator locator;
   private int depth;
@@ -42,7 +42,7 @@ final class HadoopXml extends DefaultHandler {
   }
 
   /** By name. As in Hadoop, the last of two properties with one name counts. */
-  static Map<String, Setting> read(Source source, int linesBefore, Warnings warnings) {
+  static Map<String, HadoopProperty> read(Source source, int linesBefore, Warnings warnings) {
     HadoopXml handler = new HadoopXml(source.name(), linesBefore, warnings);
     try {
       SAXParserFactory parsers = SAXParserFactory.newDefaultInstance();
@@ -101,7 +101,7 @@ final class HadoopXml extends DefaultHandler {
     } else if (element.equals("value")) {
       value = text.toString();
     } else if (element.equals("property") && !value.isEmpty()) {
-      settings.put(name, new Setting(source, nameLine, name, value));
+      settings.put(name, new HadoopProperty(source, nameLine, name, value));
     }
   }
 

@@ -28,22 +28,22 @@ final class YarnImport {
   record Branch(
       String yarnPath,
       String path,
-      Portion guarantee,
-      Portion max,
-      Access access,
+      ClusterShare guarantee,
+      ClusterShare max,
+      SubmitAcl access,
       boolean stopped,
       boolean protectedFromPreemption) {}
 
   private YarnImport(YarnSettings settings, Warnings warnings) {
     this.settings = settings;
     this.warnings = warnings;
-    Setting monitor = settings.named(PREEMPTION);
+    HadoopProperty monitor = settings.named(PREEMPTION);
     this.preempts = monitor != null && monitor.bool();
   }
 
   static PoolFile convert(Source source, int linesBefore, Warnings warnings) {
     YarnSettings settings = new YarnSettings(HadoopXml.read(source, linesBefore, warnings));
-    Setting top = settings.of("root", "queues");
+    HadoopProperty top = settings.of("root", "queues");
     if (top == null || names(top).isEmpty()) {
       throw Refusal.invalid(
           source.name()
@@ -54,14 +54,14 @@ final class YarnImport {
     return new PoolFile("default", pool);
   }
 
-  private PoolSpec pool(Setting top) {
+  private PoolSpec pool(HadoopProperty top) {
     // The root always has the whole cluster, whatever these say.
     settings.of("root", "capacity");
     settings.of("root", "maximum-capacity");
-    Access access =
-        settings.of("root", "acl_submit_applications") == null ? Access.ANYONE : Access.NOBODY;
-    Branch cluster = new Branch("", "", Portion.ALL, Portion.ALL, access, false, false);
-    children(branch(cluster, "root", "", Portion.ALL, Portion.ALL), top, 1);
+    SubmitAcl access =
+        settings.of("root", "acl_submit_applications") == null ? SubmitAcl.ANYONE : SubmitAcl.NOBODY;
+    Branch cluster = new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, access, false, false);
+    children(branch(cluster, "root", "", ClusterShare.ALL, ClusterShare.ALL), top, 1);
     PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
     if (!preempts) {
       pool.setPreemptAfterMs(null);
@@ -69,16 +69,16 @@ final class YarnImport {
     return pool;
   }
 
-  private void children(Branch parent, Setting list, int depth) {
+  private void children(Branch parent, HadoopProperty list, int depth) {
     List<String> names = names(list);
     if (depth > Limits.QUEUE_DEPTH || queues.size() + names.size() > Limits.QUEUES) {
       throw Refusal.limit(list.refusal("the limit is 2,000 queues, 10 deep").getMessage());
     }
-    Map<String, Capacity> capacities = new LinkedHashMap<>();
+    Map<String, YarnCapacity> capacities = new LinkedHashMap<>();
     for (String name : names) {
-      Setting capacity = settings.of(parent.yarnPath() + "." + name, "capacity");
+      HadoopProperty capacity = settings.of(parent.yarnPath() + "." + name, "capacity");
       capacities.put(
-          name, capacity == null ? new Capacity.Percent(0) : Capacity.parse(capacity, warnings));
+          name, capacity == null ? new YarnCapacity.Percent(0) : YarnCapacity.parse(capacity, warnings));
     }
     YarnSiblings siblings = new YarnSiblings(capacities.values(), list, warnings);
     capacities.forEach(
@@ -94,8 +94,8 @@ final class YarnImport {
   }
 
   private void fill(
-      QueueSpec queue, Branch parent, String yarnPath, Capacity guarantee, int depth) {
-    Capacity max = max(yarnPath);
+      QueueSpec queue, Branch parent, String yarnPath, YarnCapacity guarantee, int depth) {
+    YarnCapacity max = max(yarnPath);
     Branch branch =
         branch(
             parent,
@@ -103,17 +103,17 @@ final class YarnImport {
             queue.getPath(),
             parent.guarantee().narrow(guarantee),
             parent.max().narrow(max));
-    queue.setGuarantee(Portion.quota(guarantee));
+    queue.setGuarantee(ClusterShare.quota(guarantee));
     // Under a limited parent even 100% is written, as percentages below it are of this maximum.
-    if (!branch.max().equals(Portion.ALL)) {
-      queue.setMax(Portion.quota(max));
+    if (!branch.max().equals(ClusterShare.ALL)) {
+      queue.setMax(ClusterShare.quota(max));
     }
     queue.setClosed(branch.stopped());
-    Setting parallel = settings.ofQueueOrAll(yarnPath, "max-parallel-apps");
+    HadoopProperty parallel = settings.ofQueueOrAll(yarnPath, "max-parallel-apps");
     if (parallel != null && parallel.number() >= 0 && parallel.number() < Integer.MAX_VALUE) {
       queue.setMaxRunningJobs((int) parallel.number());
     }
-    Setting list = settings.of(yarnPath, "queues");
+    HadoopProperty list = settings.of(yarnPath, "queues");
     if (list == null || names(list).isEmpty()) {
       new YarnLeaves(settings, warnings).fill(queue, branch);
     } else {
@@ -121,25 +121,25 @@ final class YarnImport {
     }
   }
 
-  private Capacity max(String yarnPath) {
-    Setting setting = settings.of(yarnPath, "maximum-capacity");
+  private YarnCapacity max(String yarnPath) {
+    HadoopProperty setting = settings.of(yarnPath, "maximum-capacity");
     if (setting == null || setting.is("-1") || setting.is("-1.0")) {
-      return new Capacity.Percent(100);
+      return new YarnCapacity.Percent(100);
     }
-    Capacity max = Capacity.parse(setting, warnings);
-    if (max instanceof Capacity.Weight) {
+    YarnCapacity max = YarnCapacity.parse(setting, warnings);
+    if (max instanceof YarnCapacity.Weight) {
       throw setting.expected("a percentage or amounts");
     }
     return max;
   }
 
   private Branch branch(
-      Branch parent, String yarnPath, String path, Portion guarantee, Portion max) {
-    Setting state = settings.of(yarnPath, "state");
+      Branch parent, String yarnPath, String path, ClusterShare guarantee, ClusterShare max) {
+    HadoopProperty state = settings.of(yarnPath, "state");
     if (state != null && !state.is("RUNNING") && !state.is("STOPPED")) {
       throw state.expected("RUNNING or STOPPED");
     }
-    Setting spared = settings.of(yarnPath, "disable_preemption");
+    HadoopProperty spared = settings.of(yarnPath, "disable_preemption");
     if (spared != null && !preempts) {
       warnings.add(
           spared.line(),
@@ -147,7 +147,7 @@ final class YarnImport {
               + ": preemption is off, as it is in YARN by default; if your yarn-site.xml turns it"
               + " on, remove preemptAfter: never");
     }
-    Setting administrators = settings.of(yarnPath, "acl_administer_queue");
+    HadoopProperty administrators = settings.of(yarnPath, "acl_administer_queue");
     if (administrators != null && !administrators.value().isEmpty()) {
       warnings.add(
           administrators.line(),
@@ -165,11 +165,11 @@ final class YarnImport {
         spared == null ? parent.protectedFromPreemption() : spared.bool());
   }
 
-  private Access admit(Access access, @Nullable Setting acl) {
+  private SubmitAcl admit(SubmitAcl access, @Nullable HadoopProperty acl) {
     return acl == null ? access : access.with(acl.raw(), acl.name(), acl.line(), warnings);
   }
 
-  private static List<String> names(Setting list) {
+  private static List<String> names(HadoopProperty list) {
     return Arrays.stream(list.value().split(",", Limits.QUEUES + 2))
         .map(String::strip)
         .filter(name -> !name.isEmpty())

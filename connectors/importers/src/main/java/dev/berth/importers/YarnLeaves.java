@@ -13,7 +13,7 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
     queue.setUsers(leaf.access().users());
     queue.setPreemptible(!leaf.protectedFromPreemption());
     queue.setOrder(order(leaf));
-    Setting minimum = settings.ofQueueOrAll(leaf.yarnPath(), "minimum-user-limit-percent");
+    HadoopProperty minimum = settings.ofQueueOrAll(leaf.yarnPath(), "minimum-user-limit-percent");
     if (minimum != null) {
       queue.setMinUserPercent((int) Math.round(minimum.number()));
     }
@@ -22,7 +22,7 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
   }
 
   private QueueOrder order(Branch leaf) {
-    Setting policy = settings.of(leaf.yarnPath(), "ordering-policy");
+    HadoopProperty policy = settings.of(leaf.yarnPath(), "ordering-policy");
     if (policy != null && policy.is("fair")) {
       return QueueOrder.FAIR;
     }
@@ -34,12 +34,12 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
 
   /** The factor multiplies the queue's guarantee, while a userMax is of its maximum. */
   private void limitUsers(QueueSpec queue, Branch leaf) {
-    Setting setting = settings.ofQueueOrAll(leaf.yarnPath(), "user-limit-factor");
+    HadoopProperty setting = settings.ofQueueOrAll(leaf.yarnPath(), "user-limit-factor");
     double factor = setting == null ? 1 : setting.number();
     if (factor < 0) {
       return;
     }
-    Portion most = leaf.guarantee().times(factor);
+    ClusterShare most = leaf.guarantee().times(factor);
     if (most.isNothing() || (!most.isAbsolute() && leaf.max().isAbsolute())) {
       warnings.add(
           setting == null ? 1 : setting.line(),
@@ -47,20 +47,20 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
     } else if (most.isAbsolute()) {
       queue.setUserMax(Quota.newBuilder().setAmounts(most.amounts()).build());
     } else if (most.fraction() < leaf.max().fraction()) {
-      queue.setUserMax(Portion.percentQuota(100 * most.fraction() / leaf.max().fraction()));
+      queue.setUserMax(ClusterShare.percentQuota(100 * most.fraction() / leaf.max().fraction()));
     }
   }
 
   /** A queue with no limit of its own gets its share of the cluster's. */
   private void limitJobs(QueueSpec queue, Branch leaf) {
-    Setting cluster = settings.named(YarnSettings.PREFIX + "maximum-applications");
-    Setting own = settings.of(leaf.yarnPath(), "maximum-applications");
+    HadoopProperty cluster = settings.named(YarnSettings.PREFIX + "maximum-applications");
+    HadoopProperty own = settings.of(leaf.yarnPath(), "maximum-applications");
     if (own != null && own.number() >= 0) {
       queue.setMaxJobs((int) own.number());
       return;
     }
     double total = cluster == null ? DEFAULT_MAX_APPLICATIONS : cluster.number();
-    Portion guarantee = leaf.guarantee();
+    ClusterShare guarantee = leaf.guarantee();
     if (guarantee.isAbsolute() || guarantee.isNothing()) {
       queue.setMaxJobs((int) total);
       if (cluster != null) {

@@ -9,32 +9,32 @@ import org.jspecify.annotations.Nullable;
 final class YarnSettings {
   static final String PREFIX = "yarn.scheduler.capacity.";
 
-  private final Map<String, Setting> byName;
+  private final Map<String, HadoopProperty> byName;
   private final Set<String> carried = new HashSet<>();
 
-  YarnSettings(Map<String, Setting> byName) {
+  YarnSettings(Map<String, HadoopProperty> byName) {
     this.byName = byName;
   }
 
-  @Nullable Setting named(String name) {
+  @Nullable HadoopProperty named(String name) {
     carried.add(name);
     return byName.get(name);
   }
 
   /** {@code queue} is a path from {@code root}. */
-  @Nullable Setting of(String queue, String key) {
+  @Nullable HadoopProperty of(String queue, String key) {
     return named(PREFIX + queue + "." + key);
   }
 
   /** For a key that can also be set for all queues. */
-  @Nullable Setting ofQueueOrAll(String queue, String key) {
-    Setting forAll = named(PREFIX + key);
-    Setting own = of(queue, key);
+  @Nullable HadoopProperty ofQueueOrAll(String queue, String key) {
+    HadoopProperty forAll = named(PREFIX + key);
+    HadoopProperty own = of(queue, key);
     return own == null ? forAll : own;
   }
 
   void warnOfTheRest(Warnings warnings) {
-    for (Setting setting : byName.values()) {
+    for (HadoopProperty setting : byName.values()) {
       if (!carried.contains(setting.name()) && !setting.value().isEmpty()) {
         warnings.noCounterpart(setting.line(), setting.name());
       }

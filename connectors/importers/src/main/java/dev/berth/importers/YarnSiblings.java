@@ -1,8 +1,8 @@
 package dev.berth.importers;
 
-import dev.berth.importers.Capacity.Absolute;
-import dev.berth.importers.Capacity.Percent;
-import dev.berth.importers.Capacity.Weight;
+import dev.berth.importers.YarnCapacity.Absolute;
+import dev.berth.importers.YarnCapacity.Percent;
+import dev.berth.importers.YarnCapacity.Weight;
 import java.util.Collection;
 import java.util.Map;
 
@@ -19,10 +19,10 @@ final class YarnSiblings {
   private double memory;
   private final int count;
 
-  YarnSiblings(Collection<Capacity> capacities, Setting list, Warnings warnings) {
+  YarnSiblings(Collection<YarnCapacity> capacities, HadoopProperty list, Warnings warnings) {
     this.count = capacities.size();
     boolean absolutes = false;
-    for (Capacity capacity : capacities) {
+    for (YarnCapacity capacity : capacities) {
       if (capacity instanceof Percent percent) {
         percents += percent.percent();
       } else if (capacity instanceof Weight weight) {
@@ -46,7 +46,7 @@ final class YarnSiblings {
   }
 
   /** A percentage or amounts. Weights divide what percentages leave. */
-  Capacity guarantee(Capacity capacity) {
+  YarnCapacity guarantee(YarnCapacity capacity) {
     if (capacity instanceof Weight weight) {
       double left = Math.max(0, 100 - percents);
       return new Percent(weights == 0 ? 0 : left * weight.weight() / weights);
@@ -57,7 +57,7 @@ final class YarnSiblings {
   }
 
   /** YARN lends idle room in proportion to capacity, which in Berth is the job of the weight. */
-  double weight(Capacity capacity) {
+  double weight(YarnCapacity capacity) {
     if (count == 1) {
       return 1;
     }

@@ -43,7 +43,7 @@ final class YuniKornImport {
 
   /** What a queue hands down. */
   private record Branch(
-      String path, Access access, QueueOrder order, boolean preemptible, long delayMs) {}
+      String path, SubmitAcl access, QueueOrder order, boolean preemptible, long delayMs) {}
 
   private YuniKornImport(Warnings warnings) {
     this.warnings = warnings;
@@ -84,7 +84,7 @@ final class YuniKornImport {
 
   /** The root may be left out of the file. */
   private void tree(Value top) {
-    Branch cluster = new Branch("", Access.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
+    Branch cluster = new Branch("", SubmitAcl.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
     List<Value> items = top.items();
     if (items.size() != 1 || !items.get(0).require("name").text().equalsIgnoreCase("root")) {
       items.forEach(item -> queue(cluster, item));
@@ -132,7 +132,7 @@ final class YuniKornImport {
 
   private Branch branch(Branch parent, String path, Value keys) {
     String owner = "queue " + (path.isEmpty() ? "root" : path);
-    Access access = parent.access();
+    SubmitAcl access = parent.access();
     for (String key : List.of("submitacl", "adminacl")) {
       Value acl = keys.get(key);
       if (acl != null) {

@@ -38,7 +38,7 @@ public final class Connection {
   private static final int ANSWER_TIMEOUT_MS = 15_000;
 
   private final Bootstrap bootstrap;
-  private final Registry registry;
+  private final RegistryWithCopy registry;
   private final Topics topics;
   private final UserSettings settings;
 
@@ -51,7 +51,7 @@ public final class Connection {
     this.bootstrap = Bootstrap.parse(bootstrap);
     this.topics = new Topics(prefix);
     this.settings = new UserSettings(settings);
-    this.registry = new Registry(new RegistryClient(registryUrl, settings), this);
+    this.registry = new RegistryWithCopy(new RegistryClient(registryUrl, settings), this);
   }
 
   /**
@@ -108,7 +108,7 @@ public final class Connection {
     return bootstrap.toString();
   }
 
-  public Registry registry() {
+  public RegistryWithCopy registry() {
     return registry;
   }
 

@@ -33,7 +33,7 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
   private final Connection connection;
   private final Reading<T> reading;
   private final Listener<T> listener;
-  private final Delivery<T> delivery;
+  private final RecordDelivery<T> delivery;
   private final Cursor cursor;
   private final boolean compacted;
   private final boolean isStatus;
@@ -63,7 +63,7 @@ public final class TopicReader<T extends SpecificRecord> implements AutoCloseabl
     this.cursor = new Cursor(connection, reading);
     this.compacted = new TopicPolicy(connection.topics(), reading.topic()).compacted();
     this.isStatus = reading.topic().equals(connection.topics().status());
-    this.delivery = new Delivery<>(connection, reading, listener, compacted);
+    this.delivery = new RecordDelivery<>(connection, reading, listener, compacted);
   }
 
   /**

@@ -28,7 +28,7 @@ final class AppliedOffsets {
 
     long lastAheadMs;
 
-    boolean covers(Input input) {
+    boolean covers(InputRecord input) {
       long timeMs = input.timeMs();
       return input.offset() < nextOffset
           && (timeMs <= latestMs || (firstAheadMs <= timeMs && timeMs <= lastAheadMs));
@@ -57,7 +57,7 @@ final class AppliedOffsets {
   }
 
   /** Moves past the record, or returns false if it has been applied before. */
-  boolean advance(Input input, long nowMs) {
+  boolean advance(InputRecord input, long nowMs) {
     Position position = Objects.requireNonNull(positions.get(input.topic()));
     if (position.covers(input)) {
       return false;

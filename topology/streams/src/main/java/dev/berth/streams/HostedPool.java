@@ -43,7 +43,7 @@ final class HostedPool {
       boolean rebuilt,
       PartitionStores stores,
       Sinks sinks,
-      Installation installation) {
+      SchedulerContext installation) {
     this.name = name;
     this.sinks = sinks;
     this.meters = installation.meters();

@@ -36,7 +36,7 @@ final class MemberId {
       }
       return Files.readString(file).strip();
     } catch (IOException e) {
-      throw DataDirectory.unusable(dataDir, e);
+      throw StateDirectory.unusable(dataDir, e);
     }
   }
 

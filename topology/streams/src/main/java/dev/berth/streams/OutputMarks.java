@@ -22,7 +22,7 @@ final class OutputMarks {
   private long writtenMark;
   private boolean unsaved;
 
-  OutputMarks(Store store, Layout layout) {
+  OutputMarks(Store store, TopicLayout layout) {
     this.store = store;
     this.presentMark = layout.placementsMark();
     byte[] entry = store.get(KEY);

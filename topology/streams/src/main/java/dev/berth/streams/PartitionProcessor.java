@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ties a {@link Partition} to Kafka Streams: to its life cycle, its records and its commits. */
-final class PartitionProcessor implements Processor<byte[], byte[], Address, byte[]> {
+/** Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits. */
+final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
   /**
    * A record that comes after this long without a commit does not wait for the next regular one.
    */
@@ -29,20 +29,20 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
 
   private static final Logger LOG = LoggerFactory.getLogger(PartitionProcessor.class);
 
-  private final Installation installation;
-  private final Layout layout;
-  private final Trust trust;
-  private Vitals.@Nullable Report report;
+  private final SchedulerContext installation;
+  private final TopicLayout layout;
+  private final StateTrust trust;
+  private PartitionsHealth.@Nullable Report report;
   private @Nullable Hosting hosting;
 
-  PartitionProcessor(Installation installation, Layout layout, Trust trust) {
+  PartitionProcessor(SchedulerContext installation, TopicLayout layout, StateTrust trust) {
     this.installation = installation;
     this.layout = layout;
     this.trust = trust;
   }
 
   @Override
-  public void init(ProcessorContext<Address, byte[]> context) {
+  public void init(ProcessorContext<OutputAddress, byte[]> context) {
     close();
     report = installation.vitals().open();
     try {
@@ -53,7 +53,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     }
   }
 
-  private Hosting host(ProcessorContext<Address, byte[]> context, Vitals.Report report) {
+  private Hosting host(ProcessorContext<OutputAddress, byte[]> context, PartitionsHealth.Report report) {
     int number = context.taskId().partition();
     Topics topics = installation.formats().topics();
     PartitionStores stores = new PartitionStores(context);
@@ -64,7 +64,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     return switch (trust.judge(
         number, stores.reading(), CommitCount.read(context), layout.stateIsGone())) {
       case RUN -> {
-        CopyBack copyBack = new CopyBack(stores, layout.stateId());
+        ChangelogRefill copyBack = new ChangelogRefill(stores, layout.stateId());
         TopicPartition changelog = new TopicPartition(topics.stateChangelog(), number);
         if (!copyBack.isUnderWay()
             && installation.clients().isPastTheEnd(changelog, stores.position(changelog))) {
@@ -78,7 +78,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
                     .collect(Collectors.toSet()));
         yield new Running(
             context,
-            new Partition(installation, layout, context, stores, copyBack, report),
+            new HostedPartition(installation, layout, context, stores, copyBack, report),
             report);
       }
       case LOST -> refuse(StateCheck.lost(topics));
@@ -143,8 +143,8 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
   }
 
   private final class Running implements Hosting {
-    private final ProcessorContext<Address, byte[]> context;
-    private final Partition partition;
+    private final ProcessorContext<OutputAddress, byte[]> context;
+    private final HostedPartition partition;
     private final Alarm alarm;
     private final BeforeCommit beforeCommit;
     private final Runnable stopPacing;
@@ -155,7 +155,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
 
-    Running(ProcessorContext<Address, byte[]> context, Partition partition, Vitals.Report report) {
+    Running(ProcessorContext<OutputAddress, byte[]> context, HostedPartition partition, PartitionsHealth.Report report) {
       this.context = context;
       this.partition = partition;
       this.alarm = new Alarm(context, this::wake);
@@ -170,7 +170,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], Address, byt
     public void process(Record<byte[], byte[]> record) {
       long nowMs = installation.clock().millis();
       midway = true;
-      partition.take(Input.of(record, context.recordMetadata().orElseThrow()), nowMs);
+      partition.take(InputRecord.of(record, context.recordMetadata().orElseThrow()), nowMs);
       midway = false;
       awaitsCommit = true;
       if (nowMs - settledMs > QUIET_MS) {

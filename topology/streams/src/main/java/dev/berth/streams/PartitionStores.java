@@ -33,9 +33,9 @@ final class PartitionStores {
   private final ProcessorContext<?, ?> context;
   private final KeyValueStore<String, byte[]> state;
   private final KeyValueStore<String, byte[]> requests;
-  private final Seal seal = new Seal();
+  private final StateChecksums seal = new StateChecksums();
   private final Set<String> pools = new TreeSet<>();
-  private final Seal.Reading reading;
+  private final StateChecksums.Reading reading;
   private long writes;
 
   PartitionStores(ProcessorContext<?, ?> context) {
@@ -81,7 +81,7 @@ final class PartitionStores {
   }
 
   /** How the state stood against its seal at the start. */
-  Seal.Reading reading() {
+  StateChecksums.Reading reading() {
     return reading;
   }
 

@@ -26,7 +26,7 @@ final class Quarantine {
   private static final long WINDOW_MS = TimeUnit.MINUTES.toMillis(5);
   private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
 
-  private record Fault(long timeMs, Set<Input.Id> suspects, String cause) {}
+  private record Fault(long timeMs, Set<InputRecord.Id> suspects, String cause) {}
 
   private final InstantSource clock;
   private final Map<String, List<Fault>> recent = new ConcurrentHashMap<>();
@@ -35,7 +35,7 @@ final class Quarantine {
     this.clock = clock;
   }
 
-  void add(String pool, List<Input.Id> suspects, Throwable failure) {
+  void add(String pool, List<InputRecord.Id> suspects, Throwable failure) {
     LOG.error("The engine of pool {} failed; this is a fault in Berth", pool, failure);
     long nowMs = clock.millis();
     List<Fault> faults = new ArrayList<>(recent.getOrDefault(pool, List.of()));
@@ -45,7 +45,7 @@ final class Quarantine {
   }
 
   /** What the engine threw when it last had this record, if it did. */
-  Optional<String> blame(String pool, Input input) {
+  Optional<String> blame(String pool, InputRecord input) {
     List<Fault> faults = recent.get(pool);
     return faults == null
         ? Optional.empty()

@@ -35,13 +35,13 @@ final class Rehearsal implements StandbyUpdateListener {
   private static final int JOBS = 100;
   private static final int TASKS_PER_JOB = 100;
   private static final int TAKEOVERS = 12;
-  private static final String POOL = Admission.DEFAULT_POOL;
+  private static final String POOL = CommandCheck.DEFAULT_POOL;
 
-  private final Formats formats;
+  private final ValueFormats formats;
   private final LongAdder records = new LongAdder();
   private final AtomicBoolean begun = new AtomicBoolean();
 
-  Rehearsal(Formats formats) {
+  Rehearsal(ValueFormats formats) {
     this.formats = formats;
   }
 

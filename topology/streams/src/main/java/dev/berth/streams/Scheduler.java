@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 public final class Scheduler implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(10);
 
-  private final Installation installation;
-  private final Keeper keeper;
+  private final SchedulerContext installation;
+  private final TopologyKeeper keeper;
 
-  private Scheduler(Installation installation, Keeper keeper) {
+  private Scheduler(SchedulerContext installation, TopologyKeeper keeper) {
     this.installation = installation;
     this.keeper = keeper;
   }
@@ -39,16 +39,16 @@ public final class Scheduler implements AutoCloseable {
     return start(connection, settings, Engine::open);
   }
 
-  static Scheduler start(Connection connection, SchedulerSettings settings, Engines engines) {
+  static Scheduler start(Connection connection, SchedulerSettings settings, EngineFactory engines) {
     TopicSetup setup = new TopicSetup(connection);
-    Formats formats = null;
+    ValueFormats formats = null;
     try {
       TopicSurvey topics = setup.prepare(settings.partitions(), settings.replication());
-      formats = new Formats(connection.topics(), connection.registry());
-      Installation installation =
-          Installation.of(formats, new Meters(), InstantSource.system(), engines);
+      formats = new ValueFormats(connection.topics(), connection.registry());
+      SchedulerContext installation =
+          SchedulerContext.of(formats, new Meters(), InstantSource.system(), engines);
       return new Scheduler(
-          installation, new Keeper(connection, settings, installation, setup, topics));
+          installation, new TopologyKeeper(connection, settings, installation, setup, topics));
     } catch (RuntimeException e) {
       setup.close();
       if (formats != null) {
@@ -81,7 +81,7 @@ public final class Scheduler implements AutoCloseable {
 
   public Health health() {
     Health health = keeper.health();
-    Vitals vitals = installation.vitals();
+    PartitionsHealth vitals = installation.vitals();
     if (health != Health.READY) {
       return health;
     }

@@ -17,7 +17,7 @@ final class SchedulerTopology {
   private SchedulerTopology() {}
 
   @SuppressWarnings("removal") // a partitioner's only abstract method is the deprecated one
-  static Topology of(Installation installation, Layout layout) {
+  static Topology of(SchedulerContext installation, TopicLayout layout) {
     Topics topics = installation.formats().topics();
     Topology topology = new Topology();
     topology.addSource(
@@ -25,7 +25,7 @@ final class SchedulerTopology {
         new ByteArrayDeserializer(),
         new ByteArrayDeserializer(),
         topics.inputs().stream().map(Topic::name).toArray(String[]::new));
-    Trust trust = new Trust();
+    StateTrust trust = new StateTrust();
     topology.addProcessor(
         PROCESSOR, () -> new PartitionProcessor(installation, layout, trust), SOURCE);
     topology.addStateStore(new BeforeCommit.Builder(), PROCESSOR);
@@ -33,7 +33,7 @@ final class SchedulerTopology {
     topology.addStateStore(PartitionStores.builder(PartitionStores.REQUESTS), PROCESSOR);
     for (Topic<?> topic : topics.all()) {
       if (!topic.equals(topics.logs())) {
-        topology.<Address, byte[]>addSink(
+        topology.<OutputAddress, byte[]>addSink(
             topic.name(),
             topic.name(),
             (name, address) -> address.keyBytes(),

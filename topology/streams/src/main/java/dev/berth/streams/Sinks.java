@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * may name its schema, and readers would take that for the output's.
  */
 final class Sinks {
-  private final ProcessorContext<Address, byte[]> context;
-  private final Formats formats;
+  private final ProcessorContext<OutputAddress, byte[]> context;
+  private final ValueFormats formats;
   private final Meters meters;
   private final String heartbeats;
   private final String placements;
@@ -35,8 +35,8 @@ final class Sinks {
   private long writes;
 
   Sinks(
-      ProcessorContext<Address, byte[]> context,
-      Formats formats,
+      ProcessorContext<OutputAddress, byte[]> context,
+      ValueFormats formats,
       Meters meters,
       OutputMarks marks) {
     this.context = context;
@@ -64,7 +64,7 @@ final class Sinks {
     }
     send(
         placements,
-        new Address(Keys.placement(pool, node, attemptId), node, true, placementCounts),
+        new OutputAddress(Keys.placement(pool, node, attemptId), node, true, placementCounts),
         placement == null ? null : formats.placements.write(placement));
   }
 
@@ -72,7 +72,7 @@ final class Sinks {
     String pool = reply.getPool();
     send(
         replies,
-        Address.ofPool(Keys.reply(pool, reply.getRequestId()), pool),
+        OutputAddress.ofPool(Keys.reply(pool, reply.getRequestId()), pool),
         RecordLimit.write(formats.replies, reply));
   }
 
@@ -81,14 +81,14 @@ final class Sinks {
     String pool = rejection.getPool();
     send(
         rejections,
-        Address.ofPool(Keys.rejection(pool, rejection.getJob()), pool),
+        OutputAddress.ofPool(Keys.rejection(pool, rejection.getJob()), pool),
         RecordLimit.write(formats.rejections, rejection));
   }
 
   void status(String pool, String key, @Nullable Status value) {
     send(
         status,
-        new Address(key, pool, false, statusCounts),
+        new OutputAddress(key, pool, false, statusCounts),
         value == null ? null : RecordLimit.write(formats.status, value));
   }
 
@@ -99,7 +99,7 @@ final class Sinks {
     byte[] value =
         count == 1 ? RecordLimit.write(formats.events, batch) : formats.events.write(batch);
     if (value.length <= RecordLimit.MAX_BYTES) {
-      send(events, Address.ofPool(pool, pool), value);
+      send(events, OutputAddress.ofPool(pool, pool), value);
     } else {
       events(pool, consecutive.subList(0, count / 2));
       events(pool, consecutive.subList(count / 2, count));
@@ -109,13 +109,13 @@ final class Sinks {
   void tick(String pool, long nowMs, long sequence) {
     Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs, sequence)).build();
     context.forward(
-        new Record<>(Address.ofPool(pool, pool), formats.ticks.write(tick), nowMs), heartbeats);
+        new Record<>(OutputAddress.ofPool(pool, pool), formats.ticks.write(tick), nowMs), heartbeats);
   }
 
   /** Sends a record on to its pool's partition, unchanged, since its schema may be newer. */
-  void forward(String pool, Input input) {
-    Record<Address, byte[]> record =
-        new Record<>(Address.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
+  void forward(String pool, InputRecord input) {
+    Record<OutputAddress, byte[]> record =
+        new Record<>(OutputAddress.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
     if (input.schemaHeader() != null) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
     }
@@ -124,7 +124,7 @@ final class Sinks {
     context.forward(record, input.topic());
   }
 
-  private void send(String topic, Address address, byte @Nullable [] value) {
+  private void send(String topic, OutputAddress address, byte @Nullable [] value) {
     writes++;
     context.forward(new Record<>(address, value, context.currentSystemTimeMs()), topic);
   }

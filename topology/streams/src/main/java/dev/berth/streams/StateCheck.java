@@ -39,7 +39,7 @@ record StateCheck(Connection connection, Admin admin, TopicSurvey survey) {
   }
 
   /** Returns the layout to run on, or throws a {@link SetupException}. */
-  Layout run() {
+  TopicLayout run() {
     Topics topics = survey.topics();
     // Events first, so that another scheduler's first commit cannot fall between the two.
     long events = total(offsets(topics.events().name(), OffsetSpec.latest()));
@@ -48,7 +48,7 @@ record StateCheck(Connection connection, Admin admin, TopicSurvey survey) {
     if (total(ends) > 0 && ends.containsValue(0L)) {
       checkPoolsAreAtHome(ends);
     }
-    return Layout.of(
+    return TopicLayout.of(
         survey,
         events > 0 && total(ends) == 0,
         total(offsets(topics.placements().name(), OffsetSpec.earliest())));

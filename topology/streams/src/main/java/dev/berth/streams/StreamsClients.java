@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 final class StreamsClients implements KafkaClientSupplier {
   private static final ThreadLocal<Consumer<byte[], byte[]>> THREADS_CONSUMER = new ThreadLocal<>();
 
-  private final Pacer pacer;
+  private final PollPacer pacer;
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
   private volatile @Nullable Admin admin;
 
-  StreamsClients(Pacer pacer) {
+  StreamsClients(PollPacer pacer) {
     this.pacer = pacer;
   }
 

@@ -10,7 +10,7 @@ import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 
 /** One run of the topology under Kafka Streams, on the topics as they were at its start. */
-record StreamsRun(TopicSurvey topics, KafkaStreams streams, Supervisor supervisor, Fencer fencer)
+record StreamsRun(TopicSurvey topics, KafkaStreams streams, StreamsSupervisor supervisor, TransactionFencer fencer)
     implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
 
@@ -18,14 +18,14 @@ record StreamsRun(TopicSurvey topics, KafkaStreams streams, Supervisor superviso
   static StreamsRun start(
       Connection connection,
       SchedulerSettings settings,
-      Installation installation,
+      SchedulerContext installation,
       TopicSurvey topics) {
     Admin admin = connection.admin();
     try {
-      Layout layout = new StateCheck(connection, admin, topics).run();
+      TopicLayout layout = new StateCheck(connection, admin, topics).run();
       String group = connection.topics().schedulerGroup();
       KafkaStreams streams =
-          DataDirectory.keepingPrivate(
+          StateDirectory.keepingPrivate(
               settings.dataDir(),
               group,
               () ->
@@ -33,8 +33,8 @@ record StreamsRun(TopicSurvey topics, KafkaStreams streams, Supervisor superviso
                       SchedulerTopology.of(installation, layout),
                       StreamsSettings.of(connection, settings, layout.partitions(), admin),
                       installation.clients()));
-      Supervisor supervisor = new Supervisor();
-      Fencer fencer = new Fencer(admin, group, supervisor::rebalancing);
+      StreamsSupervisor supervisor = new StreamsSupervisor();
+      TransactionFencer fencer = new TransactionFencer(admin, group, supervisor::rebalancing);
       streams.setUncaughtExceptionHandler(supervisor);
       streams.setGlobalStateRestoreListener(supervisor);
       streams.setStandbyUpdateListener(new Rehearsal(installation.formats()));

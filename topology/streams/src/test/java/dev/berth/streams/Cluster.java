@@ -75,7 +75,7 @@ final class Cluster implements AutoCloseable {
     return start(dataDir, standbys, Engine::open);
   }
 
-  Scheduler start(Path dataDir, int standbys, Engines engines) {
+  Scheduler start(Path dataDir, int standbys, EngineFactory engines) {
     Scheduler scheduler =
         Scheduler.start(
             connection, new SchedulerSettings(dataDir, partitions, 1, standbys), engines);

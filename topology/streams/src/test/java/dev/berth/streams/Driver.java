@@ -32,23 +32,23 @@ final class Driver implements AutoCloseable {
   static final String STATE_CHANGELOG = "driven-state-changelog";
 
   final Meters meters = new Meters();
-  final Installation installation;
+  final SchedulerContext installation;
   private final RegistryClient registry = new RegistryClient(SharedKafka.registry());
-  private final Formats formats;
+  private final ValueFormats formats;
   private final TopologyTestDriver driver;
   long brokerAheadMs;
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
   Driver(Path dataDir, String registryUrl) {
-    formats = new Formats(TOPICS, new RegistryClient(registryUrl));
+    formats = new ValueFormats(TOPICS, new RegistryClient(registryUrl));
     Properties config = new Properties();
     config.put("application.id", TOPICS.prefix());
     config.put("state.dir", dataDir.toString());
     config.put("processing.guarantee", "exactly_once_v2");
-    installation = Installation.of(formats, meters, () -> now, Engine::open);
+    installation = SchedulerContext.of(formats, meters, () -> now, Engine::open);
     driver =
         new TopologyTestDriver(
-            SchedulerTopology.of(installation, new Layout(1, 1, false, 1, 1, 1)), config, now);
+            SchedulerTopology.of(installation, new TopicLayout(1, 1, false, 1, 1, 1)), config, now);
     advance(1);
   }
 

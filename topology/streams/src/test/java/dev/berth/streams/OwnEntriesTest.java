@@ -57,12 +57,12 @@ class OwnEntriesTest {
 
   @Test
   void parkedRecordsOutlastARestartInOrder() {
-    try (Formats formats = formats()) {
+    try (ValueFormats formats = formats()) {
       // Enough that their keys do not sort as their numbers do.
       for (int offset = 0; offset < 12; offset++) {
-        new Parking(store, formats).park(submission(offset, 1_000));
+        new ParkedRecords(store, formats).park(submission(offset, 1_000));
       }
-      Parking rebuilt = new Parking(store, formats);
+      ParkedRecords rebuilt = new ParkedRecords(store, formats);
 
       List<Long> offsets = new ArrayList<>();
       await()
@@ -74,15 +74,15 @@ class OwnEntriesTest {
               });
 
       assertThat(offsets).hasSize(12).isSorted();
-      assertThat(new Parking(store, formats).records()).isZero();
+      assertThat(new ParkedRecords(store, formats).records()).isZero();
     }
   }
 
   @Test
   void parkingIsBounded() {
-    try (Formats formats = formats()) {
-      Parking parking = new Parking(store, formats);
-      for (int i = 0; i < Parking.MAX_RECORDS; i++) {
+    try (ValueFormats formats = formats()) {
+      ParkedRecords parking = new ParkedRecords(store, formats);
+      for (int i = 0; i < ParkedRecords.MAX_RECORDS; i++) {
         parking.park(submission(i, 0));
       }
 
@@ -92,13 +92,13 @@ class OwnEntriesTest {
     }
   }
 
-  private static Formats formats() {
-    return new Formats(TOPICS, new RegistryClient(SharedKafka.registry()));
+  private static ValueFormats formats() {
+    return new ValueFormats(TOPICS, new RegistryClient(SharedKafka.registry()));
   }
 
   /** Its schema id is one that the registry lacks. */
-  private static Input submission(long offset, long timeMs) {
+  private static InputRecord submission(long offset, long timeMs) {
     byte[] value = HexFormat.of().parseHex("007fffffff");
-    return new Input(TOPICS.submissions().name(), 0, offset, timeMs, "default", null, value);
+    return new InputRecord(TOPICS.submissions().name(), 0, offset, timeMs, "default", null, value);
   }
 }

@@ -26,23 +26,23 @@ class ReleasedEntriesTest {
   private static final Topics TOPICS = new Topics(Topics.DEFAULT_PREFIX);
 
   private final JsonNode frozen;
-  private final List<Input> records;
+  private final List<InputRecord> records;
 
   ReleasedEntriesTest(String release) throws IOException {
     Path file = Path.of(System.getProperty("berth.root"), "fixtures", release, "own-entries.json");
     ObjectMapper json = new ObjectMapper();
     frozen = json.readTree(file.toFile());
-    records = List.of(json.treeToValue(frozen.get("records"), Input[].class));
+    records = List.of(json.treeToValue(frozen.get("records"), InputRecord[].class));
   }
 
   @Test
   void whatWasAppliedIsAReplayAndWhatFollowsItIsNot() {
     AppliedOffsets applied = new AppliedOffsets(store("applied"), TOPICS.inputs());
 
-    assertThat(records).extracting(Input::topic).doesNotHaveDuplicates().hasSize(4);
-    for (Input last : records) {
-      Input next =
-          new Input(
+    assertThat(records).extracting(InputRecord::topic).doesNotHaveDuplicates().hasSize(4);
+    for (InputRecord last : records) {
+      InputRecord next =
+          new InputRecord(
               last.topic(), last.partition(), last.offset() + 1, last.timeMs(), "", null, null);
       assertThat(applied.advance(last, last.timeMs())).isFalse();
       assertThat(applied.advance(next, last.timeMs())).isTrue();
@@ -51,9 +51,9 @@ class ReleasedEntriesTest {
 
   @Test
   void parkedRecordsComeBackWhole() {
-    List<Input> released = new ArrayList<>();
-    try (Formats formats = new Formats(TOPICS, new RegistryClient(SharedKafka.registry()))) {
-      Parking parking = new Parking(store("parked"), formats);
+    List<InputRecord> released = new ArrayList<>();
+    try (ValueFormats formats = new ValueFormats(TOPICS, new RegistryClient(SharedKafka.registry()))) {
+      ParkedRecords parking = new ParkedRecords(store("parked"), formats);
       await()
           .atMost(Cluster.PATIENCE)
           .until(

@@ -74,18 +74,18 @@ class StaleStateTest {
 
   @Test
   void aCopyThatIsAheadOfARestoredKafkaIsReadAgain() {
-    Trust trust = new Trust();
+    StateTrust trust = new StateTrust();
 
-    assertThat(trust.judge(0, new Seal.Reading(9, true, true, Set.of(), 1), 5, false))
-        .isEqualTo(Trust.Verdict.READ_AGAIN);
-    assertThat(trust.judge(0, new Seal.Reading(5, true, true, Set.of(), 2), 5, false))
-        .isEqualTo(Trust.Verdict.RUN);
+    assertThat(trust.judge(0, new StateChecksums.Reading(9, true, true, Set.of(), 1), 5, false))
+        .isEqualTo(StateTrust.Verdict.READ_AGAIN);
+    assertThat(trust.judge(0, new StateChecksums.Reading(5, true, true, Set.of(), 2), 5, false))
+        .isEqualTo(StateTrust.Verdict.RUN);
   }
 
   @Test
   void aPartitionThatHasHadNoInputIsNotReadAgain() {
-    assertThat(new Trust().judge(0, new Seal.Reading(1, true, false, Set.of(), 1), 0, false))
-        .isEqualTo(Trust.Verdict.RUN);
+    assertThat(new StateTrust().judge(0, new StateChecksums.Reading(1, true, false, Set.of(), 1), 0, false))
+        .isEqualTo(StateTrust.Verdict.RUN);
   }
 
   @Test

@@ -170,12 +170,12 @@ class TopologyTest {
 
   @Test
   void aPartitionThatGetsNoTurnShowsAsStalled() {
-    Vitals vitals = driver.installation.vitals();
+    PartitionsHealth vitals = driver.installation.vitals();
     driver.send(Commands.heartbeat("default"));
     driver.advanceSeconds(20);
     assertThat(vitals.stalled()).isFalse();
 
-    driver.hang(2 * Vitals.STALL_MS);
+    driver.hang(2 * PartitionsHealth.STALL_MS);
     assertThat(vitals.stalled()).isTrue();
   }
 

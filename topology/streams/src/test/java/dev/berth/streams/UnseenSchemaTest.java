@@ -31,7 +31,7 @@ class UnseenSchemaTest {
   @BeforeEach
   void startAndTakeTheRegistryAway(@TempDir Path dataDir) {
     RegistryClient shared = new RegistryClient(SharedKafka.registry());
-    new Formats(TOPICS, shared).close();
+    new ValueFormats(TOPICS, shared).close();
     unseenId = Cluster.registerUnseenSchema();
     bringRegistryBack();
     driver = new Driver(dataDir, registry.url());

@@ -13,7 +13,7 @@ import java.io.UncheckedIOException;
 public final class CapacitySchedulerPeer implements Peer {
   @Override
   public Timing place(Workload workload) {
-    try (YarnCluster cluster = new YarnCluster(YarnSettings.of(workload), workload.nodes())) {
+    try (YarnCluster cluster = new YarnCluster(YarnQueues.of(workload), workload.nodes())) {
       Jvm.collectGarbage();
       long startNs = System.nanoTime();
       workload.jobs().forEach(cluster::submit);

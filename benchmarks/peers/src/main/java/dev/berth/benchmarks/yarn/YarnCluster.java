@@ -35,7 +35,7 @@ final class YarnCluster implements AutoCloseable {
   private static final int NODES_PER_RACK = 40;
   private static final int IDLE_ROUNDS = 3;
 
-  private final Surroundings surroundings;
+  private final BareResourceManager surroundings;
   private final CapacityScheduler scheduler = new CapacityScheduler();
   private final List<NodeUpdateSchedulerEvent> heartbeats = new ArrayList<>();
   private int applications;
@@ -46,7 +46,7 @@ final class YarnCluster implements AutoCloseable {
     DefaultMetricsSystem.setMiniClusterMode(true);
     // Without this, requests are silently cut to YARN's default largest container.
     ResourceUtils.resetResourceTypes(settings);
-    surroundings = new Surroundings(settings);
+    surroundings = new BareResourceManager(settings);
     surroundings.setScheduler(scheduler);
     scheduler.setConf(settings);
     scheduler.setRMContext(surroundings);

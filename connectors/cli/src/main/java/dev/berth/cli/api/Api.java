@@ -79,7 +79,7 @@ public final class Api {
     while (true) {
       try (InputStream answer = transport.open(method, request, headers, body)) {
         return transport.parse(new String(answer.readAllBytes(), UTF_8));
-      } catch (IOException | Problem e) {
+      } catch (IOException | GatewayRefusal e) {
         pauseOrGiveUp(e, giveUpMs);
       }
     }
@@ -105,7 +105,7 @@ public final class Api {
             }
           }
         }
-      } catch (IOException | Problem e) {
+      } catch (IOException | GatewayRefusal e) {
         pauseOrGiveUp(e, giveUpMs);
       }
     }
@@ -113,7 +113,7 @@ public final class Api {
 
   private void pauseOrGiveUp(Exception error, long giveUpMs) {
     boolean late = nowMs() >= giveUpMs;
-    if (error instanceof Problem problem && (late || !problem.isPassing())) {
+    if (error instanceof GatewayRefusal problem && (late || !problem.isPassing())) {
       throw problem;
     }
     if (!transport.wasReached()) {

@@ -1,8 +1,8 @@
 package dev.berth.cli.api;
 
 import dev.berth.cli.terminal.Failure;
-import dev.berth.schemas.host.Account;
 import dev.berth.schemas.host.SocketOwners;
+import dev.berth.schemas.host.UnixAccount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -74,11 +74,11 @@ public final class ClientOptions {
   public Api connect() {
     if (url == null) {
       SocketOwners.ofListener(new InetSocketAddress(InetAddress.getLoopbackAddress(), DEFAULT_PORT))
-          .ifPresent(listener -> checkUnnamedGateway(Account.own(), listener));
+          .ifPresent(listener -> checkUnnamedGateway(UnixAccount.own(), listener));
     }
     try {
       return new Api(
-          new Transport(checkedUrl(), token(), caFile == null ? null : Trust.in(Path.of(caFile))));
+          new Transport(checkedUrl(), token(), caFile == null ? null : TrustedCertificates.in(Path.of(caFile))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -88,7 +88,7 @@ public final class ClientOptions {
    * Anyone can listen on the default port, and would be sent jobs, their env values and tokens. A
    * system account's listener is taken to be the machine's own installation.
    */
-  static void checkUnnamedGateway(Account caller, Account listener) {
+  static void checkUnnamedGateway(UnixAccount caller, UnixAccount listener) {
     if (!caller.trusts(listener) && listener.uid() >= FIRST_PERSONAL_UID) {
       throw Failure.failed(
           ("another account (%s) listens at %s, so nothing was sent. If you trust it, set"

@@ -42,7 +42,7 @@ final class Transport {
     return reached;
   }
 
-  /** The body of a successful answer. Any other is thrown as a {@link Problem}. */
+  /** The body of a successful answer. Any other is thrown as a {@link GatewayRefusal}. */
   InputStream open(
       String method, Request request, Map<String, String> headers, byte @Nullable [] body)
       throws IOException {
@@ -72,7 +72,7 @@ final class Transport {
     if (status / 100 == 2) {
       return http.getInputStream();
     }
-    throw new Problem(status, problemIn(http, status));
+    throw new GatewayRefusal(status, problemIn(http, status));
   }
 
   private void connect(HttpURLConnection http) throws IOException {

@@ -46,7 +46,7 @@ public final class AgentCommand implements Runnable {
       DataModes.closeHome(home, node.runAs != null);
     }
     DataModes.closeAgent(directory);
-    try (Parts parts = new Parts()) {
+    try (RunningParts parts = new RunningParts()) {
       // It may wait long for the registry, and a signal must end that too.
       CompletableFuture<Agent> starting =
           Background.supply(() -> Agent.start(connection, settings));

@@ -3,7 +3,7 @@ package dev.berth.cli.daemons;
 import dev.berth.agent.Agent;
 import dev.berth.agent.AgentSettings;
 import dev.berth.cli.api.Api;
-import dev.berth.cli.api.Problem;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Failure;
@@ -40,7 +40,7 @@ record DevCluster(
 
   /** Hands each part to {@code parts} as it starts, so that a failure closes those before it. */
   static DevCluster start(
-      Parts parts,
+      RunningParts parts,
       DevDirectory directory,
       int port,
       boolean localUsers,
@@ -75,7 +75,7 @@ record DevCluster(
       SchedulerSettings settings = new SchedulerSettings(directory.part("scheduler"), count, 1, 0);
       scheduler = parts.add(Scheduler.start(connection, settings));
       GatewaySettings door = GatewaySettings.loopback(connection, port).withLocalUsers(localUsers);
-      gateway = parts.add(Gateway.start(Parts.beside(scheduler, door)));
+      gateway = parts.add(Gateway.start(RunningParts.beside(scheduler, door)));
     } finally {
       Agent agent = parts.add(starting.join());
       if (scheduler != null) {
@@ -135,7 +135,7 @@ record DevCluster(
           .path("state")
           .asText()
           .equals("lost");
-    } catch (Problem problem) {
+    } catch (GatewayRefusal problem) {
       // Another pool does not exist until its file is applied, and its node cannot join before.
       return pool.equals("default") || !problem.code().equals("unknown-pool");
     }

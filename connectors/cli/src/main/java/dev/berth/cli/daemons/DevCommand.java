@@ -91,18 +91,18 @@ public final class DevCommand implements Callable<Integer> {
                 .address(DevCluster.LOOPBACK)
                 .runAsCaller(true)
                 .besideKafka(true));
-    try (Parts parts = new Parts()) {
+    try (RunningParts parts = new RunningParts()) {
       DataModes.closeHome(data, node.runAs != null);
       parts.add(directory.claim());
       DevCluster cluster =
           DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, agent);
       Api api = Api.at(cluster.endpoints().http());
       if (parts.await(() -> cluster.awaitReady(api))) {
-        Narrator narrator = parts.add(new Narrator(api, quiet));
+        EventPrinter narrator = parts.add(new EventPrinter(api, quiet));
         narrator.follow(node.pool);
         directory.publish(cluster.endpoints());
         greet(cluster.endpoints());
-        Round round = new Round(api, directory.round(), narrator);
+        DevFiles round = new DevFiles(api, directory.round(), narrator);
         CompletableFuture<Void> done =
             Background.run(
                 () -> {

@@ -112,11 +112,11 @@ public final class ServerCommand implements Runnable {
       // A scheduler that joined and left again would make the others rebalance.
       Gateway.check(gateway);
     }
-    try (Parts parts = new Parts()) {
+    try (RunningParts parts = new RunningParts()) {
       Scheduler scheduler = noScheduler ? null : startScheduler(parts, connection);
       String where = "";
       if (!noGateway) {
-        GatewaySettings settings = scheduler == null ? gateway : Parts.beside(scheduler, gateway);
+        GatewaySettings settings = scheduler == null ? gateway : RunningParts.beside(scheduler, gateway);
         where = " at " + parts.add(Gateway.start(settings)).url();
         Say.result("Listening" + where);
       }
@@ -127,7 +127,7 @@ public final class ServerCommand implements Runnable {
     }
   }
 
-  private Scheduler startScheduler(Parts parts, Connection connection) {
+  private Scheduler startScheduler(RunningParts parts, Connection connection) {
     int wanted = partitions == null ? DEFAULT_PARTITIONS : partitions;
     SchedulerSettings settings = new SchedulerSettings(data, wanted, replication, standbys);
     if (data.startsWith(DevDirectory.DEFAULT)) {

@@ -24,7 +24,7 @@ import picocli.CommandLine.Mixin;
       "  echo 'command: date' | berth apply -"
     })
 public final class ApplyCommand extends FileCommand {
-  @Mixin Settling settling = new Settling();
+  @Mixin WaitOptions settling = new WaitOptions();
 
   private record Accepted(Progress progress, JsonNode reply) {}
 
@@ -41,7 +41,7 @@ public final class ApplyCommand extends FileCommand {
             (document, reply) -> {
               Replies.print(reply, document.subject(reply), client.json());
               if (document.isJob()) {
-                Progress progress = new Progress(Job.in(api, reply));
+                Progress progress = new Progress(RemoteJob.in(api, reply));
                 progress.warnIfItFitsNowhere();
                 jobs.add(new Accepted(progress, reply));
               }

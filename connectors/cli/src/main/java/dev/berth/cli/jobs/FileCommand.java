@@ -3,8 +3,8 @@ package dev.berth.cli.jobs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Api;
 import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Json;
-import dev.berth.cli.api.Problem;
 import dev.berth.cli.terminal.Converters;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
@@ -54,7 +54,7 @@ abstract class FileCommand implements Callable<Integer> {
       JsonNode reply;
       try {
         reply = document.apply(api, new Document.Mode(only, force, dryRun), Api.newRequestId());
-      } catch (Problem problem) {
+      } catch (GatewayRefusal problem) {
         if (!problem.concernsOneRequest()) {
           throw problem;
         }

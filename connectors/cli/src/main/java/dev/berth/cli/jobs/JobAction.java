@@ -29,7 +29,7 @@ abstract class JobAction implements Runnable {
     return request;
   }
 
-  void afterwards(Job job, JsonNode reply) {}
+  void afterwards(RemoteJob job, JsonNode reply) {}
 
   @Override
   public final void run() {
@@ -37,12 +37,12 @@ abstract class JobAction implements Runnable {
     JsonNode reply =
         api.post(withArguments(client.request("jobs", name, action)).with("force", force));
     Replies.print(reply, name, client.json());
-    afterwards(Job.in(api, reply), reply);
+    afterwards(RemoteJob.in(api, reply), reply);
   }
 
   /** An action whose effect takes time, and which so has {@code --wait}. */
   abstract static class Gradual extends JobAction {
-    @Mixin Settling settling = new Settling();
+    @Mixin WaitOptions settling = new WaitOptions();
 
     private final boolean rollbackWanted;
 
@@ -52,7 +52,7 @@ abstract class JobAction implements Runnable {
     }
 
     @Override
-    void afterwards(Job job, JsonNode reply) {
+    void afterwards(RemoteJob job, JsonNode reply) {
       if (settling.isWanted()) {
         settling.timeout.await(
             job.suggest("status"),

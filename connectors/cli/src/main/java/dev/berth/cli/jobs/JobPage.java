@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 final class JobPage {
   private JobPage() {}
 
-  static void print(Snapshot status, List<JsonNode> tasks) {
+  static void print(JobSnapshot status, List<JsonNode> tasks) {
     JsonNode job = status.json();
     JsonNode spec = job.path("spec");
     Say.result(status.outcome());

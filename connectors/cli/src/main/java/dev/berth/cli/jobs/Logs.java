@@ -21,7 +21,7 @@ final class Logs {
 
   private static final int MOST_NAMED = 5;
 
-  private final Job job;
+  private final RemoteJob job;
   private final LogSink sink;
   private final Map<String, Long> copiedUpTo = new HashMap<>();
   private final Set<Long> ended = new HashSet<>();
@@ -30,7 +30,7 @@ final class Logs {
   private boolean explained;
   private long skippedBytes;
 
-  Logs(Job job, LogSink sink) {
+  Logs(RemoteJob job, LogSink sink) {
     this.job = job;
     this.sink = sink;
   }

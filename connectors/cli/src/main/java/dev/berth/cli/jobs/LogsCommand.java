@@ -56,8 +56,8 @@ public final class LogsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Job job = Job.named(client.connect(), client.pool(), name);
-    Snapshot status = job.status();
+    RemoteJob job = RemoteJob.named(client.connect(), client.pool(), name);
+    JobSnapshot status = job.status();
     if (status.isCron()) {
       Say.note(
           "Each run of %1$s has its own output; `berth status --search %1$s` lists them."

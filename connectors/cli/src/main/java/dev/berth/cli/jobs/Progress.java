@@ -18,22 +18,22 @@ final class Progress {
   private static final int LAST_OUTPUT_BYTES = 1 << 20;
   private static final int LAST_OUTPUT_LINES = 20;
 
-  private final Job job;
+  private final RemoteJob job;
   private final Map<String, String> lastSaid = new HashMap<>();
 
-  Progress(Job job) {
+  Progress(RemoteJob job) {
     this.job = job;
   }
 
   void warnIfItFitsNowhere() {
-    Snapshot status = job.status();
+    JobSnapshot status = job.status();
     if (status.fitsNowhere()) {
       noteWaiting(status);
     }
   }
 
   /** Says why instances wait, once for each reason. A job's own cap is no news to its owner. */
-  private void noteWaiting(Snapshot status) {
+  private void noteWaiting(JobSnapshot status) {
     boolean capped = status.reason().equals("job-limit") && status.count("running") > 0;
     if (!status.reason().isEmpty() && !capped && isNews("reason", status.reason())) {
       Say.note(job.name() + ": " + status.waiting());
@@ -50,7 +50,7 @@ final class Progress {
     }
   }
 
-  Snapshot untilEnded() {
+  JobSnapshot untilEnded() {
     return job.watchUntil(
         status -> {
           noteWaiting(status);
@@ -62,14 +62,14 @@ final class Progress {
   }
 
   /** Throws the cause unless the job succeeded. */
-  void requireSuccess(Snapshot ended) {
+  void requireSuccess(JobSnapshot ended) {
     if (!ended.hasSucceeded()) {
       throw Failure.failed(failure(ended));
     }
   }
 
   /** Why a job did not succeed, and what to do about it. */
-  String failure(Snapshot ended) {
+  String failure(JobSnapshot ended) {
     if (ended.failedIds().isEmpty()) {
       return ended.outcome();
     }
@@ -97,12 +97,12 @@ final class Progress {
   }
 
   private String untilSettled(JsonNode reply, boolean rollbackWanted) {
-    Snapshot status = job.status();
+    JobSnapshot status = job.status();
     if (status.isCron()) {
       return job.name() + " is scheduled";
     }
     if (!status.isService()) {
-      Snapshot ended = untilEnded();
+      JobSnapshot ended = untilEnded();
       requireSuccess(ended);
       return ended.outcome();
     }
@@ -125,7 +125,7 @@ final class Progress {
     return untilServing(status.count("failures"));
   }
 
-  private Snapshot untilUpdateRests(int number) {
+  private JobSnapshot untilUpdateRests(int number) {
     return job.watchUntil(
         status -> {
           if (status.update().path("number").asInt() < number) {
@@ -141,7 +141,7 @@ final class Progress {
   }
 
   private String untilServing(int failuresBefore) {
-    Snapshot last =
+    JobSnapshot last =
         job.watchUntil(
             status -> {
               noteWaiting(status);
@@ -164,7 +164,7 @@ final class Progress {
             .formatted(outcome, last.reason(), job.suggest("why"));
   }
 
-  private static boolean isServing(Snapshot status) {
+  private static boolean isServing(JobSnapshot status) {
     boolean aboutToStart = status.reason().isEmpty() || status.reason().equals("backoff");
     return status.count("healthy") == status.count("running")
         && status.count("stopping") == 0

@@ -3,8 +3,8 @@ package dev.berth.cli.jobs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Api;
 import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Json;
-import dev.berth.cli.api.Problem;
 import dev.berth.cli.api.Replies;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Failure;
@@ -56,7 +56,7 @@ public final class RunCommand implements Callable<Integer> {
     // Before the submission, so that no Ctrl-C can leave the job running.
     CompletableFuture<Void> stop = Signals.stopRequest();
     JsonNode reply = api.write("POST", client.request("jobs"), spec, Api.newRequestId());
-    Job job = Job.in(api, reply);
+    RemoteJob job = RemoteJob.in(api, reply);
     Progress progress = new Progress(job);
     if (detach && !stop.isDone()) {
       Replies.print(reply, job.name(), client.json());
@@ -66,7 +66,7 @@ public final class RunCommand implements Callable<Integer> {
     Logs logs = new Logs(job, sink(spec.path("instances").asInt(1) > 1));
     CompletableFuture<Boolean> output =
         Background.supply(() -> logs.copy(job.request("logs").with("follow", true)));
-    CompletableFuture<Snapshot> end = Background.supply(progress::untilEnded);
+    CompletableFuture<JobSnapshot> end = Background.supply(progress::untilEnded);
     CompletableFuture.anyOf(stop, output).join();
     if (stop.isDone() || System.out.checkError()) {
       if (!Background.endsWithin(cancel(job) ? LAST_OUTPUT_MS : 0, output)) {
@@ -88,12 +88,12 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   /** False if the job had ended already. */
-  private static boolean cancel(Job job) {
+  private static boolean cancel(RemoteJob job) {
     try {
       job.api().post(job.request("cancel"));
       Say.error("cancelled " + job.name());
       return true;
-    } catch (Problem problem) {
+    } catch (GatewayRefusal problem) {
       if (!problem.code().equals("job-ended")) {
         throw problem;
       }
@@ -101,7 +101,7 @@ public final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private int conclude(Job job, Progress progress, Snapshot ended, boolean hadOutput) {
+  private int conclude(RemoteJob job, Progress progress, JobSnapshot ended, boolean hadOutput) {
     if (client.json()) {
       Json.print(ended.json());
     }

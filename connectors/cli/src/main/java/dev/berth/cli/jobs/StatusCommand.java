@@ -74,7 +74,7 @@ public final class StatusCommand implements Runnable {
     } else if (client.json()) {
       Json.print(api.get(client.request("jobs", name)));
     } else {
-      Snapshot status = new Snapshot(api.get(client.request("jobs", name, "status")));
+      JobSnapshot status = new JobSnapshot(api.get(client.request("jobs", name, "status")));
       String states = state != null || all ? state : ALL_BUT_REMOVED;
       Request tasks = client.request("jobs", name, "tasks").with("state", states);
       Api.Listing listing = api.list(tasks, "tasks", rows);

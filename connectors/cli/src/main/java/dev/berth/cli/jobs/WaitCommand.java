@@ -24,9 +24,9 @@ public final class WaitCommand implements Runnable {
 
   @Override
   public void run() {
-    Job job = Job.named(client.connect(), client.pool(), name);
+    RemoteJob job = RemoteJob.named(client.connect(), client.pool(), name);
     Progress progress = new Progress(job);
-    Snapshot ended = timeout.await(job.suggest("status"), progress::untilEnded);
+    JobSnapshot ended = timeout.await(job.suggest("status"), progress::untilEnded);
     if (client.json()) {
       Json.print(ended.json());
     }

@@ -58,9 +58,9 @@ public final class NodesCommand implements Runnable {
           node.path("name").asText(),
           node.path("state").asText(),
           node.path("tasks").asInt(),
-          Amounts.use(node, "cpu"),
-          Amounts.use(node, "memory"),
-          Amounts.use(node, "gpu"),
+          ResourceCells.use(node, "cpu"),
+          ResourceCells.use(node, "memory"),
+          ResourceCells.use(node, "gpu"),
           node.path("version").asText(),
           node.path("labels")
               .propertyStream()
@@ -77,7 +77,7 @@ public final class NodesCommand implements Runnable {
     List<String> parts = new ArrayList<>();
     Json.amounts(node.path("capacity")).keySet().stream()
         .filter(resource -> !OWN_COLUMN.contains(resource))
-        .forEach(resource -> parts.add(Amounts.use(node, resource) + " " + resource));
+        .forEach(resource -> parts.add(ResourceCells.use(node, resource) + " " + resource));
     if (node.has("drainDeadlineMs") && node.path("state").asText().equals("draining")) {
       parts.add("deadline " + Times.upcoming(node.path("drainDeadlineMs").asLong()));
     }

@@ -29,9 +29,9 @@ public final class PoolsCommand implements Runnable {
           pool.path("name").asText(),
           summary.path("nodes").asInt(),
           summary.path("liveJobs").asInt(),
-          Amounts.use(summary, "cpu"),
-          Amounts.use(summary, "memory"),
-          Amounts.use(summary, "gpu"));
+          ResourceCells.use(summary, "cpu"),
+          ResourceCells.use(summary, "memory"),
+          ResourceCells.use(summary, "gpu"));
     }
     table.print();
   }

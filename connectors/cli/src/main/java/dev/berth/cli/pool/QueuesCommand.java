@@ -39,9 +39,9 @@ public final class QueuesCommand implements Runnable {
           queue.path("path").asText() + (queue.path("closed").asBoolean() ? " (closed)" : ""),
           queue.path("jobs").asInt(),
           queue.path("runningJobs").asInt(),
-          Amounts.used(queue.path("used")),
-          Amounts.limits(queue.path("guarantee")),
-          Amounts.limits(queue.path("max")),
+          ResourceCells.used(queue.path("used")),
+          ResourceCells.limits(queue.path("guarantee")),
+          ResourceCells.limits(queue.path("max")),
           BigDecimal.valueOf(queue.path("weight").asDouble()).stripTrailingZeros().toPlainString(),
           queue.path("leaf").asBoolean() ? queue.path("order").asText() : "",
           Text.clip(String.join(",", Json.strings(queue.path("activeUsers"))), 60));

@@ -3,7 +3,7 @@ package dev.berth.cli.testing;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.cli.api.Api;
-import dev.berth.cli.api.Problem;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.jobs.Document;
 import dev.berth.schemas.files.Source;
@@ -86,7 +86,7 @@ public record Dev(Running process, Path data, String http, String kafka, String 
     return Awaitility.await(String.join("/", path))
         .atMost(Duration.ofMinutes(2))
         .pollDelay(Duration.ZERO)
-        .ignoreException(Problem.class)
+        .ignoreException(GatewayRefusal.class)
         .until(() -> get(pool, path), condition);
   }
 

@@ -11,7 +11,7 @@ import dev.berth.gateway.http.Query;
 import dev.berth.gateway.http.Route;
 import dev.berth.gateway.view.EventLog;
 import dev.berth.gateway.view.EventQuery;
-import dev.berth.gateway.view.History;
+import dev.berth.gateway.view.HistoryView;
 import dev.berth.gateway.view.OutputQuery;
 import dev.berth.gateway.view.OutputReader;
 import dev.berth.gateway.view.PoolView;
@@ -57,9 +57,9 @@ final class HistoryReads {
   record Waiting(String waitingFor) {}
 
   private final Lookup lookup;
-  private final History history;
+  private final HistoryView history;
 
-  HistoryReads(Lookup lookup, History history) {
+  HistoryReads(Lookup lookup, HistoryView history) {
     this.lookup = lookup;
     this.history = history;
   }

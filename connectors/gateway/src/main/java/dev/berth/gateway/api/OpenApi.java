@@ -3,7 +3,7 @@ package dev.berth.gateway.api;
 import dev.berth.avro.Event;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
-import dev.berth.gateway.json.Json;
+import dev.berth.gateway.json.JsonAnswers;
 import dev.berth.gateway.json.RecordJson;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ final class OpenApi {
     describe(Reply.getClassSchema(), schemas);
     describe(Event.getClassSchema(), schemas);
     Status.getClassSchema().getFields().forEach(field -> describe(field.schema(), schemas));
-    return Json.bytes(document);
+    return JsonAnswers.bytes(document);
   }
 
   /** The JSON schema of an Avro type. Records are added to {@code schemas} and referred to. */

@@ -1,6 +1,6 @@
 package dev.berth.gateway.http;
 
-import dev.berth.gateway.json.Json;
+import dev.berth.gateway.json.JsonAnswers;
 import io.javalin.http.Context;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,13 +18,13 @@ public final class Exchange {
   /** A body beyond this waits for its caller's turn. */
   private static final int SMALL_BYTES = 64 << 10;
 
-  private record Admission(Caller caller, Capacity.Ticket ticket) {}
+  private record Admission(Caller caller, CallerLimits.Ticket ticket) {}
 
   private final Context context;
   private final Query query;
   private final @Nullable Admission admission;
 
-  Exchange(Context context, Route route, Callers callers, Capacity capacity) {
+  Exchange(Context context, Route route, Callers callers, CallerLimits capacity) {
     this.context = context;
     if (route.open()) {
       admission = null;
@@ -86,7 +86,7 @@ public final class Exchange {
 
   public void json(int status, Object answer) {
     context.status(status);
-    send("application/json", Json.bytes(answer));
+    send("application/json", JsonAnswers.bytes(answer));
   }
 
   public void send(String contentType, byte[] body) {
@@ -95,7 +95,7 @@ public final class Exchange {
 
   /** Begins an answer of unknown length, which has this thread until it is closed. */
   public LiveAnswer stream(String contentType) throws IOException {
-    Capacity.Ticket ticket = admission().ticket();
+    CallerLimits.Ticket ticket = admission().ticket();
     ticket.becomeStream();
     context.contentType(contentType).header("X-Accel-Buffering", "no");
     return new LiveAnswer(context.res().getOutputStream(), socket(context), ticket::endStream);

@@ -1,6 +1,6 @@
 package dev.berth.gateway.http;
 
-import dev.berth.gateway.json.Json;
+import dev.berth.gateway.json.JsonAnswers;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Serves routes and the console. Every request passes the host guard, every route that is not open
  * knows its caller before it runs, and whatever is thrown becomes problem+json. A request has a
- * thread to itself, and each caller has a {@link Capacity share} of those.
+ * thread to itself, and each caller has a {@link CallerLimits share} of those.
  */
 public final class HttpServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
@@ -49,13 +49,13 @@ public final class HttpServer implements AutoCloseable {
 
   private final Door door;
   private final MeterRegistry meters;
-  private final Capacity capacity = new Capacity();
+  private final CallerLimits capacity = new CallerLimits();
   private final Javalin javalin;
 
   public HttpServer(Door door, List<Route> routes, MeterRegistry meters) {
     this.door = door;
     this.meters = meters;
-    Gauge.builder("berth.http.streams", capacity, Capacity::openStreams)
+    Gauge.builder("berth.http.streams", capacity, CallerLimits::openStreams)
         .description("Open streams of events, status and logs")
         .register(meters);
     ServerSocketChannel socket = bind(door.address());
@@ -76,7 +76,7 @@ public final class HttpServer implements AutoCloseable {
     try {
       ServerSocketChannel socket = ServerSocketChannel.open();
       try {
-        return socket.bind(address, Capacity.LOBBY);
+        return socket.bind(address, CallerLimits.LOBBY);
       } catch (IOException e) {
         socket.close();
         throw e;
@@ -94,7 +94,7 @@ public final class HttpServer implements AutoCloseable {
     config.startup.startupWatcherEnabled = false;
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.http.prefer405over404 = true;
-    QueuedThreadPool threads = new QueuedThreadPool(Capacity.THREADS, 4);
+    QueuedThreadPool threads = new QueuedThreadPool(CallerLimits.THREADS, 4);
     threads.setName("berth-http");
     // Streams are interrupted half way through this.
     threads.setStopTimeout(600);
@@ -165,7 +165,7 @@ public final class HttpServer implements AutoCloseable {
     }
     context.res().resetBuffer();
     context.status(problem.status());
-    context.contentType("application/problem+json").result(Json.bytes(problem));
+    context.contentType("application/problem+json").result(JsonAnswers.bytes(problem));
   }
 
   private static Problem problem(Exception error, Context context) {

@@ -2,7 +2,7 @@ package dev.berth.gateway.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.gateway.json.Json;
+import dev.berth.gateway.json.JsonAnswers;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,7 +38,7 @@ public final class LiveAnswer implements AutoCloseable {
   }
 
   public void line(Object json) throws IOException {
-    write(Json.bytes(json));
+    write(JsonAnswers.bytes(json));
     write("\n");
   }
 

@@ -2,8 +2,8 @@ package dev.berth.gateway.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.schemas.host.Account;
 import dev.berth.schemas.host.SocketOwners;
+import dev.berth.schemas.host.UnixAccount;
 import dev.berth.schemas.spec.Refusal;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.eclipse.jetty.server.ConnectionMetaData;
 public final class LocalAccounts implements Callers {
   private static final String PEER = "berth.peer";
 
-  private final Account owner = Account.own();
+  private final UnixAccount owner = UnixAccount.own();
   private final String ownersName = System.getProperty("user.name");
   private final boolean admitsOthers;
 
@@ -54,7 +54,7 @@ public final class LocalAccounts implements Callers {
   }
 
   private Peer lookUp(ConnectionMetaData connection) {
-    Optional<Account> found =
+    Optional<UnixAccount> found =
         SocketOwners.ofPeer(
             (InetSocketAddress) connection.getLocalSocketAddress(),
             (InetSocketAddress) connection.getRemoteSocketAddress());
@@ -63,7 +63,7 @@ public final class LocalAccounts implements Callers {
           "/proc/net/tcp does not tell whose this connection is; connect from this machine, or"
               + " start the gateway with --tokens");
     }
-    Account account = found.get();
+    UnixAccount account = found.get();
     if (owner.trusts(account)) {
       return new Trusted();
     }

@@ -63,7 +63,7 @@ final class Archive implements AutoCloseable {
   }
 
   /** Some records from an offset that is known to be before the partition's end. */
-  Run read(TopicPartition partition, long offset) throws InterruptedException {
+  RecordSpan read(TopicPartition partition, long offset) throws InterruptedException {
     // However many readers a caller has, only a few of them queue ahead of another caller's.
     Runnable endTurn = callers.await(TIMEOUT);
     if (endTurn == null) {
@@ -76,7 +76,7 @@ final class Archive implements AutoCloseable {
     }
   }
 
-  private Run readInTurn(TopicPartition partition, long offset) throws InterruptedException {
+  private RecordSpan readInTurn(TopicPartition partition, long offset) throws InterruptedException {
     if (!turns.tryAcquire(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
       throw tooSlow(partition);
     }
@@ -85,7 +85,7 @@ final class Archive implements AutoCloseable {
       consumer = consumer == null ? connection.consumer(TUNING) : consumer;
       return fetch(consumer, partition, offset);
     } catch (OffsetOutOfRangeException droppedByRetention) {
-      return new Run(List.of(), Math.max(offset + 1, offset(partition, OffsetSpec.earliest())));
+      return new RecordSpan(List.of(), Math.max(offset + 1, offset(partition, OffsetSpec.earliest())));
     } catch (KafkaException e) {
       throw connection.explain(e);
     } finally {
@@ -99,7 +99,7 @@ final class Archive implements AutoCloseable {
     }
   }
 
-  private static Run fetch(
+  private static RecordSpan fetch(
       Consumer<String, byte[]> consumer, TopicPartition partition, long offset) {
     if (!consumer.assignment().contains(partition)) {
       consumer.assign(Set.of(partition));
@@ -110,7 +110,7 @@ final class Archive implements AutoCloseable {
       List<ConsumerRecord<String, byte[]>> records = consumer.poll(POLL).records(partition);
       long next = consumer.position(partition, TIMEOUT);
       if (next > offset) {
-        return new Run(records, next);
+        return new RecordSpan(records, next);
       }
     }
     throw tooSlow(partition);

@@ -70,7 +70,7 @@ final class PartitionLog<T> {
 
   /** A bounded step forward. */
   Slice<T> read(long offset, Predicate<String> keys) throws InterruptedException {
-    Run run = run(offset);
+    RecordSpan run = run(offset);
     List<Entry<T>> entries = new ArrayList<>();
     run.records().forEach(record -> offer(record, keys, entries::add));
     return new Slice<>(entries, run.next());
@@ -80,7 +80,7 @@ final class PartitionLog<T> {
   void scan(long from, long to, Predicate<String> keys, Predicate<Entry<T>> more)
       throws InterruptedException {
     for (long offset = from; offset < to; ) {
-      Run run = run(offset);
+      RecordSpan run = run(offset);
       for (ConsumerRecord<String, byte[]> record : run.records()) {
         if (record.offset() >= to || !offer(record, keys, more)) {
           return;
@@ -109,8 +109,8 @@ final class PartitionLog<T> {
     }
   }
 
-  private Run run(long offset) throws InterruptedException {
-    Run inMemory = recent.from(offset);
+  private RecordSpan run(long offset) throws InterruptedException {
+    RecordSpan inMemory = recent.from(offset);
     return inMemory == null ? archive.read(partition, offset) : inMemory;
   }
 

@@ -32,14 +32,14 @@ final class RecentRecords {
     end = offset;
   }
 
-  void add(Run run) {
+  void add(RecordSpan run) {
     if (run.next() > end) {
       keep(run);
       grown.raise();
     }
   }
 
-  private synchronized void keep(Run run) {
+  private synchronized void keep(RecordSpan run) {
     for (ConsumerRecord<String, byte[]> record : run.records()) {
       byOffset.put(record.offset(), record);
       bytes += bytesOf(record);
@@ -53,7 +53,7 @@ final class RecentRecords {
   }
 
   /** Some records from this offset on, or null if it is no longer in memory. */
-  synchronized @Nullable Run from(long offset) {
+  synchronized @Nullable RecordSpan from(long offset) {
     if (offset < start) {
       return null;
     }
@@ -61,12 +61,12 @@ final class RecentRecords {
     long taken = 0;
     for (ConsumerRecord<String, byte[]> record : byOffset.tailMap(offset).values()) {
       if (taken > RUN_BYTES) {
-        return new Run(records, record.offset());
+        return new RecordSpan(records, record.offset());
       }
       records.add(record);
       taken += bytesOf(record);
     }
-    return new Run(records, Math.max(offset, end));
+    return new RecordSpan(records, Math.max(offset, end));
   }
 
   boolean awaitBeyond(long offset, long timeoutMs) throws InterruptedException {

@@ -88,7 +88,7 @@ final class Tailer implements AutoCloseable {
           (partition, recent) -> {
             var next = records.nextOffsets().get(partition);
             if (next != null) {
-              recent.add(new Run(records.records(partition), next.offset()));
+              recent.add(new RecordSpan(records.records(partition), next.offset()));
             }
           });
     } catch (OffsetOutOfRangeException e) {

@@ -4,7 +4,7 @@ import static dev.berth.gateway.testing.Cluster.NODES;
 import static dev.berth.gateway.testing.Cluster.awaitJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.gateway.json.Json;
+import dev.berth.gateway.json.JsonAnswers;
 import dev.berth.gateway.testing.Cluster;
 import dev.berth.gateway.testing.Http;
 import dev.berth.gateway.testing.Staged;
@@ -70,6 +70,6 @@ final class BusyPool {
 
   /** The test client takes a single quote for a double one, so real ones are escaped. */
   private static String json(SpecFile file) {
-    return new String(Json.bytes(file.toTree()), UTF_8).replace("'", "\\u0027");
+    return new String(JsonAnswers.bytes(file.toTree()), UTF_8).replace("'", "\\u0027");
   }
 }

@@ -25,7 +25,9 @@ class SpecsTest {
 
   @Test
   void aDefaultWrittenOutIsNoChange() {
-    assertThat(JobChanges.between(job("command: a"), job("{command: a, preemptible: true, update: {}}")))
+    assertThat(
+            JobChanges.between(
+                job("command: a"), job("{command: a, preemptible: true, update: {}}")))
         .isEmpty();
   }
 

@@ -6,6 +6,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -42,6 +43,11 @@ public final class DirectoryLock implements AutoCloseable {
         }
       }
     }
+  }
+
+  /** By its real path. */
+  public Path directory() {
+    return Objects.requireNonNull(file.getParent());
   }
 
   @Override

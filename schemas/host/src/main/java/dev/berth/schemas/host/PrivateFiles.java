@@ -48,7 +48,7 @@ public final class PrivateFiles {
     boolean sticky = ((int) Files.getAttribute(directory, "unix:mode") & STICKY) != 0;
     try (Stream<Path> entries = Files.list(directory)) {
       return !sticky
-          && new Account(uid).trusts(Account.own())
+          && new UnixAccount(uid).trusts(UnixAccount.own())
           && entries
               .map(entry -> entry.getFileName().toString())
               .allMatch(name -> name.equals("lost+found") || content.matcher(name).matches());

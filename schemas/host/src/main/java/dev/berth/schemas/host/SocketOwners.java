@@ -39,8 +39,8 @@ public final class SocketOwners {
    * Who holds the other end of a connection. Empty if that is on another machine, has been closed,
    * or cannot be looked up, all of which a server must take as a stranger.
    */
-  public static Optional<Account> ofPeer(InetSocketAddress ours, InetSocketAddress peer) {
-    Optional<Account> owner = Optional.empty();
+  public static Optional<UnixAccount> ofPeer(InetSocketAddress ours, InetSocketAddress peer) {
+    Optional<UnixAccount> owner = Optional.empty();
     for (int reading = 0; reading < READINGS && owner.isEmpty(); reading++) {
       owner = find(peer.getPort(), (local, remote) -> local.equals(peer) && remote.equals(ours));
     }
@@ -48,7 +48,7 @@ public final class SocketOwners {
   }
 
   /** Who would accept a connection to this address, if anyone on this machine would. */
-  public static Optional<Account> ofListener(InetSocketAddress address) {
+  public static Optional<UnixAccount> ofListener(InetSocketAddress address) {
     int port = address.getPort();
     return find(port, (local, remote) -> remote.getPort() == 0 && local.equals(address))
         .or(
@@ -61,7 +61,7 @@ public final class SocketOwners {
                             && local.getAddress().isAnyLocalAddress()));
   }
 
-  private static Optional<Account> find(
+  private static Optional<UnixAccount> find(
       int localPort, BiPredicate<InetSocketAddress, InetSocketAddress> wanted) {
     String port = ":" + HexFormat.of().withUpperCase().toHexDigits((short) localPort) + " ";
     for (Path table : TABLES) {
@@ -74,7 +74,7 @@ public final class SocketOwners {
           // A socket that has been closed stays listed for a while, with no inode and as root's.
           if (!columns[INODE].equals("0")
               && wanted.test(address(columns[LOCAL]), address(columns[REMOTE]))) {
-            return Optional.of(new Account(Long.parseLong(columns[UID])));
+            return Optional.of(new UnixAccount(Long.parseLong(columns[UID])));
           }
         }
       } catch (IOException e) {

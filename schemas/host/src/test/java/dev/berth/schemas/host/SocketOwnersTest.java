@@ -30,9 +30,9 @@ class SocketOwnersTest {
       try (SocketChannel accepted = server.accept()) {
         InetSocketAddress peer = (InetSocketAddress) accepted.getRemoteAddress();
 
-        assertThat(SocketOwners.ofPeer(ours, peer)).contains(Account.own());
+        assertThat(SocketOwners.ofPeer(ours, peer)).contains(UnixAccount.own());
         client.shutdownOutput();
-        assertThat(SocketOwners.ofPeer(ours, peer)).contains(Account.own());
+        assertThat(SocketOwners.ofPeer(ours, peer)).contains(UnixAccount.own());
         client.close();
         assertThat(SocketOwners.ofPeer(ours, peer)).isEmpty();
       }
@@ -44,18 +44,18 @@ class SocketOwnersTest {
     InetSocketAddress address;
     try (ServerSocketChannel server = listen()) {
       address = (InetSocketAddress) server.getLocalAddress();
-      assertThat(SocketOwners.ofListener(address)).contains(Account.own());
+      assertThat(SocketOwners.ofListener(address)).contains(UnixAccount.own());
     }
     assertThat(SocketOwners.ofListener(address)).isEmpty();
   }
 
   @Test
   void anAccountTrustsItselfAndRoot() throws IOException {
-    Account ana = new Account(1000);
+    UnixAccount ana = new UnixAccount(1000);
 
-    assertThat(ana.trusts(ana) && ana.trusts(Account.ROOT)).isTrue();
-    assertThat(Account.ROOT.trusts(ana) || ana.trusts(new Account(1001))).isFalse();
-    assertThat(Account.ROOT.loginName()).contains("root");
-    assertThat(new Account(4_000_000_000L).loginName()).isEmpty();
+    assertThat(ana.trusts(ana) && ana.trusts(UnixAccount.ROOT)).isTrue();
+    assertThat(UnixAccount.ROOT.trusts(ana) || ana.trusts(new UnixAccount(1001))).isFalse();
+    assertThat(UnixAccount.ROOT.loginName()).contains("root");
+    assertThat(new UnixAccount(4_000_000_000L).loginName()).isEmpty();
   }
 }

@@ -20,7 +20,7 @@ public final class PoolCheck {
   private static final double MOST_WEIGHT = 1e9;
 
   /** What a queue has to hand down, and how much of it its children have been promised so far. */
-  private record Parent(Share guarantee, Share max, Share promised) {}
+  private record Parent(QuotaShare guarantee, QuotaShare max, QuotaShare promised) {}
 
   private PoolCheck() {}
 
@@ -34,7 +34,7 @@ public final class PoolCheck {
     Expect.known("placement", pool.getPlacement());
     Expect.withinLimit("queues", pool.getQueues().size(), Limits.QUEUES, "queues");
     Map<String, Parent> seen = new HashMap<>();
-    seen.put("", new Parent(Share.POOL, Share.POOL, Share.NOTHING));
+    seen.put("", new Parent(QuotaShare.POOL, QuotaShare.POOL, QuotaShare.NOTHING));
     for (QueueSpec queue : pool.getQueues()) {
       try {
         Names.checkQueuePath("name", queue.getPath());
@@ -93,13 +93,13 @@ public final class PoolCheck {
     if (parent == null) {
       throw Refusal.invalid("expected its parent, " + parentPath + ", to come before it");
     }
-    Share guarantee = Share.of(queue.getGuarantee(), parent.guarantee());
-    Share max = Share.of(queue.getMax(), parent.max());
+    QuotaShare guarantee = QuotaShare.of(queue.getGuarantee(), parent.guarantee());
+    QuotaShare max = QuotaShare.of(queue.getMax(), parent.max());
     String excess = guarantee.excessOver(max);
     if (excess != null) {
       throw Expect.invalid("guarantee", "it is above the queue's max: " + excess);
     }
-    Share promised = parent.promised().plus(guarantee);
+    QuotaShare promised = parent.promised().plus(guarantee);
     excess = promised.excessOver(parent.guarantee());
     if (excess != null) {
       throw Expect.invalid(
@@ -108,6 +108,6 @@ public final class PoolCheck {
               .formatted(parentPath.isEmpty() ? "the pool" : parentPath, excess));
     }
     seen.put(parentPath, new Parent(parent.guarantee(), parent.max(), promised));
-    seen.put(path, new Parent(guarantee.orPool(), max.orPool(), Share.NOTHING));
+    seen.put(path, new Parent(guarantee.orPool(), max.orPool(), QuotaShare.NOTHING));
   }
 }

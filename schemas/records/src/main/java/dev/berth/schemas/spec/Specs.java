@@ -3,7 +3,6 @@ package dev.berth.schemas.spec;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.RoleSpec;
 import dev.berth.avro.TaskSpec;
-import dev.berth.schemas.files.JobChanges;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

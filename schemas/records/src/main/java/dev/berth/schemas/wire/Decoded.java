@@ -1,6 +1,5 @@
 package dev.berth.schemas.wire;
 
-
 /** What came of reading a record's value. */
 public sealed interface Decoded<T> {
   record Value<T>(T value) implements Decoded<T> {}

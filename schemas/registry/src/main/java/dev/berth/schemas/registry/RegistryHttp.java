@@ -3,7 +3,7 @@ package dev.berth.schemas.registry;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
-import dev.berth.schemas.registry.Exchange.Answer;
+import dev.berth.schemas.registry.RegistryRequest.Answer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -44,8 +44,8 @@ final class RegistryHttp {
   private final List<RegistryUrl> urls;
   private final Map<RegistryUrl, Map<String, String>> credentials = new LinkedHashMap<>();
   private final Map<RegistryUrl, Long> failedAtNs = new ConcurrentHashMap<>();
-  private final Backoff backoff;
-  private final Exchange exchange;
+  private final RetryPolicy backoff;
+  private final RegistryRequest exchange;
 
   /** The URL that answered last, which is asked first. */
   private volatile int favourite;
@@ -59,7 +59,7 @@ final class RegistryHttp {
         url -> credentials.put(url, settings.credentials(url.userInfo().or(() -> shared))));
     backoff = settings.backoff();
     exchange =
-        new Exchange(
+        new RegistryRequest(
             to -> listed(to).map(credentials::get).orElse(Map.of()),
             new RegistryTls(given).context().map(SSLContext::getSocketFactory).orElse(null));
   }

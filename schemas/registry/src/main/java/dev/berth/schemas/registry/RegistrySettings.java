@@ -110,8 +110,8 @@ final class RegistrySettings {
     return get(key);
   }
 
-  Backoff backoff() {
-    return new Backoff(number(RETRIES, 3), number(WAIT, 1_000), number(MAX_WAIT, 20_000));
+  RetryPolicy backoff() {
+    return new RetryPolicy(number(RETRIES, 3), number(WAIT, 1_000), number(MAX_WAIT, 20_000));
   }
 
   private int number(String key, int usual) {

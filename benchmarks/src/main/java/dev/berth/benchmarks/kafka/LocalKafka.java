@@ -1,0 +1,41 @@
+package dev.berth.benchmarks.kafka;
+
+import dev.berth.embedded.Broker;
+import dev.berth.embedded.DevRegistry;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.TopicSetup;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A real broker and a registry in this process, on loopback. */
+final class LocalKafka implements AutoCloseable {
+  private final Scratch scratch = new Scratch();
+  private final Broker broker;
+  private final DevRegistry registry;
+  private int names;
+
+  LocalKafka(Map<String, String> brokerSettings) {
+    broker = Broker.start(new Broker.Settings(newDirectory(), 0, brokerSettings));
+    registry = DevRegistry.start(new DevRegistry.Settings(broker.bootstrap(), 0));
+  }
+
+  /**
+   * Empty topics of one partition each, since one pool uses one partition however many there are.
+   */
+  Connection newInstallation() {
+    Connection connection = new Connection(broker.bootstrap(), registry.url(), "bench" + ++names);
+    TopicSetup.create(connection, 1, 1);
+    return connection;
+  }
+
+  Path newDirectory() {
+    return scratch.path().resolve("data" + ++names);
+  }
+
+  @Override
+  public void close() {
+    registry.close();
+    broker.close();
+    scratch.close();
+  }
+}
