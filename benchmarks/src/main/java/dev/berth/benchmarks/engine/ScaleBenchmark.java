@@ -169,7 +169,8 @@ public final class ScaleBenchmark extends Benchmark {
   private double cancelHugeJob() {
     int nodes = sized(10_000);
     TimedEngine rig = new TimedEngine(nodes, PoolSpec.newBuilder().build());
-    rig.apply(LoadCommands.submit(LoadCommands.job("huge", sized(1_000_000), 3_200, 1).build(), ""));
+    rig.apply(
+        LoadCommands.submit(LoadCommands.job("huge", sized(1_000_000), 3_200, 1).build(), ""));
     rig.settle();
     Miscount.expect("running tasks", 20L * nodes, rig.ledger.live());
     rig.keepOrders();

@@ -23,7 +23,8 @@ public final class SoakBenchmark extends Benchmark {
 
   @Override
   protected void measure(Figures report) {
-    TimedEngine rig = new TimedEngine(NODES, PoolSpec.newBuilder().build(), new CountingStore(true));
+    TimedEngine rig =
+        new TimedEngine(NODES, PoolSpec.newBuilder().build(), new CountingStore(true));
     rig.keepOrders();
     double[] heapMiB = new double[READINGS];
     double[] storesMiB = new double[READINGS];

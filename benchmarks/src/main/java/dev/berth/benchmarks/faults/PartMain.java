@@ -51,12 +51,14 @@ final class PartMain {
           DevRegistry.start(new DevRegistry.Settings(connection.bootstrap(), registryPort));
       case SCHEDULER -> {
         Scheduler scheduler =
-            Scheduler.start(connection, new SchedulerSettings(data, ProcessCluster.PARTITIONS, 1, 1));
+            Scheduler.start(
+                connection, new SchedulerSettings(data, ProcessCluster.PARTITIONS, 1, 1));
         var unused =
             scheduler.failure().thenAccept(cause -> fail(new IllegalStateException(cause)));
         scheduler.awaitReady(PATIENCE);
       }
-      case AGENT -> ProcessCluster.POOLS.forEach(pool -> agents.add(startAgent(connection, data, pool)));
+      case AGENT ->
+          ProcessCluster.POOLS.forEach(pool -> agents.add(startAgent(connection, data, pool)));
     }
     System.out.println(READY);
     agents.forEach(agent -> new Thread(agent::awaitEnd).start());

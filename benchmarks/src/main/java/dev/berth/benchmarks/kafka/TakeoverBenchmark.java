@@ -93,7 +93,8 @@ public final class TakeoverBenchmark extends Benchmark {
   }
 
   private static void submit(CommandSender sender, String name, int tasks, long cpu) {
-    var unused = sender.send(LoadCommands.submit(LoadCommands.job(name, tasks, cpu, 0).build(), name));
+    var unused =
+        sender.send(LoadCommands.submit(LoadCommands.job(name, tasks, cpu, 0).build(), name));
   }
 
   /** Tiny jobs, at a steady rate. */

@@ -70,7 +70,8 @@ public final class Recount {
     }
     cpu[attempt.node] += attempt.cpu;
     memory[attempt.node] += attempt.memory;
-    if (cpu[attempt.node] > LoadCommands.NODE_CPU || memory[attempt.node] > LoadCommands.NODE_MEMORY) {
+    if (cpu[attempt.node] > LoadCommands.NODE_CPU
+        || memory[attempt.node] > LoadCommands.NODE_MEMORY) {
       throw new Miscount(LoadCommands.node(attempt.node) + " is overcommitted");
     }
     attempt.index = live.size();

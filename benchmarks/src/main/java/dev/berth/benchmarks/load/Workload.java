@@ -28,7 +28,10 @@ public record Workload(String name, int nodes, List<Job> jobs, int tasks) {
 
   public record Job(String name, String user, String queue, int cores, int gib, int tasks) {
     public JobSpec spec() {
-      return LoadCommands.job(name, tasks, cores * 1000L, gib).setUser(user).setQueue(queue).build();
+      return LoadCommands.job(name, tasks, cores * 1000L, gib)
+          .setUser(user)
+          .setQueue(queue)
+          .build();
     }
   }
 

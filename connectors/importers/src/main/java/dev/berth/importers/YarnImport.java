@@ -59,7 +59,9 @@ final class YarnImport {
     settings.of("root", "capacity");
     settings.of("root", "maximum-capacity");
     SubmitAcl access =
-        settings.of("root", "acl_submit_applications") == null ? SubmitAcl.ANYONE : SubmitAcl.NOBODY;
+        settings.of("root", "acl_submit_applications") == null
+            ? SubmitAcl.ANYONE
+            : SubmitAcl.NOBODY;
     Branch cluster = new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, access, false, false);
     children(branch(cluster, "root", "", ClusterShare.ALL, ClusterShare.ALL), top, 1);
     PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
@@ -78,7 +80,8 @@ final class YarnImport {
     for (String name : names) {
       HadoopProperty capacity = settings.of(parent.yarnPath() + "." + name, "capacity");
       capacities.put(
-          name, capacity == null ? new YarnCapacity.Percent(0) : YarnCapacity.parse(capacity, warnings));
+          name,
+          capacity == null ? new YarnCapacity.Percent(0) : YarnCapacity.parse(capacity, warnings));
     }
     YarnSiblings siblings = new YarnSiblings(capacities.values(), list, warnings);
     capacities.forEach(

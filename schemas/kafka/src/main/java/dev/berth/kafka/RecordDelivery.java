@@ -35,7 +35,8 @@ final class RecordDelivery<T extends SpecificRecord> {
 
   private boolean onlyStraysHeld = true;
 
-  RecordDelivery(Connection connection, Reading<T> reading, Listener<T> listener, boolean compacted) {
+  RecordDelivery(
+      Connection connection, Reading<T> reading, Listener<T> listener, boolean compacted) {
     this.decoder = new RecordDecoder<>(reading.topic(), connection.registry());
     this.listener = listener;
     this.compacted = compacted;

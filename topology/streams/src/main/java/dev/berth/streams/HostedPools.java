@@ -43,7 +43,11 @@ final class HostedPools {
 
   private long questionsMs;
 
-  HostedPools(SchedulerContext installation, PartitionStores stores, Sinks sinks, PartitionsHealth.Report report) {
+  HostedPools(
+      SchedulerContext installation,
+      PartitionStores stores,
+      Sinks sinks,
+      PartitionsHealth.Report report) {
     this.installation = installation;
     this.stores = stores;
     this.sinks = sinks;

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits. */
+/**
+ * Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits.
+ */
 final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
   /**
    * A record that comes after this long without a commit does not wait for the next regular one.
@@ -53,7 +55,8 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
     }
   }
 
-  private Hosting host(ProcessorContext<OutputAddress, byte[]> context, PartitionsHealth.Report report) {
+  private Hosting host(
+      ProcessorContext<OutputAddress, byte[]> context, PartitionsHealth.Report report) {
     int number = context.taskId().partition();
     Topics topics = installation.formats().topics();
     PartitionStores stores = new PartitionStores(context);
@@ -155,7 +158,10 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
     private boolean midway;
 
-    Running(ProcessorContext<OutputAddress, byte[]> context, HostedPartition partition, PartitionsHealth.Report report) {
+    Running(
+        ProcessorContext<OutputAddress, byte[]> context,
+        HostedPartition partition,
+        PartitionsHealth.Report report) {
       this.context = context;
       this.partition = partition;
       this.alarm = new Alarm(context, this::wake);

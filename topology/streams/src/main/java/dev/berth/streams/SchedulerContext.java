@@ -13,7 +13,8 @@ record SchedulerContext(
     Quarantine quarantine,
     PartitionsHealth vitals) {
 
-  static SchedulerContext of(ValueFormats formats, Meters meters, InstantSource clock, EngineFactory engines) {
+  static SchedulerContext of(
+      ValueFormats formats, Meters meters, InstantSource clock, EngineFactory engines) {
     PollPacer pacer = new PollPacer(clock);
     return new SchedulerContext(
         formats,

@@ -109,13 +109,15 @@ final class Sinks {
   void tick(String pool, long nowMs, long sequence) {
     Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs, sequence)).build();
     context.forward(
-        new Record<>(OutputAddress.ofPool(pool, pool), formats.ticks.write(tick), nowMs), heartbeats);
+        new Record<>(OutputAddress.ofPool(pool, pool), formats.ticks.write(tick), nowMs),
+        heartbeats);
   }
 
   /** Sends a record on to its pool's partition, unchanged, since its schema may be newer. */
   void forward(String pool, InputRecord input) {
     Record<OutputAddress, byte[]> record =
-        new Record<>(OutputAddress.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
+        new Record<>(
+            OutputAddress.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
     if (input.schemaHeader() != null) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
     }

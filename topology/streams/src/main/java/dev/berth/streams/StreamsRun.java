@@ -10,7 +10,11 @@ import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 
 /** One run of the topology under Kafka Streams, on the topics as they were at its start. */
-record StreamsRun(TopicSurvey topics, KafkaStreams streams, StreamsSupervisor supervisor, TransactionFencer fencer)
+record StreamsRun(
+    TopicSurvey topics,
+    KafkaStreams streams,
+    StreamsSupervisor supervisor,
+    TransactionFencer fencer)
     implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
 

@@ -52,7 +52,8 @@ class ReleasedEntriesTest {
   @Test
   void parkedRecordsComeBackWhole() {
     List<InputRecord> released = new ArrayList<>();
-    try (ValueFormats formats = new ValueFormats(TOPICS, new RegistryClient(SharedKafka.registry()))) {
+    try (ValueFormats formats =
+        new ValueFormats(TOPICS, new RegistryClient(SharedKafka.registry()))) {
       ParkedRecords parking = new ParkedRecords(store("parked"), formats);
       await()
           .atMost(Cluster.PATIENCE)

@@ -84,7 +84,9 @@ class StaleStateTest {
 
   @Test
   void aPartitionThatHasHadNoInputIsNotReadAgain() {
-    assertThat(new StateTrust().judge(0, new StateChecksums.Reading(1, true, false, Set.of(), 1), 0, false))
+    assertThat(
+            new StateTrust()
+                .judge(0, new StateChecksums.Reading(1, true, false, Set.of(), 1), 0, false))
         .isEqualTo(StateTrust.Verdict.RUN);
   }
 

@@ -78,7 +78,10 @@ public final class ClientOptions {
     }
     try {
       return new Api(
-          new Transport(checkedUrl(), token(), caFile == null ? null : TrustedCertificates.in(Path.of(caFile))));
+          new Transport(
+              checkedUrl(),
+              token(),
+              caFile == null ? null : TrustedCertificates.in(Path.of(caFile))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -116,7 +116,8 @@ public final class ServerCommand implements Runnable {
       Scheduler scheduler = noScheduler ? null : startScheduler(parts, connection);
       String where = "";
       if (!noGateway) {
-        GatewaySettings settings = scheduler == null ? gateway : RunningParts.beside(scheduler, gateway);
+        GatewaySettings settings =
+            scheduler == null ? gateway : RunningParts.beside(scheduler, gateway);
         where = " at " + parts.add(Gateway.start(settings)).url();
         Say.result("Listening" + where);
       }

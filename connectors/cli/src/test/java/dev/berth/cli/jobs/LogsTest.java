@@ -46,7 +46,8 @@ class LogsTest {
         });
     server.start();
     try {
-      RemoteJob job = new RemoteJob(Api.at("http://127.0.0.1:" + server.getAddress().getPort()), "p", "j", 1);
+      RemoteJob job =
+          new RemoteJob(Api.at("http://127.0.0.1:" + server.getAddress().getPort()), "p", "j", 1);
       return new Logs(job, (piece, data) -> printed.append(new String(data, UTF_8)))
           .copy(job.request("logs"));
     } finally {

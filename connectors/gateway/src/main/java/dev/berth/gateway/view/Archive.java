@@ -85,7 +85,8 @@ final class Archive implements AutoCloseable {
       consumer = consumer == null ? connection.consumer(TUNING) : consumer;
       return fetch(consumer, partition, offset);
     } catch (OffsetOutOfRangeException droppedByRetention) {
-      return new RecordSpan(List.of(), Math.max(offset + 1, offset(partition, OffsetSpec.earliest())));
+      return new RecordSpan(
+          List.of(), Math.max(offset + 1, offset(partition, OffsetSpec.earliest())));
     } catch (KafkaException e) {
       throw connection.explain(e);
     } finally {

@@ -63,7 +63,8 @@ final class UpdateCheck {
     rest.setPriority(present.getPriority());
     rest.setUpdate(present.getUpdate());
     rest.setMaxUnavailable(present.getMaxUnavailable());
-    List<String> keys = JobChanges.between(present, rest).stream().map(FieldChange::getField).toList();
+    List<String> keys =
+        JobChanges.between(present, rest).stream().map(FieldChange::getField).toList();
     if (keys.isEmpty() && !JobSpecs.tasks(present).equals(JobSpecs.tasks(rest))) {
       keys = List.of("its task");
     }
