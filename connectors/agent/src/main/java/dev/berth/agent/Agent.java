@@ -1,6 +1,7 @@
 package dev.berth.agent;
 
 import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Follower;
 import dev.berth.kafka.Reading;
@@ -121,7 +122,7 @@ public final class Agent implements AutoCloseable {
     // Before the first heartbeat, so that its refusal is not missed.
     followRejections(connection).awaitCaughtUp(CATCH_UP_TIMEOUT);
     launcher.start((attemptId, line) -> thread.execute(() -> attempts.hear(attemptId, line)));
-    Supervisors.stopStrays(data.attempts(), identity.succeeds(), launcher);
+    Supervisors.stopStrays(data.attempts(), identity.succeeds(), attempts.liveMarks(), launcher);
     shipper.start(attemptId -> thread.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
     trimmer.start();
@@ -168,6 +169,9 @@ public final class Agent implements AutoCloseable {
               Rejection rejection = entry.value();
               if (rejection != null && refusals.concernsUs(rejection)) {
                 thread.execute(() -> refusals.hear(rejection, Host.uptimeMs()));
+                if (rejection.getCode() == RejectionCode.CONFLICT) {
+                  thread.execute(() -> attempts.fenceOff(rejection.getTimeMs()));
+                }
               }
             }));
   }

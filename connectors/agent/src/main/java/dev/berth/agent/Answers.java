@@ -41,7 +41,7 @@ final class Answers {
     if (Files.exists(files.directory())) {
       recall(placement, files);
     } else if (closed.covers(placement)) {
-      decline(placement, "the node has closed this attempt, and no longer knows how it ended");
+      decline(placement, "the node has had this attempt, and no longer has its record");
     } else {
       remove(placement.getAttemptId());
       return false;

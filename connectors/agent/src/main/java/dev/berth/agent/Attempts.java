@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Obeys the node's placements, once it has read those to their end. A record that is missing says
@@ -33,7 +35,6 @@ final class Attempts {
   private final Answers answers;
   private final Map<Long, Order> unobeyed = new TreeMap<>();
   private final Map<Long, OpenAttempt> open = new TreeMap<>();
-  private long lastAttemptId;
   private boolean caughtUp;
   private boolean leaving;
 
@@ -52,7 +53,6 @@ final class Attempts {
     this.context = context;
     this.closed = new ClosedMark(data.closedMark());
     this.answers = new Answers(data, context, closed);
-    this.lastAttemptId = closed.attemptId();
     this.starter = starter;
     this.ports = ports;
     this.shipper = shipper;
@@ -63,7 +63,7 @@ final class Attempts {
     // Every record is read before any is acted on, in case one is of a newer format.
     Map<AttemptFiles, AttemptRecord> left = new HashMap<>();
     for (AttemptFiles files : data.list()) {
-      lastAttemptId = Math.max(lastAttemptId, files.attemptId());
+      closed.opened(files.attemptId(), 0);
       if (files.readStatus().closed()) {
         janitor.add(files, files.lastChangedMs());
       } else {
@@ -83,7 +83,7 @@ final class Attempts {
 
   /** The highest id that the node has had. */
   long lastAttemptId() {
-    return lastAttemptId;
+    return closed.attemptId();
   }
 
   void receive(long attemptId, Order order) {
@@ -140,6 +140,24 @@ final class Attempts {
       long graceMs = Math.min(longestGraceMs, entry.attempt.record().stopGraceMs());
       entry.attempt.stop(Outcome.LOST, "its node was shut down", graceMs);
     }
+  }
+
+  /** Another agent had the node's name at that time, so nothing placed earlier is still wanted. */
+  void fenceOff(long timeMs) {
+    for (OpenAttempt entry : open.values()) {
+      Attempt attempt = entry.attempt;
+      if (attempt.placedMs() != 0 && attempt.placedMs() < timeMs) {
+        attempt.stop(
+            Outcome.LOST, "another agent has the node's name", attempt.record().stopGraceMs());
+      }
+    }
+  }
+
+  Set<String> liveMarks() {
+    return open.values().stream()
+        .filter(entry -> entry.attempt.hasStarted() && !entry.attempt.hasEnded())
+        .map(entry -> entry.attempt.record().mark())
+        .collect(Collectors.toSet());
   }
 
   boolean haveLeft() {
@@ -257,7 +275,7 @@ final class Attempts {
     AttemptLog log = new AttemptLog(settings, node, record, attempt.files(), adopted);
     OpenAttempt entry = new OpenAttempt(attempt, log, !adopted);
     open.put(record.attemptId(), entry);
-    lastAttemptId = Math.max(lastAttemptId, record.attemptId());
+    closed.opened(record.attemptId(), attempt.placedMs());
     if (attempt.hasEnded()) {
       log.end(attempt.hasStarted());
     }
@@ -291,7 +309,7 @@ final class Attempts {
     if (!entry.wrappedUp || !entry.shipped || attempt.hasChanged() || !entry.acknowledged) {
       return false;
     }
-    closed.raise(attempt);
+    closed.closed(attempt.record().attemptId(), attempt.placedMs());
     attempt.files().note("closed");
     janitor.add(attempt.files(), System.currentTimeMillis());
     return true;

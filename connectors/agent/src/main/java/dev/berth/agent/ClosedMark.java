@@ -10,50 +10,63 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /**
- * The highest id and the latest placement among the attempts that have been closed, in a file with
+ * The highest id and the latest placement among the attempts that the node has had, in a file with
  * the line {@code ID PLACED_MS}. It outlasts their directories. Placements are read in order, so
  * one that is past neither figure has been dealt with before.
  */
 final class ClosedMark {
+  private record Highest(long attemptId, long placedMs) {
+    Highest and(long otherId, long otherMs) {
+      return new Highest(Math.max(attemptId, otherId), Math.max(placedMs, otherMs));
+    }
+  }
+
   private final Path file;
-  private long attemptId;
-  private long placedMs;
-  private boolean unsaved;
+  private Highest opened = new Highest(0, 0);
+  private Highest saved;
+
+  /** Leaves out this agent's open attempts, since placements of one moment come in any order. */
+  private Highest covered;
 
   ClosedMark(Path file) throws IOException {
     this.file = PrivateFiles.file(file);
     String line = new String(Files.readAllBytes(file), UTF_8);
     if (line.matches("[0-9]{1,18} [0-9]{1,18}\n")) {
-      int space = line.indexOf(' ');
-      attemptId = Long.parseLong(line.substring(0, space));
-      placedMs = Long.parseLong(line.substring(space + 1).strip());
+      String[] words = line.strip().split(" ", 2);
+      opened = new Highest(Long.parseLong(words[0]), Long.parseLong(words[1]));
     } else {
       Files.writeString(file, "");
     }
+    saved = opened;
+    covered = opened;
   }
 
   long attemptId() {
-    return attemptId;
+    return opened.attemptId();
   }
 
   boolean covers(Placement placement) {
     return placement.getPlacedMs() != 0
-        && placement.getPlacedMs() <= placedMs
-        && placement.getAttemptId() <= attemptId;
+        && placement.getPlacedMs() <= covered.placedMs()
+        && placement.getAttemptId() <= covered.attemptId();
   }
 
-  void raise(Attempt closed) {
-    attemptId = Math.max(attemptId, closed.record().attemptId());
-    placedMs = Math.max(placedMs, closed.placedMs());
-    unsaved = true;
+  void opened(long attemptId, long placedMs) {
+    opened = opened.and(attemptId, placedMs);
+  }
+
+  void closed(long attemptId, long placedMs) {
+    opened(attemptId, placedMs);
+    covered = covered.and(attemptId, placedMs);
   }
 
   /** Writes over the old line, which is never longer, so no crash or full disk leaves none. */
   void save() {
-    if (unsaved) {
-      unsaved = false;
+    if (!saved.equals(opened)) {
+      saved = opened;
       try {
-        Files.writeString(file, attemptId + " " + placedMs + "\n", StandardOpenOption.WRITE);
+        String line = saved.attemptId() + " " + saved.placedMs() + "\n";
+        Files.writeString(file, line, StandardOpenOption.WRITE);
       } catch (IOException e) {
         Agent.LOG.debug("cannot write to {}", file, e);
       }

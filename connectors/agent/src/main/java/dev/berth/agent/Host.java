@@ -72,9 +72,12 @@ final class Host {
 
   /** Runs a program to its end, and gives its output if it succeeded. */
   static Optional<String> run(List<String> command) {
+    return run(Launcher.bare(command));
+  }
+
+  static Optional<String> run(ProcessBuilder command) {
     try {
-      Process process =
-          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+      Process process = command.redirectError(ProcessBuilder.Redirect.DISCARD).start();
       process.getOutputStream().close();
       CompletableFuture.delayedExecutor(PROGRAM_TIMEOUT_SECONDS, TimeUnit.SECONDS)
           .execute(process::destroyForcibly);

@@ -54,7 +54,7 @@ record NodeFacts(String name, String address, Map<String, Long> capacity, List<S
 
   private static long installedGpus() {
     return Host.find("nvidia-smi")
-        .flatMap(program -> Host.run(List.of(program, "--list-gpus")))
+        .flatMap(program -> Host.run(new ProcessBuilder(program, "--list-gpus")))
         .map(listing -> listing.lines().filter(line -> line.startsWith("GPU ")).count())
         .orElse(0L);
   }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +51,12 @@ final class Supervisors {
   }
 
   /**
-   * Stops the tasks of a removed directory that had this path or the incarnation that this one
-   * succeeds. They count as lost and run again, and no other agent will ever look after them.
+   * Stops the tasks whose records are gone: those of this directory that no live attempt has, and
+   * those of a removed directory that had this path or the incarnation that this one succeeds. They
+   * count as lost and run again, and no other agent will ever look after them.
    */
-  static void stopStrays(Path attempts, @Nullable String succeeds, Launcher launcher) {
+  static void stopStrays(
+      Path attempts, @Nullable String succeeds, Set<String> liveMarks, Launcher launcher) {
     ProcessTable table = new ProcessTable();
     table.scan(Host.uptimeMs(), 0);
     List<ProcessTree> strays = new ArrayList<>();
@@ -61,19 +64,21 @@ final class Supervisors {
       ProcessStat supervisor = table.get(task.parent());
       String directory = nameOfWorkingDirectory(task.parent());
       String mark = table.markOf(task);
-      if (supervisor != null
-          && mark != null
-          && (directory.equals(attempts + REMOVED)
-              || (directory.endsWith(REMOVED) && mark.startsWith(succeeds + "/")))
-          // Its parent is a launcher for as long as its own agent runs.
-          && !directory.equals(nameOfWorkingDirectory(supervisor.parent()))) {
+      if (supervisor == null || mark == null || liveMarks.contains(mark)) {
+        continue;
+      }
+      boolean removed =
+          directory.equals(attempts + REMOVED)
+              || (directory.endsWith(REMOVED) && mark.startsWith(succeeds + "/"));
+      // A launcher leads the supervisor's session for as long as its own agent runs.
+      if (removed ? table.get(supervisor.session()) == null : worksIn(supervisor, attempts)) {
         AttemptStatus.Started main =
             new AttemptStatus.Started(task.pid(), task.startTicks(), supervisor.pid());
         strays.add(new ProcessTree(main, mark, true));
       }
     }
     if (!strays.isEmpty()) {
-      Agent.LOG.warn("stopping tasks whose data directory was removed: {}", strays.size());
+      Agent.LOG.warn("stopping tasks whose records were removed: {}", strays.size());
       stop(strays, table, launcher);
     }
   }
@@ -89,6 +94,14 @@ final class Supervisors {
       strays.forEach(tree -> tree.update(table));
     }
     strays.forEach(tree -> tree.signal(Launcher.Signal.KILL, launcher));
+  }
+
+  private static boolean worksIn(ProcessStat process, Path directory) {
+    try {
+      return Files.isSameFile(workingDirectory(process.pid()), directory);
+    } catch (IOException e) {
+      return false;
+    }
   }
 
   private static Path workingDirectory(long pid) {

@@ -47,7 +47,7 @@ class HealthTest extends OnNode {
     try {
       node.awaitReport(id, TaskReport::getHealthy);
       status.set(500);
-      until(() -> !node.reports(id).get(node.reports(id).size() - 1).getHealthy());
+      until(() -> !node.reports(id).stream().reduce((first, last) -> last).get().getHealthy());
       assertThat(node.reports(id)).allMatch(report -> report.getOutcome() == null);
     } finally {
       server.stop(0);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.avro.Heartbeat;
+import dev.berth.avro.Outcome;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
 import dev.berth.schemas.SetupException;
@@ -91,6 +92,24 @@ class NodeTest extends OnNode {
         .isFalse();
   }
 
+  @Test
+  void stopsWhatWasPlacedBeforeAnotherAgentTookItsName() {
+    Agent agent = node.start();
+    long before = node.place(node.placement(node.held("echo $$ >>pids", ":")).setPlacedMs(100));
+    long after = node.place(node.placement(node.held("echo $$ >>pids", ":")).setPlacedMs(300));
+    node.awaitPids(2);
+    reject("incarnation " + agent.incarnation() + " is refused");
+
+    assertThat(node.awaitEnd(before).getOutcome()).isEqualTo(Outcome.LOST);
+    assertThat(node.attempt(after).resolve("status")).content().doesNotContain("stopping");
+    assertThat(node.awaitPids(2)).filteredOn(TestNode::lives).hasSize(1);
+  }
+
+  @Test
+  void itsHelpersGetNoneOfItsEnvironment() {
+    assertThat(Host.run(List.of("env"))).contains("PATH=" + Host.SYSTEM_PATH);
+  }
+
   private void reject(String message) {
     String key = Keys.rejection(TestNode.POOL, null);
     TestNode.sendToPool(TestNode.KAFKA.topics().rejections(), key, conflict(message));
@@ -99,7 +118,7 @@ class NodeTest extends OnNode {
   private Rejection conflict(String message) {
     return Rejection.newBuilder()
         .setPool(TestNode.POOL)
-        .setTimeMs(0)
+        .setTimeMs(200)
         .setNode(node.name)
         .setCode(RejectionCode.CONFLICT)
         .setMessage(message)

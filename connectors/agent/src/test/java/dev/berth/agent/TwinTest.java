@@ -104,6 +104,20 @@ class TwinTest extends OnNode {
     assertThat(node.nextHeartbeat(heartbeat -> true).getSucceeds()).isEqualTo(original);
   }
 
+  @ParameterizedTest(name = "without attempts/1/{0}")
+  @ValueSource(strings = {"", "attempt.json", "status"})
+  void aTaskWhoseRecordsWereRemovedIsStoppedAndNotLaunchedAgain(String file) throws Exception {
+    node.awaitReport(id, report -> true);
+    node.closeAgent();
+    execute("rm", "-r", node.attempt(id).resolve(file).toString());
+
+    node.start();
+
+    assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.LOST);
+    until(() -> !lives(pid));
+    assertThat(node.awaitPids(1)).containsExactly(pid);
+  }
+
   @Test
   void theTasksOfARemovedDirectoryAreStoppedByTheNextAgent() throws Exception {
     long launcher = ProcessStat.read(ProcessStat.read(pid).parent()).parent();
