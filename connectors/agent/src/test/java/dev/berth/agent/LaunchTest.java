@@ -67,7 +67,8 @@ class LaunchTest extends OnNode {
   @Test
   void givesAGangMemberItsEnvironment() {
     node.start();
-    GangPeers gang = new GangPeers(List.of("10.0.0.1", "10.0.0.2", "10.0.0.3"), 2, 29_500);
+    GangPeers gang =
+        new GangPeers(List.of("10.0.0.1", "10.0.0.2", "10.0.0.3"), 2, 29_500, 0, 0, 1);
     TaskSpec.Builder task = argv("env").setEnv(Map.of("MODE", "fast", "BERTH_JOB", "forged"));
     long id =
         node.place(

@@ -30,6 +30,6 @@ public final class Roster {
 
   public GangPeers peersOf(Attempt attempt) {
     int rank = peers.getRanks().get(Collections.binarySearch(peers.getAttemptIds(), attempt.id));
-    return new GangPeers(peers.getAddresses(), rank, peers.getMasterPort());
+    return new GangPeers(peers.getAddresses(), rank, peers.getMasterPort(), 0, 0, 1);
   }
 }

@@ -99,7 +99,8 @@ public final class Heartbeats {
                   List.of(),
                   false,
                   "",
-                  0L);
+                  0L,
+                  null);
         });
     journal.node(node, message);
     return node;
