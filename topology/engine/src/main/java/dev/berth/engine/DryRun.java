@@ -13,19 +13,20 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
 import dev.berth.avro.StopCause;
+import dev.berth.engine.events.Accepted;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.JobSpecs;
-import dev.berth.engine.model.Pool;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Ids;
 import dev.berth.schemas.spec.Refusal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,7 @@ final class DryRun implements Outputs {
     Store excerpt = PlanExcerpt.of(real, state, command);
     long copying = real.effort.spent() - before;
     DryRun run = new DryRun();
-    Parts copy = new Parts(real.name, run);
+    Wiring copy = new Wiring(real.name, real.bounds, run);
     copy.pool.effort.refusePast(
         Math.max(MOST_WORK / 3, MOST_WORK - copying),
         Refusal.limit(
@@ -83,39 +84,39 @@ final class DryRun implements Outputs {
                 + " up for too long; plan a smaller change, or try it in `berth simulate`"));
     try {
       copy.load(excerpt);
-      copy.pool.nowMs = real.nowMs;
+      copy.write.pool.advanceClock(real.nowMs());
       return run.plan(copy, command);
     } finally {
       real.effort.spend(copy.pool.effort.spent());
     }
   }
 
-  private Plan plan(Parts copy, Command command) {
+  private Plan plan(Wiring copy, Command command) {
     Pool pool = copy.pool;
     Passes passes = new Passes(copy);
     finish(passes);
     counting = true;
-    Job present = pool.jobs.get(Objects.toString(Handlers.jobOf(command), ""));
+    Job present = pool.job(Handlers.jobOf(command));
     JobSpec before = present == null || present.ended() ? null : JobSpecs.whole(present);
-    pool.budget = Pool.BUDGET;
+    pool.budget.refill();
     Accepted accepted = new Handlers(copy).handle(command);
     passes.settle();
     finish(passes);
     Job job = accepted.job();
     Plan plan = accepted.work();
     if (plan == null) {
-      IdSet added = job != null && command.getSubmit() != null ? job.instances.ids : new IdSet();
+      Ids added = job != null && command.getSubmit() != null ? job.instances.ids() : new IdSet();
       plan = Accepted.workList(added, new IdSet(), new IdSet());
     }
     if (job != null) {
-      preemptNow(pool, passes, job);
+      preemptNow(copy.write, passes, job);
       if (copy.reasons.of(job) != null
-          && (job.instances.waiting() > job.instances.expected || job.blockedChange() != null)) {
+          && (job.instances.waiting() > job.instances.expected() || job.blockedChange() != null)) {
         plan.setWaiting(copy.explainer.explain(job, null));
       }
       job.instances.forEachObject(
-          job.instances.claimed,
-          i -> starts.add(job.name, requireNonNull(i.claim).node().name, i.id));
+          job.instances.claimed(),
+          i -> starts.add(job.name, requireNonNull(i.claim()).node().name, i.id));
     }
     JobSpec wanted = Handlers.specOf(command);
     if (before != null && wanted != null) {
@@ -133,17 +134,15 @@ final class DryRun implements Outputs {
   }
 
   /** Lets the job act as if it had waited {@code preemptAfter} already. */
-  private static void preemptNow(Pool pool, Passes passes, Job job) {
-    Long afterMs = pool.spec.getPreemptAfterMs();
-    if (afterMs != null && job.inLine) {
-      job.waitingSinceMs = Math.min(job.waitingSinceMs, pool.nowMs - afterMs);
-      pool.preemptResumeAt = 0;
-      pool.reconsider();
-      pool.changes.touch(job);
+  private static void preemptNow(Writers write, Passes passes, Job job) {
+    Pool pool = write.state();
+    Long afterMs = pool.spec().getPreemptAfterMs();
+    if (afterMs != null && job.inLine()) {
+      write.jobs.assumeWaitingSince(job, pool.nowMs() - afterMs);
       // The copy's clock stands still, so no pause between rounds would end.
       do {
-        pool.preemptNotBeforeMs = pool.nowMs;
-      } while (passes.run() || pool.preemptResumeAt > 0);
+        write.pool.pausePreemption(pool.nowMs());
+      } while (passes.run() || pool.preemptResumeAt() > 0);
     }
   }
 

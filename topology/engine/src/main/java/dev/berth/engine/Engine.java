@@ -7,20 +7,25 @@ import dev.berth.avro.NodeStatus;
 import dev.berth.avro.Plan;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.TaskStatus;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.PlacementRepeater;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
 import dev.berth.engine.nodes.Heartbeats;
-import dev.berth.engine.nodes.Repeats;
 import dev.berth.engine.nodes.Reports;
-import dev.berth.engine.nodes.Unanswered;
+import dev.berth.engine.nodes.UnansweredPlacements;
+import dev.berth.engine.reasons.ReasonChanges;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Writers;
 import dev.berth.engine.status.Publisher;
-import dev.berth.engine.status.Views;
+import dev.berth.engine.status.StatusViews;
+import dev.berth.engine.storage.EntryStore;
 import dev.berth.engine.storage.RequestLog;
-import dev.berth.engine.storage.Saver;
+import dev.berth.engine.work.Bounds;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.wire.CommandKind;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -38,34 +43,38 @@ import org.jspecify.annotations.Nullable;
  * commit.
  */
 public final class Engine {
-  private final Parts parts;
+  private final Wiring wiring;
   private final Pool pool;
   private final Store state;
+  private final EntryStore entries;
   private final Passes passes;
   private final Heartbeats heartbeats;
-  private final Unanswered unanswered;
-  private final Repeats repeats;
+  private final UnansweredPlacements unanswered;
+  private final PlacementRepeater repeater;
   private final Requests requests;
   private final RequestLog requestLog;
-  private final Saver saver;
-  private final Views views;
+  private final StatusViews views;
+  private final ReasonChanges reasonChanges;
   private final Publisher publisher;
 
-  private Engine(String name, Store state, Store requestStore, Outputs outputs) {
+  private Engine(String name, Store state, Store requestStore, Outputs outputs, Bounds bounds) {
     this.state = state;
-    parts = new Parts(name, outputs);
-    pool = parts.pool;
-    passes = new Passes(parts);
-    unanswered = new Unanswered(pool, parts.tasks, parts.nodes);
-    Reports reports = new Reports(pool, parts.journal, parts.tasks, parts.nodes, unanswered);
-    heartbeats = new Heartbeats(pool, parts.journal, reports, parts.nodes, parts.leases);
-    repeats = new Repeats(pool, parts.journal, parts.tasks);
-    requestLog = new RequestLog(name, requestStore);
-    saver = new Saver(pool, state);
-    views = new Views(pool);
-    publisher = new Publisher(pool, parts.journal, outputs, views, parts.reasons);
-    requests = new Requests(parts, passes, outputs, requestLog, parts.load(state), this::plan);
-    publisher.repeatEverything();
+    wiring = new Wiring(name, bounds, outputs);
+    wiring.load(state);
+    pool = wiring.pool;
+    Writers write = wiring.write;
+    Journal journal = wiring.journal;
+    entries = new EntryStore(name, state);
+    passes = new Passes(wiring);
+    unanswered = new UnansweredPlacements(journal, wiring.attempts, wiring.nodes);
+    Reports reports = new Reports(write, journal, wiring.attempts, wiring.nodes, unanswered);
+    heartbeats = new Heartbeats(write, journal, reports, wiring.nodes, wiring.leases);
+    repeater = new PlacementRepeater(pool, journal);
+    requestLog = new RequestLog(new EntryStore(name, requestStore), bounds);
+    requests = new Requests(wiring, passes, outputs, requestLog, this::plan);
+    views = new StatusViews(pool);
+    reasonChanges = new ReasonChanges(write, journal, wiring.reasons);
+    publisher = new Publisher(pool, journal, outputs, views);
   }
 
   /**
@@ -74,29 +83,36 @@ public final class Engine {
    * @throws dev.berth.engine.io.NewerFormatException if a later release wrote them
    */
   public static Engine open(String pool, Store state, Store requests, Outputs outputs) {
-    return new Engine(pool, state, requests, outputs);
+    return open(pool, state, requests, outputs, Bounds.STANDARD);
+  }
+
+  /** As the other, for tests that must reach the engine's bounds with little work. */
+  public static Engine open(
+      String pool, Store state, Store requests, Outputs outputs, Bounds bounds) {
+    return new Engine(pool, state, requests, outputs, bounds);
   }
 
   /** False until the pool is configured. Such an engine stores nothing, and may be dropped. */
   public boolean exists() {
-    return pool.configured;
+    return pool.configured();
   }
 
   /**
    * Carries a command out or rejects it. The engine keeps parts of it, so do not change it later.
    */
   public void apply(Command command, long timeMs) {
-    pool.nowMs = Math.max(pool.nowMs, timeMs);
-    pool.budget = Pool.BUDGET;
-    int kinds = kinds(command);
-    if (kinds != 1) {
+    wiring.write.pool.advanceClock(timeMs);
+    pool.budget.refill();
+    CommandKind kind = CommandKind.of(command);
+    if (kind == null) {
+      long kinds = CommandKind.count(command);
       requests.refuse(
           command, Refusal.invalid("expected a command of one known kind, found " + kinds));
-    } else if (command.getTick() != null) {
-      parts.leases.advance(timeMs);
+    } else if (kind == CommandKind.TICK) {
+      wiring.leases.advance(timeMs);
       unanswered.tick(command.getTick(), timeMs);
-    } else if (command.getHeartbeat() != null) {
-      parts.leases.advance(timeMs);
+    } else if (kind == CommandKind.HEARTBEAT) {
+      wiring.leases.advance(timeMs);
       receive(command, command.getHeartbeat(), timeMs);
     } else {
       requests.receive(command);
@@ -104,24 +120,9 @@ public final class Engine {
     passes.settle();
   }
 
-  private static int kinds(Command command) {
-    return count(command.getSubmit())
-        + count(command.getUpdate())
-        + count(command.getChange())
-        + count(command.getWhy())
-        + count(command.getHeartbeat())
-        + count(command.getTick())
-        + count(command.getConfigure())
-        + count(command.getChangeNode());
-  }
-
-  private static int count(@Nullable Object kind) {
-    return kind == null ? 0 : 1;
-  }
-
   private void receive(Command command, Heartbeat heartbeat, long timeMs) {
     try {
-      if (!pool.configured) {
+      if (!pool.configured()) {
         throw requests.unknownPool();
       }
       heartbeats.receive(heartbeat, timeMs);
@@ -143,25 +144,25 @@ public final class Engine {
    * nodes that is known and not lost.
    */
   public void vouchFor(Collection<String> names, long timeMs) {
-    pool.nowMs = Math.max(pool.nowMs, timeMs);
-    parts.leases.advance(timeMs);
+    wiring.write.pool.advanceClock(timeMs);
+    wiring.leases.advance(timeMs);
     for (String name : names) {
-      Node node = pool.cluster.nodes.get(name);
-      if (node != null && !node.lost) {
-        parts.leases.renew(node);
+      Node node = pool.cluster.node(name);
+      if (node != null && !node.lost()) {
+        wiring.leases.renew(node);
       }
     }
   }
 
   /** Answers a command that the host has refused. */
   public void reject(Command command, Refusal refusal, long timeMs) {
-    pool.nowMs = Math.max(pool.nowMs, timeMs);
+    wiring.write.pool.advanceClock(timeMs);
     requests.refuse(command, refusal);
   }
 
   /** Acts on the time and schedules, up to a budget. Returns whether to call it again. */
   public boolean pass() {
-    pool.budget = Pool.BUDGET;
+    pool.budget.refill();
     requests.releaseDue();
     return passes.run();
   }
@@ -173,8 +174,9 @@ public final class Engine {
   }
 
   private void write() {
-    if (pool.configured) {
-      saver.save();
+    if (pool.configured()) {
+      wiring.write.pool.eventsEmitted(sequence());
+      entries.save(pool);
       requestLog.save();
     }
   }
@@ -184,57 +186,71 @@ public final class Engine {
    * attempt again, in case the topic has lost it. This changes no state and makes no event.
    */
   public void repeatPlacements() {
-    repeats.everything();
+    repeater.everything();
   }
 
   /** Emits changed status, and changes of reason as events. Returns whether more is left. */
   public boolean publishStatus() {
-    parts.line.rejudge();
-    boolean morePlacements = repeats.write();
-    return (pool.configured && publisher.publish()) || morePlacements;
+    boolean morePlacements = repeater.write();
+    if (!pool.configured()) {
+      return false;
+    }
+    wiring.waitingJobs.rejudge();
+    reasonChanges.recheck();
+    publisher.begin();
+    for (Job job = publisher.beginJob(); job != null; job = publisher.beginJob()) {
+      publisher.finishJob(job, reasonChanges.record(job));
+    }
+    return publisher.finish() || reasonChanges.anyDue() || morePlacements;
   }
 
   /** When the host must send a tick, with the {@link #sequence}, or {@link Long#MAX_VALUE}. */
   public long nextWakeMs() {
     long workMs =
-        pool.placementDue ? pool.nowMs : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
-    long nodesMs = Math.min(parts.leases.nextTickMs(), unanswered.nextTickMs());
-    return Math.min(Math.min(workMs, publisher.nextWakeMs()), nodesMs);
+        pool.placementDue()
+            ? pool.nowMs()
+            : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
+    long nodesMs = Math.min(wiring.leases.nextTickMs(), unanswered.nextTickMs());
+    return Math.min(Math.min(workMs, reasonChanges.nextWakeMs()), nodesMs);
   }
 
   /** The number of the pool's last event. */
   public long sequence() {
-    return pool.sequence;
+    return wiring.journal.sequence();
   }
 
-  /** The units of {@link dev.berth.engine.model.Effort} spent since it was opened. */
+  /** The units of {@link dev.berth.engine.work.Effort} spent since it was opened. */
   long effort() {
     return pool.effort.spent();
   }
 
   /** In the order of submission. */
   public List<String> jobNames() {
-    return pool.jobs.values().stream().sorted(Job.BY_ID).map(job -> job.name).toList();
+    return pool.jobs().stream().sorted(Job.BY_ID).map(job -> job.name).toList();
   }
 
+  /**
+   * Like the other views it changes nothing, so after a command it is whole once a pass has run.
+   */
   public @Nullable JobStatus job(String name) {
-    parts.line.rejudge();
-    Job job = pool.jobs.get(name);
-    return job == null ? null : views.job(job, parts.reasons.describe(job));
+    Job job = pool.job(name);
+    return job == null ? null : views.job(job, wiring.reasons.describe(job));
   }
 
   /** The job's instances, but for those of a batch job that have never been placed. */
   public List<TaskStatus> tasks(String name) {
-    Job job = pool.jobs.get(name);
+    Job job = pool.job(name);
     return job == null ? List.of() : views.tasks(job, 0, Integer.MAX_VALUE);
   }
 
   public List<NodeStatus> nodes() {
-    return pool.cluster.nodes.values().stream().map(views::node).toList();
+    return pool.cluster.nodes().stream().map(views::node).toList();
   }
 
   public List<QueueStatus> queues() {
-    parts.line.rejudge();
-    return pool.queues.values().stream().filter(queue -> !queue.gone()).map(views::queue).toList();
+    return pool.queues().values().stream()
+        .filter(queue -> !queue.gone())
+        .map(views::queue)
+        .toList();
   }
 }

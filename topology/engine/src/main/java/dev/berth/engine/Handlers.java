@@ -1,37 +1,41 @@
 package dev.berth.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.ChangeJob;
 import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
 import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Submit;
+import dev.berth.engine.events.Accepted;
 import dev.berth.engine.jobs.JobActions;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
 import dev.berth.engine.updates.Updates;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.JobCheck;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
+import dev.berth.schemas.wire.CommandKind;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the handler of a command that users send, and checks that the caller may use it. */
 final class Handlers {
   private static final String ANONYMOUS = "anonymous";
 
-  private final Parts parts;
+  private final Wiring wiring;
   private final Pool pool;
   private final JobActions actions;
   private final Updates updates;
 
-  Handlers(Parts parts) {
-    this.parts = parts;
-    this.pool = parts.pool;
-    this.actions = new JobActions(pool, parts.journal, parts.tasks, parts.lifecycle, parts.queues);
-    this.updates = new Updates(pool, parts.journal, parts.satisfiability, parts.workLists);
+  Handlers(Wiring wiring) {
+    this.wiring = wiring;
+    this.pool = wiring.pool;
+    this.actions = new JobActions(wiring.write, wiring.journal, wiring.lifecycle, wiring.queues);
+    this.updates =
+        new Updates(wiring.write, wiring.journal, wiring.satisfiability, wiring.workLists);
   }
 
   /** The spec that a command carries, if any. */
@@ -66,26 +70,26 @@ final class Handlers {
   Accepted handle(Command command) {
     String caller = callerOf(command);
     Names.checkUser("caller", caller);
-    if (command.getConfigure() != null) {
-      return parts.queues.configure(command.getConfigure().getSpec(), caller);
-    }
-    if (command.getChangeNode() != null) {
-      return parts.nodes.change(command.getChangeNode());
-    }
-    JobSpec spec = specOf(command);
-    if (spec == null) {
-      return change(command, command.getChange(), caller);
-    }
+    return switch (requireNonNull(CommandKind.of(command))) {
+      case SUBMIT, UPDATE -> apply(command, requireNonNull(specOf(command)), caller);
+      case CHANGE -> change(command, command.getChange(), caller);
+      case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller);
+      case CHANGE_NODE -> wiring.nodes.change(command.getChangeNode());
+      case WHY, HEARTBEAT, TICK -> throw new IllegalArgumentException("not a request for a change");
+    };
+  }
+
+  private Accepted apply(Command command, JobSpec spec, String caller) {
     JobCheck.check(spec);
     String user = userOf(spec, command);
     Submit submit = command.getSubmit();
-    Job present = pool.jobs.get(spec.getName());
+    Job present = pool.job(spec.getName());
     if (submit != null && !(submit.getOrUpdate() && present != null && !present.ended())) {
       if (submit.getOnly() != null && (present == null || present.ended())) {
         throw Refusal.invalid(
             "only: there is no live job " + spec.getName() + " to update; apply it whole first");
       }
-      Job job = parts.submissions.submit(spec, user, command.getRequestId(), null);
+      Job job = wiring.submissions.submit(spec, user, command.getRequestId(), null);
       return new Accepted("submitted", job);
     }
     Job job = live(owned(command, spec.getName(), user));
@@ -99,7 +103,7 @@ final class Handlers {
       case CANCEL -> actions.cancel(job.ended() ? live(job) : job, caller);
       case KILL ->
           actions.kill(
-              job.verdict == JobState.REJECTED && !job.ended() ? job : live(job),
+              job.verdict() == JobState.REJECTED && !job.ended() ? job : live(job),
               change.getOnly(),
               caller);
       case RETRY -> actions.retry(job, caller);
@@ -117,7 +121,7 @@ final class Handlers {
   }
 
   Job known(String name) {
-    Job job = pool.jobs.get(name);
+    Job job = pool.job(name);
     if (job == null) {
       throw new Refusal(
           RejectionCode.UNKNOWN_JOB,
@@ -129,21 +133,23 @@ final class Handlers {
 
   private Job owned(Command command, String name, String user) {
     Job job = known(name);
-    if (!job.spec.getUser().equals(user) && !command.getForce()) {
+    if (!job.spec().getUser().equals(user) && !command.getForce()) {
       throw Refusal.conflict(
           "job %s belongs to %s, not %s; use --force to change it anyway"
-              .formatted(name, job.spec.getUser(), user));
+              .formatted(name, job.spec().getUser(), user));
     }
     return job;
   }
 
   private static Job live(Job job) {
-    if (job.verdict != null) {
+    if (job.verdict() != null) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,
           "job %s %s %s; submit it again, or retry it"
               .formatted(
-                  job.name, job.ended() ? "has ended as" : "is ending as", Codes.of(job.verdict)));
+                  job.name,
+                  job.ended() ? "has ended as" : "is ending as",
+                  Codes.of(job.verdict())));
     }
     return job;
   }

@@ -2,128 +2,125 @@ package dev.berth.engine;
 
 import dev.berth.engine.jobs.Cron;
 import dev.berth.engine.jobs.Gangs;
-import dev.berth.engine.jobs.Returns;
-import dev.berth.engine.model.Effort;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.jobs.UnsatisfiableJobs;
 import dev.berth.engine.placement.Claims;
 import dev.berth.engine.placement.Placer;
 import dev.berth.engine.preemption.Preemptor;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Writers;
 import dev.berth.engine.updates.Drains;
 import dev.berth.engine.updates.Updater;
+import dev.berth.engine.work.Budget;
+import dev.berth.engine.work.Effort;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the rules. After any change, each job that was touched is <em>settled</em>: its rules run
  * until none has more to do. A pass first acts on the time, then places, then preempts.
  */
 final class Passes {
-  private final Parts parts;
+  private final Wiring wiring;
+  private final Writers write;
   private final Pool pool;
   private final Gangs gangs;
   private final Cron cron;
-  private final Returns returns;
+  private final UnsatisfiableJobs unsatisfiable;
   private final Drains drains;
   private final Claims claims;
   private final Placer placer;
   private final Preemptor preemptor;
 
-  Passes(Parts parts) {
-    this.parts = parts;
-    this.pool = parts.pool;
-    gangs = new Gangs(pool, parts.journal, parts.tasks, parts.lifecycle);
-    cron = new Cron(pool, parts.journal, parts.submissions, parts.lifecycle);
-    returns = new Returns(pool, parts.journal, parts.satisfiability, parts.lifecycle);
-    drains = new Drains(pool, parts.replacements);
-    claims = new Claims(pool, parts.search, parts.tasks, parts.line);
-    placer = new Placer(pool, parts.order, parts.search, parts.tasks, parts.line);
-    preemptor = new Preemptor(pool, parts.order, parts.tasks, parts.line);
+  Passes(Wiring wiring) {
+    this.wiring = wiring;
+    write = wiring.write;
+    pool = wiring.pool;
+    gangs = new Gangs(write, wiring.journal, wiring.attempts, wiring.lifecycle);
+    cron = new Cron(write, wiring.journal, wiring.submissions, wiring.lifecycle);
+    unsatisfiable =
+        new UnsatisfiableJobs(write, wiring.journal, wiring.satisfiability, wiring.lifecycle);
+    drains = new Drains(write, wiring.replacements);
+    claims = new Claims(write, wiring.search, wiring.attempts, wiring.waitingJobs);
+    placer = new Placer(write, wiring.search, wiring.attempts, wiring.waitingJobs);
+    preemptor = new Preemptor(write, wiring.attempts, wiring.waitingJobs);
   }
 
   /** When a pass next has something to do by time alone, leases aside. */
   long nextTimerMs() {
-    long jobMs = pool.timers.isEmpty() ? Time.NEVER : pool.timers.first().wakeMs;
     return Math.min(
-        Math.min(jobMs, pool.preemptDueMs()),
-        Math.min(parts.nodes.nextDeadlineMs(), parts.lifecycle.nextExpiryMs()));
+        Math.min(pool.timers.nextMs(), pool.preemptDueMs()), wiring.lifecycle.nextExpiryMs());
   }
 
   /** Returns whether another pass is needed at once. */
   boolean run() {
+    Budget budget = pool.budget;
     pool.effort.beginPass();
-    pool.budget = Pool.BUDGET;
-    parts.nodes.advance();
-    parts.lifecycle.expire();
-    parts.line.rejudge();
+    budget.refill();
+    wiring.nodes.advance();
+    wiring.lifecycle.expire();
+    wiring.waitingJobs.rejudge();
     settle();
-    while (pool.budget > 0 && !pool.timers.isEmpty() && pool.timers.first().wakeMs <= pool.nowMs) {
-      Job job = pool.timers.first();
-      pool.changes.touch(job);
-      if (!job.instances.claimed.isEmpty()) {
-        pool.reconsider();
-      }
+    for (Job job = dueJob(); job != null; job = dueJob()) {
+      write.jobs.wake(job);
       settle();
-      pool.budget--;
+      budget.spend(1);
     }
     // Nothing is placed while a timer is overdue: a node may be dead, or the order out of date.
-    if (pool.budget > 0 && pool.placementDue) {
+    if (budget.anyLeft() && pool.placementDue()) {
       place();
     }
-    if (pool.budget > 0 && !pool.placementDue) {
+    if (budget.anyLeft() && !pool.placementDue()) {
       preemptor.run();
       settle();
     }
-    pool.effort.spend((long) Effort.PER_TRANSITION * (1 + Pool.BUDGET - pool.budget));
-    return pool.budget <= 0 || pool.placementDue || nextTimerMs() <= pool.nowMs;
+    pool.effort.spend((long) Effort.PER_TRANSITION * (1 + budget.spent()));
+    return !budget.anyLeft() || pool.placementDue() || nextTimerMs() <= pool.nowMs();
+  }
+
+  private @Nullable Job dueJob() {
+    return pool.budget.anyLeft() ? pool.timers.dueJob(pool.nowMs()) : null;
   }
 
   private void place() {
     claims.redeem();
     settleMovers();
     placer.run();
-    pool.placementDue = pool.budget <= 0;
-    pool.changes.poolUnsaved = true;
+    write.pool.placementEnded();
     settleMovers();
   }
 
   private void settleMovers() {
-    pool.movers.forEach(pool.changes::visit);
+    pool.backlog.movers().forEach(pool.changes::visit);
     settle();
   }
 
   void settle() {
-    parts.tasks.announceGangs();
-    for (Job job = pool.changes.nextUnsettled(); job != null; job = pool.changes.nextUnsettled()) {
+    wiring.attempts.announceGangs();
+    for (Job job = pool.changes.takeUnsettled(); job != null; job = pool.changes.takeUnsettled()) {
       if (!job.ended()) {
-        parts.line.rejudge();
+        wiring.waitingJobs.rejudge();
         settle(job);
       }
     }
   }
 
   private void settle(Job job) {
-    if (job.parent != null) {
+    if (job.parent() != null) {
       // A cron job's status counts its runs' instances.
-      pool.changes.publish(job.parent);
+      pool.changes.publish(job.parent());
     }
-    long wakeMs = parts.lifecycle.sweep(job);
-    if (job.spec.getGang() != null) {
-      wakeMs = Math.min(wakeMs, gangs.advance(job));
-    }
+    long wakeMs = wiring.lifecycle.sweep(job);
+    wakeMs = Math.min(wakeMs, gangs.advance(job));
     wakeMs = Math.min(wakeMs, cron.advance(job));
-    wakeMs = Math.min(wakeMs, parts.updater.advance(job));
-    boolean draining = drains.advance(job);
-    if (parts.lifecycle.endIfDone(job)) {
+    wakeMs = Math.min(wakeMs, wiring.updater.advance(job));
+    drains.advance(job);
+    if (wiring.lifecycle.endIfDone(job)) {
       return;
     }
-    wakeMs = Math.min(wakeMs, parts.line.advance(job));
-    wakeMs = Math.min(wakeMs, returns.advance(job));
-    parts.updater.conclude(job);
-    if (draining || Updater.awaitsPass(job)) {
-      pool.movers.add(job);
-    } else {
-      pool.movers.remove(job);
-    }
-    pool.wake(job, Math.min(wakeMs, Claims.nextExpiryMs(pool, job)));
+    wakeMs = Math.min(wakeMs, wiring.waitingJobs.advance(job));
+    wakeMs = Math.min(wakeMs, unsatisfiable.advance(job));
+    wiring.updater.conclude(job);
+    write.backlog.setMover(job, Updater.awaitsPass(job) || Drains.anyLeft(job));
+    write.jobs.wakeAt(job, Math.min(wakeMs, Claims.nextExpiryMs(pool, job)));
   }
 }

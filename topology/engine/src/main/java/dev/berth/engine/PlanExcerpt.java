@@ -4,12 +4,9 @@ import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Store;
-import dev.berth.engine.model.EntryKeys;
-import dev.berth.engine.model.Instances;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.schemas.spec.IdSet;
+import dev.berth.engine.state.EntryKeys;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
 import dev.berth.schemas.spec.Refusal;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -41,65 +38,38 @@ final class PlanExcerpt {
   /** The store must be up to date. Refuses a pool that would take too long to load. */
   static Store of(Pool pool, Store state, Command command) {
     PlanExcerpt excerpt = new PlanExcerpt(pool);
-    excerpt.checkCount(pool.jobs.size() - pool.ended.size());
+    excerpt.checkCount(pool.root.jobs());
     excerpt.addPool(command);
-    pool.jobs.values().stream().filter(job -> !job.ended()).forEach(excerpt::addJob);
+    pool.jobs().stream().filter(job -> !job.ended()).forEach(excerpt::addJob);
     excerpt.named(command).stream().filter(Job::ended).forEach(excerpt::addJob);
     return excerpt.read(state);
   }
 
   private void addPool(Command command) {
-    List.of(EntryKeys.POOL, EntryKeys.MIX, EntryKeys.RESERVATION).forEach(this::add);
-    pool.queues.keySet().forEach(path -> add(EntryKeys.queue(path)));
-    for (Node node : pool.cluster.nodes.values()) {
-      add(EntryKeys.node(node.name));
-      node.orphans.keySet().forEach(attemptId -> add(EntryKeys.orphan(attemptId)));
-    }
+    EntryKeys.ofPool(pool, this::add);
     JobSpec spec = Handlers.specOf(command);
     if (spec != null) {
-      addUser(Handlers.userOf(spec, command));
+      EntryKeys.ofUser(pool, Handlers.userOf(spec, command), this::add);
     }
   }
 
   /** The command's job, and those that it waits or would wait for. */
   private List<Job> named(Command command) {
     List<String> names = new ArrayList<>();
-    Job present = pool.jobs.get(Objects.toString(Handlers.jobOf(command), ""));
+    Job present = pool.job(Handlers.jobOf(command));
     if (present != null) {
       names.add(present.name);
-      names.addAll(present.awaited.keySet());
+      names.addAll(present.awaited().keySet());
     }
     JobSpec spec = Handlers.specOf(command);
     if (spec != null) {
       names.addAll(spec.getAfter().keySet());
     }
-    return names.stream().distinct().map(pool.jobs::get).filter(Objects::nonNull).toList();
+    return names.stream().distinct().map(pool::job).filter(Objects::nonNull).toList();
   }
 
   private void addJob(Job job) {
-    add(EntryKeys.job(job.id));
-    job.variants.forEach(variant -> add(EntryKeys.spec(variant.template.id)));
-    addUser(job.spec.getUser());
-    if (job.spec.getGang() != null) {
-      job.instances.forEachObject(
-          IdSet.range(0, job.instances.extent()),
-          instance -> {
-            if (instance.attempt != null && instance.attempt.roster != null) {
-              add(instance.attempt.roster.key());
-            }
-          });
-    }
-    if (job.instances.extent() > Instances.CHUNK) {
-      job.instances.chunks(Instances.CHUNK).stream()
-          .filter(chunk -> chunk > 0)
-          .forEach(chunk -> add(EntryKeys.chunk(job.id, chunk)));
-    }
-  }
-
-  private void addUser(String user) {
-    if (pool.runTimesMs.containsKey(user)) {
-      add(EntryKeys.user(user));
-    }
+    EntryKeys.ofJob(pool, job, this::add);
   }
 
   private void add(String key) {

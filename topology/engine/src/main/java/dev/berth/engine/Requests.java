@@ -7,21 +7,19 @@ import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Why;
 import dev.berth.avro.state.EarlyCommand;
-import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredRequest;
+import dev.berth.engine.events.Accepted;
 import dev.berth.engine.io.Outputs;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.model.EntryKeys;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
 import dev.berth.engine.storage.Fingerprint;
 import dev.berth.engine.storage.RequestLog;
+import dev.berth.engine.work.Bound;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 
@@ -31,35 +29,33 @@ import java.util.function.Function;
  */
 final class Requests {
   private static final long HOLD_MS = 1_000;
-  private static final int MAX_HELD = 10_000;
 
   /** A host reads many commands between two commits, and a transaction that lasts is fenced. */
   static final long QUESTION_WORK_PER_COMMIT = 5_000_000;
 
-  private final Parts parts;
+  private final Wiring wiring;
   private final Pool pool;
   private final Outputs outputs;
   private final Handlers handlers;
   private final Passes passes;
   private final RequestLog log;
   private final Function<Command, Plan> dryRun;
-  private final Deque<EarlyCommand> held;
+  private final Collection<EarlyCommand> held;
   private long questionWork;
 
   Requests(
-      Parts parts,
+      Wiring wiring,
       Passes passes,
       Outputs outputs,
       RequestLog log,
-      List<EarlyCommand> held,
       Function<Command, Plan> dryRun) {
-    this.parts = parts;
-    this.pool = parts.pool;
+    this.wiring = wiring;
+    this.pool = wiring.pool;
     this.outputs = outputs;
-    this.handlers = new Handlers(parts);
+    this.handlers = new Handlers(wiring);
     this.passes = passes;
     this.log = log;
-    this.held = new ArrayDeque<>(held);
+    this.held = pool.heldCommands();
     this.dryRun = dryRun;
   }
 
@@ -70,10 +66,10 @@ final class Requests {
           Refusal.limit("a request id has at most " + Limits.REQUEST_ID_CHARS + " characters"));
     } else if (command.getWhy() != null || command.getDryRun()) {
       ask(command);
-    } else if (!pool.configured && command.getConfigure() == null) {
+    } else if (!pool.configured() && command.getConfigure() == null) {
       refuse(command, unknownPool());
     } else {
-      answerOnce(command, held.size() < MAX_HELD);
+      answerOnce(command, held.size() < pool.bounds.of(Bound.HELD_COMMANDS));
     }
   }
 
@@ -89,7 +85,7 @@ final class Requests {
     Reply reply = reply(command);
     long before = pool.effort.spent();
     try {
-      if (!pool.configured && command.getConfigure() == null) {
+      if (!pool.configured() && command.getConfigure() == null) {
         throw unknownPool();
       }
       if (questionWork >= QUESTION_WORK_PER_COMMIT) {
@@ -101,8 +97,8 @@ final class Requests {
       if (why == null) {
         reply.setPlan(dryRun.apply(command));
       } else {
-        parts.line.rejudge();
-        reply.setExplanation(parts.explainer.explain(handlers.known(why.getJob()), why.getNode()));
+        wiring.waitingJobs.rejudge();
+        reply.setExplanation(wiring.explainer.explain(handlers.known(why.getJob()), why.getNode()));
       }
     } catch (Refusal refusal) {
       reply.setRejection(rejection(command, refusal));
@@ -119,7 +115,7 @@ final class Requests {
   private void answerOnce(Command command, boolean mayHold) {
     String requestId = command.getRequestId();
     long fingerprint = requestId.isEmpty() ? 0 : Fingerprint.of(command);
-    StoredRequest first = requestId.isEmpty() ? null : log.find(requestId, pool.nowMs);
+    StoredRequest first = requestId.isEmpty() ? null : log.find(requestId, pool.nowMs());
     if (first != null) {
       if (first.getFingerprint() == fingerprint) {
         send(first.getReply());
@@ -136,13 +132,13 @@ final class Requests {
       reply = accept(command, handlers.handle(command));
     } catch (Refusal refusal) {
       if (mayHold && refusal.code() == RejectionCode.UNKNOWN_JOB && isEarly(command)) {
-        hold(command);
+        wiring.write.pool.hold(command, pool.nowMs() + HOLD_MS);
         return;
       }
       reply = refuse(command, refusal);
     }
-    if (!requestId.isEmpty() && pool.configured) {
-      log.add(fingerprint, reply, pool.nowMs);
+    if (!requestId.isEmpty() && pool.configured()) {
+      log.add(fingerprint, reply, pool.nowMs());
     }
     if (command.getSubmit() != null && reply.getRejection() == null && !held.isEmpty()) {
       String name = reply.getJob();
@@ -152,7 +148,7 @@ final class Requests {
   }
 
   private boolean isEarly(Command command) {
-    return command.getSubmit() == null && !pool.jobs.containsKey(Handlers.jobOf(command));
+    return command.getSubmit() == null && pool.job(Handlers.jobOf(command)) == null;
   }
 
   private Reply accept(Command command, Accepted accepted) {
@@ -163,7 +159,7 @@ final class Requests {
     if (job != null) {
       reply.setJob(job.name);
       reply.setJobId(job.id);
-      reply.setUpdate(job.rollout == null ? null : job.rollout.status.getNumber());
+      reply.setUpdate(job.rollout() == null ? null : job.rollout().number());
     }
     send(reply);
     return reply;
@@ -171,7 +167,7 @@ final class Requests {
 
   Reply refuse(Command command, Refusal refusal) {
     Rejection rejection = rejection(command, refusal);
-    parts.journal.reject(null, rejection);
+    wiring.journal.reject(null, rejection);
     Reply reply = reply(command);
     reply.setRejection(rejection);
     send(reply);
@@ -181,7 +177,7 @@ final class Requests {
   private Rejection rejection(Command command, Refusal refusal) {
     String node = command.getChangeNode() == null ? null : command.getChangeNode().getNode();
     node = command.getHeartbeat() == null ? node : command.getHeartbeat().getNode();
-    return parts.journal.rejection(command.getRequestId(), Handlers.jobOf(command), node, refusal);
+    return wiring.journal.rejection(command.getRequestId(), Handlers.jobOf(command), node, refusal);
   }
 
   private Reply reply(Command command) {
@@ -189,7 +185,7 @@ final class Requests {
     return new Reply(
         pool.name,
         Text.clip(command.getRequestId(), 2 * Limits.REQUEST_ID_CHARS),
-        pool.sequence,
+        wiring.journal.sequence(),
         null,
         "",
         job == null ? null : Text.clip(job, 2 * Limits.NAME_CHARS),
@@ -205,32 +201,20 @@ final class Requests {
     }
   }
 
-  private void hold(Command command) {
-    EarlyCommand early =
-        new EarlyCommand(
-            held.isEmpty() ? 0 : held.getLast().getNumber() + 1, pool.nowMs + HOLD_MS, command);
-    held.add(early);
-    StoredEntry entry = new StoredEntry();
-    entry.setEarly(early);
-    pool.changes.unsavedEntries.put(EntryKeys.early(early.getNumber()), entry);
-    pool.changes.poolUnsaved = true;
-  }
-
   private void release(List<EarlyCommand> commands) {
     for (EarlyCommand early : commands) {
-      held.remove(early);
-      pool.changes.unsavedEntries.put(EntryKeys.early(early.getNumber()), null);
+      wiring.write.pool.release(early);
       answerOnce(early.getCommand(), false);
     }
   }
 
   long nextReleaseMs() {
-    return held.isEmpty() ? Time.NEVER : held.getFirst().getUntilMs();
+    return held.isEmpty() ? Time.NEVER : held.iterator().next().getUntilMs();
   }
 
   void releaseDue() {
-    while (nextReleaseMs() <= pool.nowMs) {
-      release(List.of(held.getFirst()));
+    while (nextReleaseMs() <= pool.nowMs()) {
+      release(List.of(held.iterator().next()));
     }
   }
 }

@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /** An engine with its stores and all that it has said. Tests play the agents by hand. */
-final class Bench implements Outputs {
+public final class Bench implements Outputs {
   final CountingStore state = new CountingStore();
   final CountingStore requests = new CountingStore();
   final List<Event> events = new ArrayList<>();
@@ -78,7 +78,7 @@ final class Bench implements Outputs {
     }
   }
 
-  Bench() {
+  public Bench() {
     this("default");
   }
 

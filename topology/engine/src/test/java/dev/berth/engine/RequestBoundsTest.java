@@ -12,7 +12,8 @@ import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Reason;
 import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Reply;
-import dev.berth.engine.model.Pool;
+import dev.berth.engine.work.Bound;
+import dev.berth.engine.work.Bounds;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.Test;
 
 /** A request must be done with well inside a transaction, whatever the pool holds. */
 class RequestBoundsTest {
+  private static final int STEP = Bounds.STANDARD.of(Bound.STEP);
+
   private final Bench bench = new Bench();
 
   @Test
@@ -69,7 +72,7 @@ class RequestBoundsTest {
     bench.apply("{name: sweep, instances: 30, timeLimit: 1h, command: work}");
     bench.apply("{instances: 2, gang: {}, resources: {gpu: 1}, command: work}");
     bench.apply("{resources: {cpu: 20}, command: work}");
-    Parts parts = new Parts("default", bench);
+    Wiring parts = new Wiring("default", bench);
     parts.load(bench.state);
 
     Set<String> copied = new HashSet<>();
@@ -125,7 +128,7 @@ class RequestBoundsTest {
 
   @Test
   void aNewConfigurationStoresPartOfABacklogAndReachesAllOfIt() {
-    submitMany(3 * Pool.BUDGET);
+    submitMany(3 * STEP);
     int before = bench.state.writes;
 
     PoolSpec impatient = PoolSpec.newBuilder().setUnsatisfiableGraceMs(1_000).build();
@@ -133,7 +136,7 @@ class RequestBoundsTest {
         bench.command().setConfigure(new ConfigurePool(impatient)).build(), bench.nowMs);
     bench.engine.save();
 
-    assertThat(bench.state.writes - before).isLessThan(Pool.BUDGET + 10);
+    assertThat(bench.state.writes - before).isLessThan(STEP + 10);
     bench.open();
     bench.waitSeconds(2);
     assertThat(bench.engine.jobNames())
@@ -142,17 +145,17 @@ class RequestBoundsTest {
 
   @Test
   void aNewNodeStoresPartOfABacklogAndReachesAllOfIt() {
-    submitMany(3 * Pool.BUDGET);
+    submitMany(3 * STEP);
     int before = bench.state.writes;
 
     bench.engine.apply(bench.command().setHeartbeat(firstHeartbeat()).build(), bench.nowMs);
     bench.engine.pass();
     bench.engine.save();
 
-    assertThat(bench.state.writes - before).isLessThan(2 * Pool.BUDGET + 10);
+    assertThat(bench.state.writes - before).isLessThan(2 * STEP + 10);
     bench.open();
     bench.settle();
-    assertThat(bench.engine.job("job-" + 3 * Pool.BUDGET).getWait())
+    assertThat(bench.engine.job("job-" + 3 * STEP).getWait())
         .returns(Reason.NO_ROOM, waiting -> waiting.getReason())
         .returns(null, waiting -> waiting.getReturnAtMs());
   }

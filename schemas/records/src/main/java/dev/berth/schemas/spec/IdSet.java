@@ -6,10 +6,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A mutable set of instance ids, written like {@code 0,3-5}. An id costs one bit. Each job has
- * several sets and most jobs are small, so the first 64 bits need no object of their own.
+ * A mutable set of instance ids. An id costs one bit. Each job has several sets and most jobs are
+ * small, so the first 64 bits need no object of their own.
  */
-public final class IdSet implements Iterable<Integer> {
+public final class IdSet implements Ids {
   private static final int MAX_ID = 999_999;
   private static final int LOW = Long.SIZE;
 
@@ -84,30 +84,34 @@ public final class IdSet implements Iterable<Integer> {
     return high;
   }
 
+  @Override
   public IdSet copy() {
     return new IdSet().addAll(this);
   }
 
+  @Override
   public int size() {
     return size;
   }
 
+  @Override
   public boolean isEmpty() {
     return size == 0;
   }
 
+  @Override
   public boolean contains(int id) {
     return (id >= 0 && id < LOW) ? ((low >>> id) & 1) != 0 : high.get(id);
   }
 
-  /** The lowest id, or -1. */
+  @Override
   public int first() {
     int first = next(floor);
     floor = Math.max(first, 0);
     return first;
   }
 
-  /** The lowest id that is at least {@code from}, or -1. */
+  @Override
   public int next(int from) {
     long rest = low & ~below(from);
     return rest != 0 ? Long.numberOfTrailingZeros(rest) : high.nextSetBit(from);
@@ -119,7 +123,7 @@ public final class IdSet implements Iterable<Integer> {
     return rest != 0 ? Long.numberOfTrailingZeros(rest) : high.nextClearBit(Math.max(from, LOW));
   }
 
-  /** One more than the highest id. */
+  @Override
   public int end() {
     return high.isEmpty() ? LOW - Long.numberOfLeadingZeros(low) : high.length();
   }
@@ -150,7 +154,8 @@ public final class IdSet implements Iterable<Integer> {
     size = 0;
   }
 
-  public IdSet addAll(IdSet other) {
+  public IdSet addAll(Ids ids) {
+    IdSet other = (IdSet) ids;
     low |= other.low;
     if (!other.high.isEmpty()) {
       ownHigh().or(other.high);
@@ -158,7 +163,8 @@ public final class IdSet implements Iterable<Integer> {
     return recount();
   }
 
-  public IdSet removeAll(IdSet other) {
+  public IdSet removeAll(Ids ids) {
+    IdSet other = (IdSet) ids;
     low &= ~other.low;
     if (!high.isEmpty()) {
       high.andNot(other.high);
@@ -166,7 +172,8 @@ public final class IdSet implements Iterable<Integer> {
     return recount();
   }
 
-  public IdSet retainAll(IdSet other) {
+  public IdSet retainAll(Ids ids) {
+    IdSet other = (IdSet) ids;
     low &= other.low;
     if (!high.isEmpty()) {
       high.and(other.high);
@@ -180,7 +187,7 @@ public final class IdSet implements Iterable<Integer> {
     return this;
   }
 
-  /** How many runs of consecutive ids there are. */
+  @Override
   public int ranges() {
     int ranges = 0;
     for (int id = first(); id >= 0; id = next(nextGap(id))) {
@@ -189,6 +196,7 @@ public final class IdSet implements Iterable<Integer> {
     return ranges;
   }
 
+  @Override
   public IntStream stream() {
     return IntStream.iterate(first(), id -> id >= 0, id -> next(id + 1));
   }
@@ -198,7 +206,7 @@ public final class IdSet implements Iterable<Integer> {
     return stream().iterator();
   }
 
-  /** The first {@code maxRanges} ranges as text. */
+  @Override
   public String format(int maxRanges) {
     StringBuilder text = new StringBuilder();
     int ranges = 0;

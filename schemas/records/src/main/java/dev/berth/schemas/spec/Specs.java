@@ -65,8 +65,8 @@ public final class Specs {
     return shown;
   }
 
-  /** A builder would copy deeply, at many times the cost. */
-  private static <R extends SpecificRecord> R copyFields(R from, R to) {
+  /** A copy that shares its parts. A builder would copy deeply, at many times the cost. */
+  public static <R extends SpecificRecord> R copyFields(R from, R to) {
     for (int i = from.getSchema().getFields().size() - 1; i >= 0; i--) {
       to.put(i, from.get(i));
     }

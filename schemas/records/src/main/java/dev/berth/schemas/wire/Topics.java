@@ -111,28 +111,7 @@ public record Topics(String prefix) {
 
   /** The one topic that takes this command. Empty unless exactly one of its kinds is set. */
   public Optional<Topic<Command>> topicFor(Command command) {
-    int submissions = count(command.getSubmit());
-    int updates = count(command.getUpdate(), command.getChange(), command.getWhy());
-    int heartbeats = count(command.getHeartbeat(), command.getTick());
-    int admin = count(command.getConfigure(), command.getChangeNode());
-    if (submissions + updates + heartbeats + admin != 1) {
-      return Optional.empty();
-    }
-    if (submissions == 1) {
-      return Optional.of(submissions());
-    }
-    if (updates == 1) {
-      return Optional.of(updates());
-    }
-    return Optional.of(heartbeats == 1 ? heartbeats() : admin());
-  }
-
-  private static int count(Object... kinds) {
-    int set = 0;
-    for (Object kind : kinds) {
-      set += kind == null ? 0 : 1;
-    }
-    return set;
+    return Optional.ofNullable(CommandKind.of(command)).map(kind -> kind.topicIn(this));
   }
 
   private <T extends SpecificRecord> Topic<T> topic(String suffix, Class<T> type) {

@@ -3,14 +3,14 @@ package dev.berth.engine.jobs;
 import dev.berth.avro.CronSpec;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.JobState;
 import dev.berth.avro.Overlap;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.JobSpecs;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
-import dev.berth.schemas.spec.CronSchedule;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSchedule;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Refusal;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -26,13 +26,15 @@ public final class Cron {
   private static final DateTimeFormatter SUFFIX =
       DateTimeFormatter.ofPattern("-yyyyMMdd-HHmm", Locale.ROOT);
 
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
   private final Submissions submissions;
   private final Lifecycle lifecycle;
 
-  public Cron(Pool pool, Journal journal, Submissions submissions, Lifecycle lifecycle) {
-    this.pool = pool;
+  public Cron(Writers write, Journal journal, Submissions submissions, Lifecycle lifecycle) {
+    this.write = write;
+    this.pool = write.state();
     this.journal = journal;
     this.submissions = submissions;
     this.lifecycle = lifecycle;
@@ -40,26 +42,26 @@ public final class Cron {
 
   /** Returns when the next run is due. After downtime or a hold, one run catches up. */
   public long advance(Job job) {
-    CronSpec cron = job.spec.getCron();
-    if (cron == null || job.verdict != null || job.paused()) {
+    JobSchedule schedule = job.schedule();
+    CronSpec cron = job.spec().getCron();
+    if (schedule == null || job.verdict() != null || job.paused()) {
       return Time.NEVER;
     }
-    if (job.nextRunMs <= pool.nowMs) {
+    if (schedule.nextRunMs() <= pool.nowMs()) {
       String name =
           job.name
               + SUFFIX.format(
-                  Instant.ofEpochMilli(job.nextRunMs).atZone(ZoneId.of(cron.getZone())));
-      job.nextRunMs = CronSchedule.of(cron).nextAfterMs(pool.nowMs);
-      pool.changes.touch(job);
-      if (cron.getOverlap() == Overlap.SKIP && !job.liveRuns.isEmpty()) {
+                  Instant.ofEpochMilli(schedule.nextRunMs()).atZone(ZoneId.of(cron.getZone())));
+      write.jobs.scheduleNextRun(job);
+      if (cron.getOverlap() == Overlap.SKIP && !job.liveRuns().isEmpty()) {
         String message =
-            "skipped %s, since %s has not ended".formatted(name, job.liveRuns.get(0).name);
+            "skipped %s, since %s has not ended".formatted(name, job.liveRuns().get(0).name);
         journal.changed(job, JobChange.RUN_SKIPPED, "", message);
       } else {
-        start(job, name, cron.getOverlap() == Overlap.REPLACE ? job.liveRuns : List.of());
+        start(job, name, cron.getOverlap() == Overlap.REPLACE ? job.liveRuns() : List.of());
       }
     }
-    return job.nextRunMs;
+    return schedule.nextRunMs();
   }
 
   private void start(Job job, String name, List<Job> replaced) {
@@ -68,14 +70,11 @@ public final class Cron {
     spec.setCron(null);
     spec.setAfter(Map.of());
     try {
-      submissions.submit(spec, spec.getUser(), job.requestId, job);
+      submissions.submit(spec, spec.getUser(), job.requestId(), job);
     } catch (Refusal refusal) {
-      journal.reject(null, journal.rejection(job.requestId, name, null, refusal));
+      journal.reject(null, journal.rejection(job.requestId(), name, null, refusal));
       return;
     }
-    job.runs++;
-    replaced.stream()
-        .filter(run -> run.verdict != JobState.CANCELLED)
-        .forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
+    replaced.forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
   }
 }

@@ -1,100 +1,93 @@
 package dev.berth.engine.jobs;
 
-import dev.berth.avro.GangSpec;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobState;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
 import dev.berth.avro.StopCause;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Gang;
-import dev.berth.engine.model.Instances;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instances;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Durations;
 
 /** Keeps a gang from running below its minimum, and runs its timeout. */
 public final class Gangs {
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
-  private final Tasks tasks;
+  private final Attempts attempts;
   private final Lifecycle lifecycle;
 
-  public Gangs(Pool pool, Journal journal, Tasks tasks, Lifecycle lifecycle) {
-    this.pool = pool;
+  public Gangs(Writers write, Journal journal, Attempts attempts, Lifecycle lifecycle) {
+    this.write = write;
+    this.pool = write.state();
     this.journal = journal;
-    this.tasks = tasks;
+    this.attempts = attempts;
     this.lifecycle = lifecycle;
   }
 
-  /** Returns when the gang's timeout falls. */
+  /** Returns when the timeout falls, if the job is a gang. */
   public long advance(Job job) {
-    Gang gang = job.gang;
+    Gang gang = job.gang();
     Instances instances = job.instances;
-    if (!gang.gathering()) {
-      gang.charged = false;
-      gang.waitedMs = 0;
-      gang.clockSinceMs = Time.NONE;
+    if (gang == null) {
       return Time.NEVER;
     }
-    while (!instances.running.isEmpty()) {
-      Attempt attempt = instances.attemptOf(instances.running.first());
-      tasks.stop(
+    if (!job.gathering()) {
+      write.gangs.gathered(gang);
+      return Time.NEVER;
+    }
+    while (!instances.running().isEmpty()) {
+      Attempt attempt = instances.attemptOf(instances.running().first());
+      attempts.stop(
           attempt, StopCause.GANG_BROKEN, "the gang has fallen below its minimum of " + gang.min());
     }
-    if (job.verdict != null || instances.ids.isEmpty()) {
+    if (job.verdict() != null || instances.ids().isEmpty()) {
       return Time.NEVER;
     }
     boolean spent =
-        gang.failures > job.spec.getRetries()
-            || instances.ids.size() - instances.failed.size() < gang.min();
-    if (spent && !instances.failed.isEmpty()) {
-      lifecycle.decide(job, JobState.FAILED, Lifecycle.describeFailures(job));
+        gang.failures() > job.spec().getRetries()
+            || instances.ids().size() - instances.failed().size() < gang.min();
+    if (spent && !instances.failed().isEmpty()) {
+      write.jobs.decide(job, JobState.FAILED, Lifecycle.describeFailures(job));
       return Time.NEVER;
     }
-    return runClock(job);
-  }
-
-  private long runClock(Job job) {
-    Gang gang = job.gang;
-    GangSpec spec = job.spec.getGang();
-    if (spec.getTimeoutMs() == null) {
+    if (gang.spec().getTimeoutMs() == null) {
       return Time.NEVER;
     }
-    if (job.paused()) {
-      gang.waitedMs += gang.clockSinceMs == Time.NONE ? 0 : pool.nowMs - gang.clockSinceMs;
-      gang.clockSinceMs = Time.NONE;
-      return Time.NEVER;
-    }
-    gang.clockSinceMs = gang.clockSinceMs == Time.NONE ? pool.nowMs : gang.clockSinceMs;
-    if (gang.timeoutAtMs() > pool.nowMs) {
+    write.gangs.runClock(gang, !job.paused());
+    if (gang.timeoutAtMs() > pool.nowMs()) {
       return gang.timeoutAtMs();
     }
-    // Its victims are stopping already, and must not have gone for nothing.
-    if (spec.getStyle() == GangStyle.HARD && !job.instances.claimed.isEmpty()) {
-      return Time.NEVER;
-    }
+    timeOut(gang);
+    return Time.NEVER;
+  }
+
+  private void timeOut(Gang gang) {
+    Job job = gang.job;
     String message =
         "%s could not start together within %s"
-            .formatted(Words.count(gang.min(), "instance"), Durations.format(spec.getTimeoutMs()));
-    if (spec.getStyle() == GangStyle.SOFT) {
-      gang.fellBack = true;
+            .formatted(
+                Words.count(gang.min(), "instance"), Durations.format(gang.spec().getTimeoutMs()));
+    if (gang.spec().getStyle() == GangStyle.SOFT) {
+      write.gangs.fallBack(gang);
       journal.changed(job, JobChange.FELL_BACK, "", message + "; they now start one by one");
-      pool.reserveNothingFor(job);
-      pool.reconsider();
-    } else {
+    } else if (job.instances.claimed().isEmpty()) {
+      // With a claim, its victims are stopping already and must not have gone for nothing.
       Rejection rejection =
           journal.rejection(
               job,
               RejectionCode.GANG_TIMEOUT,
               message + "; allow longer, lower min, or use style: soft");
       rejection.setAsked(pool.names.write(gang.total()));
-      lifecycle.giveBack(job, rejection);
+      lifecycle.reject(job, rejection);
     }
-    return Time.NEVER;
   }
 }

@@ -1,61 +1,54 @@
 package dev.berth.engine.jobs;
 
 import dev.berth.avro.JobChange;
-import dev.berth.avro.JobState;
 import dev.berth.avro.RejectionCode;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Instances;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Queue;
-import dev.berth.engine.queues.QueueTree;
+import dev.berth.engine.events.Accepted;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.queues.Queues;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instances;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import org.jspecify.annotations.Nullable;
 
 /** Cancel, kill, retry, hold and release. */
 public final class JobActions {
-  private final Pool pool;
-  private final Journal journal;
-  private final Tasks tasks;
-  private final Lifecycle lifecycle;
-  private final QueueTree queues;
+  private final Writers write;
 
-  public JobActions(
-      Pool pool, Journal journal, Tasks tasks, Lifecycle lifecycle, QueueTree queues) {
-    this.pool = pool;
+  private final Journal journal;
+
+  private final Lifecycle lifecycle;
+  private final Queues queues;
+
+  public JobActions(Writers write, Journal journal, Lifecycle lifecycle, Queues queues) {
+    this.write = write;
+
     this.journal = journal;
-    this.tasks = tasks;
+
     this.lifecycle = lifecycle;
     this.queues = queues;
   }
 
   public Accepted cancel(Job job, String caller) {
-    if (job.verdict != JobState.CANCELLED) {
-      lifecycle.cancel(job, caller, "cancelled by " + caller);
-    }
+    lifecycle.cancel(job, caller, "cancelled by " + caller);
     return new Accepted("cancelled", job);
   }
 
   public Accepted kill(Job job, @Nullable String only, String caller) {
     IdSet ids = known(job, only);
-    IdSet left = job.instances.ids.copy().removeAll(ids);
-    if (job.gang.binding() && !left.isEmpty() && left.size() < job.gang.min()) {
+    IdSet left = job.instances.ids().copy().removeAll(ids);
+    Gang gang = job.bindingGang();
+    if (gang != null && !left.isEmpty() && left.size() < gang.min()) {
       throw Refusal.invalid(
           "the gang needs %d instances, and this would leave %d; cancel the job instead"
-              .formatted(job.gang.min(), left.size()));
+              .formatted(gang.min(), left.size()));
     }
     checkScatter(left);
-    job.instances.forEachObject(
-        ids,
-        instance -> {
-          if (job.inUpdate(instance)) {
-            pool.change(instance, instance::leaveUpdate);
-          }
-        });
-    lifecycle.remove(job, ids);
+    job.instances.forEachObject(ids, write.rollouts::leave);
+    write.instances.exclude(job, ids);
     String message = "killed " + Words.instances(ids);
     journal.changed(job, JobChange.KILLED, caller, message);
     return new Accepted(message, job, Accepted.workList(new IdSet(), ids, new IdSet()));
@@ -63,14 +56,16 @@ public final class JobActions {
 
   /** The instances that a command names, all of which must be the job's. Null names them all. */
   public static IdSet known(Job job, @Nullable String only) {
-    IdSet ids = only == null ? job.instances.ids.copy() : IdSet.parse(only);
-    IdSet unknown = ids.copy().removeAll(job.instances.ids);
+    IdSet ids = only == null ? job.instances.ids().copy() : IdSet.parse(only);
+    IdSet unknown = ids.copy().removeAll(job.instances.ids());
     if (ids.isEmpty() || !unknown.isEmpty()) {
       throw Refusal.invalid(
           "job %s has %s, found %s"
               .formatted(
                   job.name,
-                  job.instances.ids.isEmpty() ? "no instances" : Words.instances(job.instances.ids),
+                  job.instances.ids().isEmpty()
+                      ? "no instances"
+                      : Words.instances(job.instances.ids()),
                   ids.isEmpty() ? "none named" : Words.instances(unknown)));
     }
     return ids;
@@ -85,14 +80,8 @@ public final class JobActions {
   }
 
   public Accepted hold(Job job, boolean held, String caller) {
-    if (job.held != held) {
-      job.held = held;
-      if (job.rollout != null) {
-        job.rollout.progressMs = pool.nowMs;
-      }
-      if (held) {
-        tasks.dropClaims(job, instance -> true);
-      }
+    if (job.held() != held) {
+      write.jobs.setHeld(job, held);
       journal.changed(job, held ? JobChange.HELD : JobChange.RELEASED, caller, "");
     }
     return new Accepted(held ? "held" : "released", job);
@@ -100,7 +89,7 @@ public final class JobActions {
 
   /** Reopens an ended batch job for the instances that did not succeed. */
   public Accepted retry(Job job, String caller) {
-    if (job.service() || job.spec.getCron() != null) {
+    if (job.service() || job.spec().getCron() != null) {
       throw Refusal.invalid(
           "only a batch job can be retried; apply " + job.name + " again instead");
     }
@@ -108,30 +97,18 @@ public final class JobActions {
       throw Refusal.conflict("job " + job.name + " has not ended; retry it when it has");
     }
     Instances instances = job.instances;
-    IdSet again = instances.ids.copy().removeAll(instances.succeeded);
+    IdSet again = instances.ids().copy().removeAll(instances.succeeded());
     if (again.isEmpty()) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,
           "every instance of " + job.name + " has succeeded or was killed; submit it again");
     }
-    Queue queue = queues.admit(job.spec.getQueue(), job.spec.getUser());
-    lifecycle.checkKnown(job.awaited.keySet());
-
-    pool.ended.remove(job);
-    job.reopen(queues.enter(queue, job.spec.getUser()));
-    // The new round forgives the stored instances, so that none has to be written again.
-    instances.forEachObject(
-        IdSet.range(0, instances.extent()),
-        instance -> {
-          instances.file(instance, false);
-          instance.forgive();
-          instances.file(instance, true);
-        });
-
-    pool.changes.publishTasks(job);
+    queues.admit(job.spec().getQueue(), job.spec().getUser());
+    lifecycle.dependencies.checkKnown(job.awaited().keySet());
+    write.jobs.reopen(job);
     String message = "retrying " + Words.instances(again);
     journal.changed(job, JobChange.RETRIED, caller, message);
-    lifecycle.await(job);
+    lifecycle.dependencies.resolveEnded(job);
     return new Accepted(message, job, Accepted.workList(again, new IdSet(), new IdSet()));
   }
 }

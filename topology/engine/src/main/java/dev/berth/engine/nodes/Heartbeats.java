@@ -2,25 +2,27 @@ package dev.berth.engine.nodes;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.NodeState;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Refusal;
-import java.util.List;
 
 /** Takes in agents' heartbeats. One that changes nothing writes nothing. */
 public final class Heartbeats {
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
   private final Reports reports;
   private final Nodes nodes;
   private final Leases leases;
 
-  public Heartbeats(Pool pool, Journal journal, Reports reports, Nodes nodes, Leases leases) {
-    this.pool = pool;
+  public Heartbeats(Writers write, Journal journal, Reports reports, Nodes nodes, Leases leases) {
+    this.write = write;
+    this.pool = write.state();
     this.journal = journal;
     this.reports = reports;
     this.nodes = nodes;
@@ -39,14 +41,14 @@ public final class Heartbeats {
   }
 
   private Node register(Heartbeat heartbeat) {
-    Node node = pool.cluster.nodes.get(heartbeat.getNode());
+    Node node = pool.cluster.node(heartbeat.getNode());
     if (node == null) {
-      return describe(new Node(heartbeat), heartbeat, "joined");
+      return describe(heartbeat, "joined");
     }
-    if (!node.info.getIncarnation().equals(heartbeat.getIncarnation())) {
+    if (!node.info().getIncarnation().equals(heartbeat.getIncarnation())) {
       boolean heir = isHeir(node, heartbeat);
-      long patienceMs = pool.spec.getNodeTimeoutMs() / (heir ? 3 : 1);
-      boolean vacant = node.lost && node.attempts.isEmpty();
+      long patienceMs = pool.spec().getNodeTimeoutMs() / (heir ? 3 : 1);
+      boolean vacant = node.lost() && node.attempts().isEmpty();
       // Only a complete heartbeat has all the ends that an heir knows of.
       if (!vacant && !(heir && heartbeat.getComplete() && leases.silenceMs(node) >= patienceMs)) {
         throw Refusal.conflict(
@@ -55,21 +57,21 @@ public final class Heartbeats {
       }
       reports.handOver(node, heartbeat);
       nodes.dropOrphans(node);
-      return describe(node, heartbeat, "returned as a new incarnation");
+      return describe(heartbeat, "returned as a new incarnation");
     }
-    boolean newer = heartbeat.getSequence() >= node.info.getSequence();
-    if (node.lost) {
+    boolean newer = heartbeat.getSequence() >= node.info().getSequence();
+    if (node.lost()) {
       // From now on only a report of its exit frees such an attempt's instance.
-      node.attempts.values().forEach(attempt -> nodes.markStuck(attempt, Time.NEVER));
-      return describe(node, newer ? heartbeat : node.info, "returned");
+      node.attempts().forEach(attempt -> write.attempts.markStuck(attempt, Time.NEVER));
+      return describe(newer ? heartbeat : node.info(), "returned");
     }
-    return newer && differs(node.info, heartbeat) ? describe(node, heartbeat, "changed") : node;
+    return newer && differs(node.info(), heartbeat) ? describe(heartbeat, "changed") : node;
   }
 
   /** Its predecessor may only be cut off, so what must never run twice rules the short wait out. */
   private static boolean isHeir(Node node, Heartbeat heartbeat) {
-    return heartbeat.getSucceeds().equals(node.info.getIncarnation())
-        && node.attempts.values().stream().allMatch(attempt -> attempt.disconnectAfterMs == null);
+    return heartbeat.getSucceeds().equals(node.info().getIncarnation())
+        && node.attempts().stream().allMatch(attempt -> attempt.disconnectAfterMs == null);
   }
 
   private static boolean differs(Heartbeat known, Heartbeat heartbeat) {
@@ -80,28 +82,8 @@ public final class Heartbeats {
         || !known.getGangPorts().equals(heartbeat.getGangPorts());
   }
 
-  private Node describe(Node node, Heartbeat heartbeat, String message) {
-    nodes.alter(
-        node,
-        () -> {
-          node.lost = false;
-          node.deaf &= node.info.getIncarnation().equals(heartbeat.getIncarnation());
-          node.info =
-              new Heartbeat(
-                  node.name,
-                  heartbeat.getIncarnation(),
-                  heartbeat.getSequence(),
-                  heartbeat.getAddress(),
-                  heartbeat.getVersion(),
-                  heartbeat.getCapacity(),
-                  heartbeat.getLabels(),
-                  heartbeat.getGangPorts(),
-                  List.of(),
-                  false,
-                  "",
-                  0L,
-                  null);
-        });
+  private Node describe(Heartbeat heartbeat, String message) {
+    Node node = write.nodes.describe(heartbeat);
     journal.node(node, message);
     return node;
   }

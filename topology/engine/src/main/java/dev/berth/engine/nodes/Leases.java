@@ -1,12 +1,12 @@
 package dev.berth.engine.nodes;
 
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /**
  * Judges which nodes have gone silent, by the heartbeat topic's time alone, so that unread
@@ -18,8 +18,8 @@ public final class Leases {
 
   private final Pool pool;
 
-  /** Nodes that are not lost, the longest silent first. */
-  private final Set<Node> byAge = new LinkedHashSet<>();
+  /** When each node that is not lost was last heard, the longest silent first. */
+  private final Map<Node, Long> heardMs = new LinkedHashMap<>();
 
   private long clockMs = Time.NONE;
 
@@ -30,49 +30,50 @@ public final class Leases {
   /** Moves the clock. After a gap in it Kafka was down, which is no node's fault. */
   public void advance(long timeMs) {
     if (clockMs == Time.NONE
-        || timeMs - clockMs > Math.max(SHORTEST_GAP_MS, pool.spec.getNodeTimeoutMs() / 3)) {
-      byAge.forEach(node -> node.heardMs = timeMs);
+        || timeMs - clockMs > Math.max(SHORTEST_GAP_MS, pool.spec().getNodeTimeoutMs() / 3)) {
+      heardMs.replaceAll((node, before) -> timeMs);
     }
     clockMs = Math.max(clockMs, timeMs);
   }
 
   public void renew(Node node) {
-    node.heardMs = clockMs;
-    byAge.remove(node);
-    byAge.add(node);
+    heardMs.remove(node);
+    heardMs.put(node, clockMs);
   }
 
+  /** A lost node has been silent for the whole timeout. */
   long silenceMs(Node node) {
-    return clockMs - node.heardMs;
+    Long lastMs = heardMs.get(node);
+    return lastMs == null ? Long.MAX_VALUE : clockMs - lastMs;
   }
 
   void drop(Node node) {
-    byAge.remove(node);
+    heardMs.remove(node);
   }
 
   /** By name, so that the result does not depend on who happened to report first. */
   List<Node> expired() {
-    if (clockMs == Time.NONE || byAge.isEmpty() || !expired(byAge.iterator().next())) {
+    if (clockMs == Time.NONE || heardMs.isEmpty() || !expired(heardMs.keySet().iterator().next())) {
       return List.of();
     }
-    return byAge.stream()
+    return heardMs.keySet().stream()
         .takeWhile(this::expired)
         .sorted(Comparator.comparing(node -> node.name))
         .toList();
   }
 
   private boolean expired(Node node) {
-    return silenceMs(node) >= pool.spec.getNodeTimeoutMs();
+    return silenceMs(node) >= pool.spec().getNodeTimeoutMs();
   }
 
   /** When a lease ends, or sooner, so that silence of all nodes does not look like a gap. */
   public long nextTickMs() {
-    if (byAge.isEmpty()) {
+    if (heardMs.isEmpty()) {
       return Time.NEVER;
     }
-    long timeoutMs = pool.spec.getNodeTimeoutMs();
+    long timeoutMs = pool.spec().getNodeTimeoutMs();
     return clockMs == Time.NONE
-        ? pool.nowMs
-        : Math.min(clockMs + timeoutMs / 6, byAge.iterator().next().heardMs + timeoutMs);
+        ? pool.nowMs()
+        : Math.min(clockMs + timeoutMs / 6, heardMs.values().iterator().next() + timeoutMs);
   }
 }

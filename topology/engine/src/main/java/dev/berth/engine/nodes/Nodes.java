@@ -1,35 +1,24 @@
 package dev.berth.engine.nodes;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.Outcome;
-import dev.berth.avro.Placement;
 import dev.berth.avro.StopCause;
-import dev.berth.avro.state.StoredEntry;
-import dev.berth.avro.state.StoredNode;
-import dev.berth.avro.state.StoredOrphan;
-import dev.berth.engine.jobs.Tasks;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.EntryKeys;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Orphan;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.events.Accepted;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.jobs.Attempts;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Orphan;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Keys;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Nodes' changes of state: losing, draining and forgetting them, and their attempts' deadlines. */
@@ -40,66 +29,18 @@ public final class Nodes {
    */
   private static final long FENCE_MARGIN_MS = 3_000 + Limits.CLOCK_SKEW_MS;
 
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
-  private final Tasks tasks;
+  private final Attempts attempts;
   private final Leases leases;
-  private final TreeSet<Node> drainDeadlines =
-      new TreeSet<>(
-          Comparator.<Node>comparingLong(node -> node.drainDeadlineMs)
-              .thenComparing(node -> node.name));
 
-  public Nodes(Pool pool, Journal journal, Tasks tasks, Leases leases) {
-    this.pool = pool;
+  public Nodes(Writers write, Journal journal, Attempts attempts, Leases leases) {
+    this.write = write;
+    this.pool = write.state();
     this.journal = journal;
-    this.tasks = tasks;
+    this.attempts = attempts;
     this.leases = leases;
-  }
-
-  /** Takes up a node that was read from the store. */
-  public void restore(Node node) {
-    if (!node.lost) {
-      leases.renew(node);
-    }
-    if (node.drainDeadlineMs != Time.NEVER) {
-      drainDeadlines.add(node);
-    }
-  }
-
-  /** Changes a node. Room that was kept on it is given up, to be planned anew. */
-  void alter(Node node, Runnable change) {
-    Tally capacity = node.empty.amounts();
-    Map<String, String> labels = node.labels;
-    drainDeadlines.remove(node);
-    pool.cluster.alter(node, change);
-    if (node.drainDeadlineMs != Time.NEVER) {
-      drainDeadlines.add(node);
-    }
-    boolean relabelled = !labels.equals(node.labels);
-    if (relabelled) {
-      node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
-      node.claims.forEach(claim -> claim.variant().job.spread.forget());
-    }
-    if (relabelled || !node.open() || !node.empty.amounts().covers(capacity)) {
-      keepNothingOn(node);
-    }
-    StoredEntry entry = new StoredEntry();
-    entry.setNode(
-        new StoredNode(node.info, node.lost, node.draining, node.drainDeadlineMs, node.deaf));
-    pool.changes.unsavedEntries.put(EntryKeys.node(node.name), entry);
-    pool.changes.unpublishedNodes.add(node);
-    pool.reconsider();
-  }
-
-  private void keepNothingOn(Node node) {
-    if (!node.claims.isEmpty()) {
-      for (Job job : List.copyOf(pool.claimants)) {
-        tasks.dropClaims(job, instance -> requireNonNull(instance.claim).node() == node);
-      }
-    }
-    if (!node.reserved.isEmpty()) {
-      pool.reserve(null);
-    }
   }
 
   public Accepted change(ChangeNode change) {
@@ -122,13 +63,7 @@ public final class Nodes {
       throw Refusal.invalid(
           "deadline: expected a duration from 0 to 1,000 years, found " + deadlineMs + " ms");
     }
-    alter(
-        node,
-        () -> {
-          node.draining = draining;
-          node.drainDeadlineMs = Time.after(pool.nowMs, deadlineMs);
-        });
-    node.attempts.values().forEach(attempt -> pool.change(attempt.instance, () -> {}));
+    write.nodes.setDraining(node, draining, Time.after(pool.nowMs(), deadlineMs));
     journal.node(node, draining ? "drain ordered" : "undrained");
   }
 
@@ -138,75 +73,52 @@ public final class Nodes {
           "only a lost or drained node can be forgotten, and %s is %s; drain it first"
               .formatted(node.name, Codes.of(node.state())));
     }
-    if (!node.attempts.isEmpty()) {
+    if (!node.attempts().isEmpty()) {
       throw Refusal.conflict(
           node.name
               + " may still be stopping tasks that must never run twice; try again in a minute");
     }
     dropOrphans(node);
     leases.drop(node);
-    drainDeadlines.remove(node);
-    pool.cluster.remove(node);
-    pool.changes.unsavedEntries.put(EntryKeys.node(node.name), null);
-    pool.reconsider();
+    write.nodes.forget(node);
     journal.node(node, "forgotten");
     journal.unpublish(Keys.nodeStatus(pool.name, node.name));
-  }
-
-  /** When {@link #advance} next has something to do, leases aside. */
-  public long nextDeadlineMs() {
-    return Math.min(
-        pool.deadlines.isEmpty() ? Time.NEVER : pool.deadlines.first().deadlineMs,
-        drainDeadlines.isEmpty() ? Time.NEVER : drainDeadlines.first().drainDeadlineMs);
   }
 
   /** Acts on leases and deadlines that have run out, as far as the budget goes. */
   public void advance() {
     for (Node node : leases.expired()) {
-      if (pool.budget <= 0) {
+      if (!pool.budget.anyLeft()) {
         return;
       }
       lose(node);
     }
-    while (pool.budget > 0
-        && !pool.deadlines.isEmpty()
-        && pool.deadlines.first().deadlineMs <= pool.nowMs) {
-      passDeadline(pool.deadlines.first());
+    Attempt attempt;
+    while (pool.budget.anyLeft() && (attempt = pool.timers.dueAttempt(pool.nowMs())) != null) {
+      passDeadline(attempt);
     }
-    while (pool.budget > 0
-        && !drainDeadlines.isEmpty()
-        && drainDeadlines.first().drainDeadlineMs <= pool.nowMs) {
-      evacuate(drainDeadlines.first());
+    Node node;
+    while (pool.budget.anyLeft() && (node = pool.timers.dueDrain(pool.nowMs())) != null) {
+      evacuate(node);
     }
   }
 
   private void passDeadline(Attempt attempt) {
-    if (attempt.node.lost) {
+    if (attempt.node.lost()) {
       abandon(attempt);
     } else if (attempt.stopping()) {
-      markStuck(attempt, Time.NEVER);
+      write.attempts.markStuck(attempt, Time.NEVER);
     } else {
-      tasks.stop(attempt, StopCause.TIME_LIMIT, "passed its time limit");
+      attempts.stop(attempt, StopCause.TIME_LIMIT, "passed its time limit");
     }
   }
 
-  /** Stops counting on the room of an attempt that was told to stop. */
-  void markStuck(Attempt attempt, long deadlineMs) {
-    pool.changeOutlook(
-        attempt,
-        () -> {
-          attempt.stuck = true;
-          attempt.deadlineMs = deadlineMs;
-        });
-    pool.reconsider();
-  }
-
   private void evacuate(Node node) {
-    alter(node, () -> node.drainDeadlineMs = Time.NEVER);
-    for (Attempt attempt : node.attempts.values()) {
+    write.nodes.drainDeadlinePassed(node);
+    for (Attempt attempt : node.attempts()) {
       if (!attempt.stopping()) {
-        pool.change(attempt.instance, () -> attempt.instance.moving = attempt.job().service());
-        tasks.stop(
+        write.instances.setMoving(attempt.instance, attempt.job().service());
+        attempts.stop(
             attempt,
             StopCause.DRAINED,
             "the deadline of the drain of " + node.name + " has passed");
@@ -216,29 +128,28 @@ public final class Nodes {
 
   private void lose(Node node) {
     leases.drop(node);
-    alter(node, () -> node.lost = true);
-    pool.budget--;
-    long timeoutMs = pool.spec.getNodeTimeoutMs();
+    write.nodes.lose(node);
+    long timeoutMs = pool.spec().getNodeTimeoutMs();
     journal.node(node, "silent for " + Durations.format(timeoutMs));
-    for (Attempt attempt : List.copyOf(node.attempts.values())) {
+    for (Attempt attempt : List.copyOf(node.attempts())) {
       if (attempt.disconnectAfterMs == null) {
         abandon(attempt);
         continue;
       }
       // It keeps its place until its agent must have stopped it, so that there are never two.
       if (!attempt.stopping()) {
-        tasks.stop(attempt, StopCause.NODE_LOST, node.name + " is lost");
+        attempts.stop(attempt, StopCause.NODE_LOST, node.name + " is lost");
       }
       long stopsInMs = Math.max(0, attempt.disconnectAfterMs - timeoutMs);
-      markStuck(
+      write.attempts.markStuck(
           attempt,
-          pool.nowMs + stopsInMs + attempt.variant.task().getStopGraceMs() + FENCE_MARGIN_MS);
+          pool.nowMs() + stopsInMs + attempt.variant.task().getStopGraceMs() + FENCE_MARGIN_MS);
     }
   }
 
   void setDeaf(Node node, boolean deaf) {
-    if (node.deaf != deaf) {
-      alter(node, () -> node.deaf = deaf);
+    if (node.deaf() != deaf) {
+      write.nodes.setDeaf(node, deaf);
       journal.node(node, deaf ? Node.DEAF : "reads its placements again");
     }
   }
@@ -249,36 +160,19 @@ public final class Nodes {
 
   /** Frees the instance, and leaves the attempt to be stopped if its node returns. */
   void abandon(Attempt attempt, String message) {
-    Node node = attempt.node;
-    tasks.end(attempt, Outcome.LOST, null, message);
+    attempts.end(attempt, Outcome.LOST, null, message);
     if (!attempt.stopping()) {
       journal.stop(attempt);
     }
-    Placement order = journal.stopOrder(attempt);
-    addOrphan(new Orphan(node, attempt.request(), order));
-    StoredEntry entry = new StoredEntry();
-    entry.setOrphan(
-        new StoredOrphan(
-            attempt.id, node.name, attempt.variant.shape().resources(), attempt.devices, order));
-    pool.changes.unsavedEntries.put(EntryKeys.orphan(attempt.id), entry);
-  }
-
-  public void addOrphan(Orphan orphan) {
-    orphan.node().orphans.put(orphan.attemptId(), orphan);
-    pool.cluster.take(orphan.node(), orphan.request(), orphan.devices());
+    write.nodes.addOrphan(attempt, journal.stopOrder(attempt));
   }
 
   void dropOrphan(Orphan orphan) {
-    Node node = orphan.node();
-    node.orphans.remove(orphan.attemptId());
-    pool.cluster.give(node, orphan.request(), orphan.devices());
-    pool.changes.unsavedEntries.put(EntryKeys.orphan(orphan.attemptId()), null);
-    pool.changes.unpublishedNodes.add(node);
-    pool.reconsider();
-    journal.acknowledge(node, orphan.attemptId());
+    write.nodes.dropOrphan(orphan);
+    journal.acknowledge(orphan.node(), orphan.attemptId());
   }
 
   void dropOrphans(Node node) {
-    List.copyOf(node.orphans.values()).forEach(this::dropOrphan);
+    List.copyOf(node.orphans()).forEach(this::dropOrphan);
   }
 }

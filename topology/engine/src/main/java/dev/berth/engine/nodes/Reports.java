@@ -3,13 +3,13 @@ package dev.berth.engine.nodes;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
-import dev.berth.engine.jobs.Tasks;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Orphan;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.jobs.Attempts;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Orphan;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,16 +23,23 @@ public final class Reports {
   /** A higher id is not skipped, so that ids stay exact as JSON numbers, which end at 2^53. */
   private static final long HIGHEST_SKIPPED_ID = 1L << 52;
 
-  private final Pool pool;
-  private final Journal journal;
-  private final Tasks tasks;
-  private final Nodes nodes;
-  private final Unanswered unanswered;
+  private final Writers write;
 
-  public Reports(Pool pool, Journal journal, Tasks tasks, Nodes nodes, Unanswered unanswered) {
-    this.pool = pool;
+  private final Journal journal;
+  private final Attempts attempts;
+  private final Nodes nodes;
+  private final UnansweredPlacements unanswered;
+
+  public Reports(
+      Writers write,
+      Journal journal,
+      Attempts attempts,
+      Nodes nodes,
+      UnansweredPlacements unanswered) {
+    this.write = write;
+
     this.journal = journal;
-    this.tasks = tasks;
+    this.attempts = attempts;
     this.nodes = nodes;
     this.unanswered = unanswered;
   }
@@ -58,7 +65,7 @@ public final class Reports {
         end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
       }
     }
-    for (Attempt attempt : List.copyOf(node.attempts.values())) {
+    for (Attempt attempt : List.copyOf(node.attempts())) {
       end(attempt, Outcome.LOST, null, "was lost when " + node.name + " was restarted or copied");
     }
   }
@@ -67,17 +74,17 @@ public final class Reports {
   private boolean take(Node node, TaskReport report, long sequence) {
     Attempt attempt = attemptOf(node, report);
     if (attempt != null) {
-      if (attempt.startedMs == Time.NONE) {
+      if (attempt.startedMs() == Time.NONE) {
         nodes.setDeaf(node, false);
       }
       if (report.getOutcome() == null) {
-        tasks.running(attempt, report, sequence);
+        attempts.running(attempt, report, sequence);
       } else {
         end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
       }
       return true;
     }
-    Orphan orphan = node.orphans.get(report.getAttemptId());
+    Orphan orphan = node.orphan(report.getAttemptId());
     if (orphan == null || !concerns(report, orphan.order().getPlacedMs())) {
       return false;
     }
@@ -89,7 +96,7 @@ public final class Reports {
   }
 
   private static @Nullable Attempt attemptOf(Node node, TaskReport report) {
-    Attempt attempt = node.attempts.get(report.getAttemptId());
+    Attempt attempt = node.attempt(report.getAttemptId());
     return attempt != null && concerns(report, attempt.placedMs) ? attempt : null;
   }
 
@@ -99,9 +106,7 @@ public final class Reports {
 
   /** An agent stops and forgets nothing unless told to. A key in use tells it by its placement. */
   private void disown(Node node, long attemptId) {
-    if (attemptId >= 0
-        && !node.attempts.containsKey(attemptId)
-        && !node.orphans.containsKey(attemptId)) {
+    if (attemptId >= 0 && node.attempt(attemptId) == null && node.orphan(attemptId) == null) {
       journal.acknowledge(node, attemptId);
     }
   }
@@ -115,24 +120,23 @@ public final class Reports {
         listed.add(attempt);
       }
     }
-    for (Attempt attempt : List.copyOf(node.attempts.values())) {
-      if (attempt.startedMs == Time.NONE) {
+    for (Attempt attempt : List.copyOf(node.attempts())) {
+      if (attempt.startedMs() == Time.NONE) {
         unanswered.omitted(attempt, timeMs);
-      } else if (attempt.reportedAt < heartbeat.getSequence() && !listed.contains(attempt)) {
+      } else if (attempt.reportedAt() < heartbeat.getSequence() && !listed.contains(attempt)) {
         end(attempt, Outcome.LOST, null, "is no longer known to its agent");
       }
     }
   }
 
   private void end(Attempt attempt, Outcome outcome, @Nullable Integer exitCode, String message) {
-    tasks.end(attempt, outcome, exitCode, message);
+    attempts.end(attempt, outcome, exitCode, message);
     journal.acknowledge(attempt.node, attempt.id);
   }
 
   private void skipPast(long attemptId) {
-    if (attemptId > pool.lastAttemptId && attemptId <= HIGHEST_SKIPPED_ID) {
-      pool.lastAttemptId = attemptId;
-      pool.changes.poolUnsaved = true;
+    if (attemptId <= HIGHEST_SKIPPED_ID) {
+      write.pool.skipPastAttemptId(attemptId);
     }
   }
 }

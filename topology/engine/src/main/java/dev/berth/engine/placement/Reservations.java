@@ -1,18 +1,19 @@
 package dev.berth.engine.placement;
 
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Cluster;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Reservation;
-import dev.berth.engine.model.Shape;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Time;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.resources.Room;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.resources.MutableRoom;
+import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.GangFit;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Cluster;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.work.Bound;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Reservations {
   /** How many ends of attempts one plan looks ahead. */
   private static final int HORIZON = 20_000;
-
-  /** How many nodes are compared for a reservation at an unknown time. */
-  private static final int COMPARED_NODES = 32;
 
   /** Past this, a gang is tried each time that twice as many attempts have ended. */
   private static final int WORK_FOR_CLOSE_TRIES = 500_000;
@@ -42,71 +40,57 @@ final class Reservations {
 
   /** False if no plan can succeed. */
   boolean possible() {
-    return !pool.ending.isEmpty() || (pool.patientJobs > 0 && pool.passingAttempts > 0);
+    return !pool.timers.ending().isEmpty()
+        || (pool.backlog.anyHasWaitedReserveAfter() && pool.anyPassingAttempts());
   }
 
   /** A reservation for work that does not fit now, or null. */
   @Nullable Reservation plan(Variant variant) {
     Job job = variant.job;
-    if (!possible() || crowdedOut(variant.shape())) {
+    if (!possible() || cluster.crowdedOut(variant.shape())) {
       return null;
     }
-    Reservation known = job.gang.gathering() ? gangByLimits(variant) : byLimits(variant);
-    if (known != null || !job.patient) {
+    Gang gang = job.gatheringGang();
+    Reservation known = gang != null ? gangByLimits(gang, variant) : byLimits(variant);
+    if (known != null || !job.hasWaitedReserveAfter()) {
       return known;
     }
-    Reservation present = pool.reservation;
+    Reservation present = pool.reservation();
     if (present != null && present.holder() == variant && stillPossible(present.spots())) {
       return new Reservation(variant, Time.NONE, present.spots());
     }
-    List<Spot> spots = job.gang.gathering() ? gangSomeday(job) : someday(variant);
+    List<Spot> spots = gang != null ? gangSomeday(gang) : someday(variant);
     return spots == null ? null : new Reservation(variant, Time.NONE, spots);
   }
 
-  /** Whether services leave the shape no room on any node. */
-  private boolean crowdedOut(Shape shape) {
-    if (shape.crowdedOutAt != cluster.lastingVersion
-        && cluster.fromEmptiest(node -> node.lasting.fits(shape.request) && shape.matches(node))
-            == null) {
-      shape.crowdedOutAt = cluster.lastingVersion;
-    }
-    return shape.crowdedOutAt == cluster.lastingVersion;
-  }
-
-  static Room unclaimed(Node node) {
-    Room room = node.free.copy();
-    node.claims.forEach(claim -> room.take(claim.variant().request(), claim.devices()));
-    return room;
-  }
-
   private @Nullable Reservation byLimits(Variant variant) {
-    Map<Node, Room> future = new HashMap<>();
+    Map<Node, MutableRoom> future = new HashMap<>();
     int seen = 0;
-    for (Attempt attempt : pool.ending) {
+    for (Attempt attempt : pool.timers.ending()) {
       Node node = attempt.node;
       if (++seen > HORIZON) {
         break;
       }
       pool.effort.spendOnLayout(1);
       if (node.open() && variant.shape().fitsEmpty(node) && variant.job.allows(variant, node)) {
-        Room room = future.computeIfAbsent(node, Reservations::unclaimed);
+        MutableRoom room = future.computeIfAbsent(node, Node::freeLessClaims);
         room.give(attempt.request(), attempt.devices);
         if (room.fits(variant.request())) {
           // The devices that come free last, so that the others can be used meanwhile.
           List<Integer> devices =
-              room.pick(variant.request(), Comparator.comparingInt(node.free::device));
+              room.pick(variant.request(), Comparator.comparingInt(node.free()::device));
           return new Reservation(
-              variant, attempt.endsByMs, List.of(new Spot(variant, node, devices)));
+              variant, attempt.endsByMs(), List.of(new Spot(variant, node, devices)));
         }
       }
     }
     return null;
   }
 
-  private @Nullable Reservation gangByLimits(Variant lead) {
+  private @Nullable Reservation gangByLimits(Gang gang, Variant lead) {
     long workBefore = pool.effort.onLayouts();
-    Forecast forecast = new Forecast(lead.job, pool.effort);
-    for (Variant variant : lead.job.gang.needs().keySet()) {
+    GangForecast forecast = new GangForecast(gang, pool.effort);
+    for (Variant variant : gang.needs().keySet()) {
       cluster.first(
           variant.shape(),
           -1,
@@ -118,12 +102,15 @@ final class Reservations {
     int seen = 0;
     int nextTry = 0;
     long endMs = Time.NONE;
-    for (Attempt attempt : pool.ending) {
+    for (Attempt attempt : pool.timers.ending()) {
       if (++seen > HORIZON) {
         break;
       }
       // All that end at one instant count together, or room that is not needed would be held.
-      if (attempt.endsByMs != endMs && endMs != Time.NONE && seen >= nextTry && forecast.mayFit()) {
+      if (attempt.endsByMs() != endMs
+          && endMs != Time.NONE
+          && seen >= nextTry
+          && forecast.mayFit()) {
         List<Spot> spots = forecast.fit();
         if (spots != null) {
           return new Reservation(lead, endMs, spots);
@@ -133,7 +120,7 @@ final class Reservations {
       }
       if (attempt.node.open()) {
         forecast.end(attempt);
-        endMs = attempt.endsByMs;
+        endMs = attempt.endsByMs();
       }
     }
     List<Spot> spots = endMs != Time.NONE && forecast.mayFit() ? forecast.fit() : null;
@@ -142,10 +129,10 @@ final class Reservations {
 
   /** A reservation at an unknown time stays where it is, or the room would never add up. */
   private static boolean stillPossible(List<Spot> spots) {
-    Map<Node, Room> rooms = new HashMap<>();
+    Map<Node, MutableRoom> rooms = new HashMap<>();
     for (Spot spot : spots) {
       Variant variant = spot.variant();
-      Room room = rooms.computeIfAbsent(spot.node(), node -> node.lasting.copy());
+      MutableRoom room = rooms.computeIfAbsent(spot.node(), node -> node.lasting().copy());
       if (!room.fitsOn(variant.request(), spot.devices())
           || !variant.job.allows(variant, spot.node())) {
         return false;
@@ -157,15 +144,15 @@ final class Reservations {
 
   /** The node that lacks least of the request, of the emptiest on which services leave enough. */
   private @Nullable List<Spot> someday(Variant variant) {
-    Tally request = variant.request();
+    Resources request = variant.request();
     List<Node> nodes = new ArrayList<>();
     cluster.fromEmptiest(
         node ->
-            node.lasting.fits(request)
+            node.lasting().fits(request)
                 && variant.shape().matches(node)
                 && variant.job.allows(variant, node)
                 && nodes.add(node)
-                && nodes.size() == COMPARED_NODES);
+                && nodes.size() == pool.bounds.of(Bound.RESERVATION_NODES));
     if (nodes.isEmpty()) {
       return null;
     }
@@ -173,15 +160,16 @@ final class Reservations {
         Collections.min(
             nodes,
             Comparator.comparingDouble(
-                n -> request.copy().add(n.free.amounts(), -1).dominantShare(request)));
+                n -> request.copy().add(n.free().amounts(), -1).dominantShare(request)));
     List<Integer> devices =
-        node.lasting.pick(request, Comparator.comparingInt(device -> -node.free.device(device)));
+        node.lasting()
+            .pick(request, Comparator.comparingInt(device -> -node.free().device(device)));
     return List.of(new Spot(variant, node, devices));
   }
 
-  private @Nullable List<Spot> gangSomeday(Job job) {
+  private @Nullable List<Spot> gangSomeday(Gang gang) {
     List<Node> nodes = new ArrayList<>();
     cluster.fromEmptiest(node -> !nodes.add(node));
-    return GangFit.inPass(job, pool.effort).fit(nodes, node -> node.lasting, false);
+    return GangFit.inPass(gang, pool.effort).fit(nodes, node -> node.lasting(), false);
   }
 }

@@ -1,17 +1,19 @@
 package dev.berth.engine.preemption;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Instances;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Queue;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Time;
-import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.MutableRoom;
+import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instances;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.TrialSpread;
+import dev.berth.engine.state.Variant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -34,18 +36,22 @@ final class Eviction {
   /** What goes together: one attempt, or the rest of a gang that falls below its minimum. */
   final List<List<Attempt>> units = new ArrayList<>();
 
+  /** The evictor's spread with the spots so far. */
+  final TrialSpread spread;
+
   private final Job job;
-  private final Rights rights;
-  private final Round round;
+  private final EvictionRights rights;
+  private final PreemptionRound round;
   private final long endsByMs;
   private final Set<Attempt> gone = new HashSet<>();
-  private final Map<Node, Room> rooms = new HashMap<>();
+  private final Map<Node, MutableRoom> rooms = new HashMap<>();
   private final Map<Node, List<Spot>> spotsByNode = new HashMap<>();
-  private final Map<Queue, Tally> freed = new HashMap<>();
-  private final Map<Job, Integer> goneOfGang = new HashMap<>();
+  private final Map<Queue, MutableResources> freed = new HashMap<>();
+  private final Map<Gang, Integer> goneOfGang = new HashMap<>();
 
-  Eviction(Job job, Rights rights, Round round, long endsByMs) {
+  Eviction(Job job, EvictionRights rights, PreemptionRound round, long endsByMs) {
     this.job = job;
+    this.spread = new TrialSpread(job);
     this.rights = rights;
     this.round = round;
     this.endsByMs = endsByMs;
@@ -59,16 +65,16 @@ final class Eviction {
   }
 
   /** What the node will have once the victims have left and the spots are taken. */
-  Room room(Node node) {
+  MutableRoom room(Node node) {
     return rooms.computeIfAbsent(node, this::presentRoom);
   }
 
   /** Reserved room is closed to the evictor, but it need not evict on the holder's behalf too. */
-  private Room presentRoom(Node node) {
-    round.work += 1 + node.attempts.size();
-    Room room = node.spare(Time.NONE);
-    if (!node.reserved.isEmpty() && !rights.overReservation()) {
-      Room unreserved = node.spare(endsByMs);
+  private MutableRoom presentRoom(Node node) {
+    round.work += 1 + node.attempts().size();
+    MutableRoom room = node.spare(Time.NONE);
+    if (!node.reserved().isEmpty() && !rights.overReservation()) {
+      MutableRoom unreserved = node.spare(endsByMs);
       unreserved.raiseToZero();
       room.lowerTo(unreserved);
     }
@@ -79,12 +85,8 @@ final class Eviction {
     Spot spot = new Spot(variant, node, room(node).pick(variant.request()));
     room(node).take(variant.request(), spot.devices());
     spots.add(spot);
+    spread.add(node, 1);
     spotsByNode.computeIfAbsent(node, n -> new ArrayList<>()).add(spot);
-  }
-
-  /** Spots count towards the evictor's {@code maxPer} only while the plan is being made. */
-  void uncountSpots() {
-    spots.forEach(spot -> job.spread.add(spot.node(), -1));
   }
 
   /** Counts an attempt as gone, with the gang that it breaks. Null if that is not allowed. */
@@ -94,10 +96,11 @@ final class Eviction {
     }
     List<Attempt> unit = List.of(attempt);
     Job victim = attempt.job();
-    if (victim.gang.binding() && spareMembers(victim) <= 0) {
+    Gang gang = victim.bindingGang();
+    if (gang != null && spareMembers(gang) <= 0) {
       Instances instances = victim.instances;
       unit =
-          instances.running.stream()
+          instances.running().stream()
               .mapToObj(instances::attemptOf)
               .filter(member -> !gone.contains(member))
               .toList();
@@ -107,19 +110,16 @@ final class Eviction {
       }
     }
     count(unit, 1);
-    if (!sparesGuarantees(victim.queue())) {
+    if (!rights.keepsGuarantees(
+        victim.queue(), queue -> freed.getOrDefault(queue, new MutableResources()))) {
       count(unit, -1);
       return null;
     }
     return unit;
   }
 
-  private int spareMembers(Job gang) {
-    Instances instances = gang.instances;
-    return instances.running.size()
-        + instances.succeeded.size()
-        - gang.gang.min()
-        - goneOfGang.getOrDefault(gang, 0);
+  private int spareMembers(Gang gang) {
+    return gang.spareMembers() - goneOfGang.getOrDefault(gang, 0);
   }
 
   /** Counts a unit as gone, or with -1 as staying after all. */
@@ -134,12 +134,13 @@ final class Eviction {
         room(attempt.node).take(attempt.request(), attempt.devices);
       }
       for (Queue queue = attempt.job().queue(); queue != null; queue = queue.parent) {
-        if (!queue.guarantee.isNone() || !queue.max.isNone()) {
-          freed.computeIfAbsent(queue, q -> new Tally()).add(attempt.request(), sign);
+        if (!queue.guarantee().isNone() || !queue.max().isNone()) {
+          freed.computeIfAbsent(queue, q -> new MutableResources()).add(attempt.request(), sign);
         }
       }
-      if (attempt.job().gang.binding()) {
-        goneOfGang.merge(attempt.job(), sign, Integer::sum);
+      Gang gang = attempt.job().bindingGang();
+      if (gang != null) {
+        goneOfGang.merge(gang, sign, Integer::sum);
       }
     }
   }
@@ -147,54 +148,35 @@ final class Eviction {
   /** Lets a unit stay, unless that would leave part of a gang running below its minimum. */
   boolean spare(List<Attempt> unit) {
     count(unit, -1);
-    Job victim = unit.get(0).job();
-    if (victim.gang.binding() && spareMembers(victim) < 0) {
+    Gang gang = unit.get(0).job().bindingGang();
+    if (gang != null && spareMembers(gang) < 0) {
       count(unit, 1);
       return false;
     }
     return true;
   }
 
-  private boolean sparesGuarantees(Queue leaf) {
-    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
-      if (!queue.guarantee.isNone()
-          && queue.guarantee.ratio(
-                  queue
-                      .used
-                      .copy()
-                      .add(queue.leaving, -1)
-                      .add(requireNonNull(freed.get(queue)), -1))
-              < 1) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   /** What the node lacks for the request, or null. */
-  @Nullable Tally lackOn(Node node, Tally request) {
+  @Nullable Resources lackOn(Node node, Resources request) {
     Room room = room(node);
     if (room.fits(request)) {
       return null;
     }
-    Tally lack = new Tally();
+    MutableResources lack = new MutableResources();
     for (int resource = 0; resource < request.size(); resource++) {
-      long has =
-          Math.min(
-              room.amounts().get(resource),
-              resource == Tally.GPU ? room.largestGpu() : Long.MAX_VALUE);
+      long has = Math.min(room.amounts().get(resource), room.largest(resource));
       lack.set(resource, request.get(resource) == 0 ? 0 : request.get(resource) - has);
     }
     return lack;
   }
 
   /** By how much the request would pass the first maximum above the evictor, or null. */
-  @Nullable Tally lackInQueues(Tally request) {
+  @Nullable Resources lackInQueues(Resources request) {
     for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
-      if (!queue.max.isNone()) {
-        Tally use = queue.settled().add(freed.getOrDefault(queue, new Tally()), -1);
-        if (!queue.max.admits(use, request)) {
-          return queue.max.excess(use, request);
+      if (!queue.max().isNone()) {
+        Resources use = queue.settled().add(freed.getOrDefault(queue, new MutableResources()), -1);
+        if (!queue.max().admits(use, request)) {
+          return queue.max().excess(use, request);
         }
       }
     }
@@ -202,7 +184,7 @@ final class Eviction {
   }
 
   /** Spares each victim that later ones have made needless, those last to go first. */
-  void spareNeedless(Tally request) {
+  void spareNeedless(Resources request) {
     units.sort(Comparator.comparing(unit -> unit.get(0), Victims.FIRST_TO_GO));
     for (int i = units.size() - 1; i >= 0; i--) {
       List<Attempt> unit = units.get(i);
@@ -218,9 +200,9 @@ final class Eviction {
   }
 
   private boolean spotsHold(Node node) {
-    Room room = room(node);
+    MutableRoom room = room(node);
     for (Spot spot : spotsByNode.getOrDefault(node, List.of())) {
-      Tally request = spot.variant().request();
+      Resources request = spot.variant().request();
       room.give(request, spot.devices());
       boolean holds = room.fitsOn(request, spot.devices());
       room.take(request, spot.devices());
@@ -235,8 +217,8 @@ final class Eviction {
   List<Attempt> candidates(Collection<Node> nodes) {
     List<Attempt> candidates = new ArrayList<>();
     for (Node node : nodes) {
-      round.work += 1 + node.attempts.size();
-      for (Attempt attempt : node.attempts.values()) {
+      round.work += 1 + node.attempts().size();
+      for (Attempt attempt : node.attempts()) {
         if (rights.covers(attempt)) {
           candidates.add(attempt);
         }
@@ -249,7 +231,7 @@ final class Eviction {
 
   /** The node's room if every candidate left, whether or not guarantees allow that. */
   Room roomWithout(Node node, List<Attempt> candidates) {
-    Room room = room(node).copy();
+    MutableRoom room = room(node).copy();
     candidates.stream()
         .filter(attempt -> !attempt.stopping() && !gone.contains(attempt))
         .forEach(attempt -> room.give(attempt.request(), attempt.devices));

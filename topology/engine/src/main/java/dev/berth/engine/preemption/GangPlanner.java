@@ -1,13 +1,14 @@
 package dev.berth.engine.preemption;
 
-import dev.berth.engine.model.Gang;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.GangFit;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.work.Bound;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,31 +39,33 @@ final class GangPlanner {
       Comparator.comparing(Option::price, Victims.CHEAPEST).thenComparingInt(Option::index);
 
   private final Pool pool;
-  private final Round round;
+  private final PreemptionRound round;
+  private final Gang gang;
   private final Job job;
   private final Map<Variant, Integer> needs;
   private final List<Variant> largestFirst;
-  private final Tally total;
-  private final Rights rights;
+  private final Resources total;
+  private final EvictionRights rights;
   private final long endsByMs;
   private final GangFit fit;
   private final FullQueue fullQueue;
   private final long workBefore;
 
-  GangPlanner(Pool pool, Round round, Job job) {
+  GangPlanner(Pool pool, PreemptionRound round, Gang gang) {
     this.pool = pool;
     this.round = round;
-    this.job = job;
-    needs = job.gang.needs();
+    this.gang = gang;
+    this.job = gang.job;
+    needs = gang.needs();
     largestFirst = needs.keySet().stream().sorted(Gang.SMALLEST_FIRST.reversed()).toList();
-    total = job.gang.total();
-    rights = new Rights(pool, job, total, round);
+    total = gang.total();
+    rights = new EvictionRights(pool, job, total, round);
     endsByMs =
         needs.keySet().stream()
-            .mapToLong(role -> role.shape().endsBy(pool.nowMs))
+            .mapToLong(role -> role.shape().endsBy(pool.nowMs()))
             .max()
             .orElseThrow();
-    fit = GangFit.inPass(job, pool.effort);
+    fit = GangFit.inPass(gang, pool.effort);
     fullQueue = new FullQueue(pool, round);
     workBefore = round.work;
   }
@@ -90,19 +93,22 @@ final class GangPlanner {
     return plan != null && fullQueue.complete(plan, total) ? plan : null;
   }
 
-  /** Compares about as many nodes as {@link Sites} does, and like it begins where others do not. */
+  /**
+   * Compares about as many nodes as {@link CandidateNodes} does, and like it begins where others do
+   * not.
+   */
   private List<Option> house() {
-    List<Node> open = pool.cluster.nodes.values().stream().filter(Node::open).toList();
+    List<Node> open = pool.cluster.nodes().stream().filter(Node::open).toList();
     round.work += open.size();
-    List<List<Node>> domains = List.copyOf(GangFit.domains(job, open));
-    long first =
-        open.size() <= Sites.COMPARED ? 0 : job.id * Sites.COMPARED * domains.size() / open.size();
+    List<List<Node>> domains = List.copyOf(GangFit.domains(gang, open));
+    int enough = pool.bounds.of(Bound.EVICTION_NODES);
+    long first = open.size() <= enough ? 0 : job.id * enough * domains.size() / open.size();
     List<Option> options = new ArrayList<>();
     int compared = 0;
     int harmless = 0;
     for (int index = 0; index < domains.size(); index++) {
       if (options.size() >= FEWEST_DOMAINS
-          && (harmless >= Sites.COMPARED || compared >= Sites.MOST_COMPARED)) {
+          && (harmless >= enough || compared >= pool.bounds.of(Bound.EVICTION_NODES_AT_MOST))) {
         break;
       }
       List<Node> domain = domains.get((int) ((first + index) % domains.size()));
@@ -129,9 +135,9 @@ final class GangPlanner {
       int wanted = needs.getOrDefault(role, 0);
       housed =
           (needs.size() == 1 || round.work - workBefore < WORK_FOR_ROLES)
-              && new Sites(job, nodes).house(plan, role, wanted) == wanted;
+              && new CandidateNodes(job, nodes, pool.bounds).house(plan, role, wanted) == wanted;
     }
-    plan.uncountSpots();
+
     return housed ? plan : null;
   }
 
@@ -146,7 +152,7 @@ final class GangPlanner {
         fit.fit(nodes, node -> plan.roomWithout(node, plan.candidates(List.of(node))), false);
     round.work += pool.effort.onLayouts() - layoutsBefore;
     boolean housed = layout != null && layout.stream().allMatch(spot -> evictFor(spot, plan));
-    plan.uncountSpots();
+
     return housed ? plan : null;
   }
 
@@ -154,13 +160,16 @@ final class GangPlanner {
     Node node = spot.node();
     Victims victims =
         Victims.choose(
-            plan, plan.candidates(List.of(node)), Sites.need(plan, spot.variant(), 1, node), 1);
+            plan,
+            plan.candidates(List.of(node)),
+            CandidateNodes.need(plan, spot.variant(), 1, node),
+            1);
     if (victims == null) {
       return false;
     }
     victims.addTo(plan);
     plan.place(spot.variant(), node);
-    job.spread.add(node, 1);
+
     return true;
   }
 }

@@ -1,8 +1,8 @@
 package dev.berth.engine.preemption;
 
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Job;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +22,7 @@ record Victims(
   /** Preemptible jobs first, then the lowest priority, then the youngest. */
   static final Comparator<Attempt> FIRST_TO_GO =
       Comparator.comparing((Attempt attempt) -> !attempt.job().preemptible())
-          .thenComparingInt(attempt -> attempt.job().spec.getPriority())
+          .thenComparingInt(attempt -> attempt.job().spec().getPriority())
           .thenComparingLong(attempt -> -attempt.id);
 
   /** For each instance housed: the fewest that are not preemptible, then the fewest in all. */
@@ -38,7 +38,7 @@ record Victims(
   /** What is to be freed, as the plan stands. */
   interface Need {
     /** Null once it is met. */
-    @Nullable Tally lack();
+    @Nullable Resources lack();
 
     /** How many instances the room would then take. */
     default int housed() {
@@ -60,7 +60,7 @@ record Victims(
    * @param wanted how many instances are looking for room
    */
   static @Nullable Victims choose(Eviction plan, List<Attempt> candidates, Need need, int wanted) {
-    Tally lack = need.lack();
+    Resources lack = need.lack();
     if (lack == null) {
       return of(List.of(), need.housed());
     }
@@ -70,7 +70,7 @@ record Victims(
             .allMatch(
                 attempt ->
                     attempt.variant.shape() == candidates.get(0).variant.shape()
-                        && !attempt.job().gang.binding());
+                        && attempt.job().bindingGang() == null);
     if (alike || (preferred != null && preferred.count == 1 && preferred.housed >= wanted)) {
       return preferred;
     }
@@ -90,7 +90,7 @@ record Victims(
   }
 
   /** How much of what is lacking an attempt holds, for each attempt that would go with it. */
-  private static double relief(Attempt attempt, Tally lack, int wanted) {
+  private static double relief(Attempt attempt, Resources lack, int wanted) {
     // Whole numbers, so that the sum does not depend on the order of the resources.
     long relief = 0;
     for (int resource = 0; resource < lack.size(); resource++) {
@@ -104,7 +104,8 @@ record Victims(
       }
     }
     Job job = attempt.job();
-    return (double) relief / (job.gang.binding() ? Math.max(1, job.instances.running.size()) : 1);
+    return (double) relief
+        / (job.bindingGang() != null ? Math.max(1, job.instances.running().size()) : 1);
   }
 
   /**
@@ -113,7 +114,7 @@ record Victims(
   private static @Nullable Victims gather(
       Eviction plan, List<Attempt> order, List<Attempt> swaps, Need need) {
     List<List<Attempt>> units = new ArrayList<>();
-    Tally lack = need.lack();
+    Resources lack = need.lack();
     for (int i = 0; i < order.size() && lack != null; i++) {
       List<Attempt> unit = relief(order.get(i), lack, 1) > 0 ? plan.take(order.get(i)) : null;
       if (unit != null) {
@@ -144,13 +145,13 @@ record Victims(
 
   private static List<Attempt> swap(
       Eviction plan, List<Attempt> unit, List<Attempt> candidates, Need need) {
-    if (candidates.isEmpty() || unit.get(0).job().gang.binding()) {
+    if (candidates.isEmpty() || unit.get(0).job().bindingGang() != null) {
       return unit;
     }
     int housed = need.housed();
     plan.count(unit, -1);
     for (Attempt other : candidates.subList(0, candidates.indexOf(unit.get(0)))) {
-      List<Attempt> instead = other.job().gang.binding() ? null : plan.take(other);
+      List<Attempt> instead = other.job().bindingGang() != null ? null : plan.take(other);
       if (instead != null) {
         if (need.lack() == null && need.housed() >= housed) {
           return instead;

@@ -2,14 +2,12 @@ package dev.berth.engine.queues;
 
 import dev.berth.avro.QueueOrder;
 import dev.berth.avro.QueueSpec;
-import dev.berth.avro.state.StoredEntry;
-import dev.berth.avro.state.StoredUser;
-import dev.berth.engine.model.EntryKeys;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Time;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Writers;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,21 +31,21 @@ public final class ShortOrder {
   public static double size(Pool pool, Job job) {
     double limitMs = 0;
     double width = 0;
-    Tally capacity = pool.cluster.capacity;
-    for (int role = 0; role < job.base.size(); role++) {
-      Variant variant = job.base.get(role);
-      Long taskLimitMs = variant.task().getTimeLimitMs();
+    Resources capacity = pool.cluster.capacity();
+    for (int role = 0; role < job.base().size(); role++) {
+      Variant variant = job.base().get(role);
+      Long taskLimitMs = variant.shape().needs.durationMs();
       limitMs = Math.max(limitMs, (double) (taskLimitMs == null ? ASSUMED_LIMIT_MS : taskLimitMs));
-      Tally request = variant.request();
-      double cpus = request.dominantShare(capacity) * (double) capacity.get(Tally.CPU);
+      Resources request = variant.request();
+      double cpus = request.dominantShare(capacity) * (double) capacity.get(Resources.CPU);
       int instances =
           variant.role == null
-              ? job.spec.getInstances()
-              : job.spec.getRoles().get(role).getInstances();
-      width += instances * Math.max(cpus, (double) request.get(Tally.CPU));
+              ? job.spec().getInstances()
+              : job.spec().getRoles().get(role).getInstances();
+      width += instances * Math.max(cpus, (double) request.get(Resources.CPU));
     }
-    List<Long> recent = pool.runTimesMs.get(job.spec.getUser());
-    double predictedMs = recent == null ? limitMs : Math.min(limitMs, geometricMean(recent));
+    List<Long> recent = pool.runTimesMs(job.spec().getUser());
+    double predictedMs = recent.isEmpty() ? limitMs : Math.min(limitMs, geometricMean(recent));
     return Math.sqrt(predictedMs * limitMs) * StrictMath.pow(width, WIDTH_EXPONENT);
   }
 
@@ -56,34 +54,32 @@ public final class ShortOrder {
   }
 
   /** When the job reaches its queue's {@code ageLimit}. */
-  public static long agedMs(Job job) {
-    QueueSpec queue = job.queue().spec;
+  public static long agedMs(Job job, long waitingSinceMs) {
+    QueueSpec queue = job.queue().spec();
     return queue.getOrder() == QueueOrder.SHORT
-        ? Time.after(job.waitingSinceMs, queue.getAgeLimitMs())
+        ? Time.after(waitingSinceMs, queue.getAgeLimitMs())
         : Time.NEVER;
   }
 
-  public static double rank(Pool pool, Job job) {
-    if (job.queue().spec.getOrder() != QueueOrder.SHORT) {
+  public static double rank(Pool pool, Job job, long waitingSinceMs) {
+    if (job.queue().spec().getOrder() != QueueOrder.SHORT) {
       return 0;
     }
-    return agedMs(job) <= pool.nowMs ? AGED : job.size;
+    return agedMs(job, waitingSinceMs) <= pool.nowMs() ? AGED : job.size();
   }
 
   /** Remembers how long a job that has run to its end took. */
-  public static void learn(Pool pool, Job job) {
-    if (job.queue().spec.getOrder() != QueueOrder.SHORT || job.startedMs == Time.NONE) {
+  public static void learn(Writers write, Job job) {
+    Pool pool = write.state();
+    if (job.queue().spec().getOrder() != QueueOrder.SHORT || job.startedMs() == Time.NONE) {
       return;
     }
-    String user = job.spec.getUser();
-    List<Long> recent = new ArrayList<>(pool.runTimesMs.getOrDefault(user, List.of()));
-    recent.add(Math.max(1, pool.nowMs - job.startedMs));
+    String user = job.spec().getUser();
+    List<Long> recent = new ArrayList<>(pool.runTimesMs(user));
+    recent.add(Math.max(1, pool.nowMs() - job.startedMs()));
     if (recent.size() > REMEMBERED_JOBS) {
       recent.remove(0);
     }
-    pool.runTimesMs.put(user, recent);
-    StoredEntry entry = new StoredEntry();
-    entry.setUser(new StoredUser(user, recent));
-    pool.changes.unsavedEntries.put(EntryKeys.user(user), entry);
+    write.pool.setRunTimes(user, recent);
   }
 }

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 public final class ResourceNames {
   private final List<String> names = new ArrayList<>(List.of("cpu", "memory", "gpu"));
   private final Map<String, Integer> indexes =
-      new HashMap<>(Map.of("cpu", Tally.CPU, "memory", Tally.MEMORY, "gpu", Tally.GPU));
+      new HashMap<>(Map.of("cpu", Resources.CPU, "memory", Resources.MEMORY, "gpu", Resources.GPU));
 
   public int indexOf(String name) {
     Integer index = indexes.get(name);
@@ -29,14 +29,14 @@ public final class ResourceNames {
     return names.get(resource);
   }
 
-  public Tally read(Map<String, Long> amounts) {
-    Tally tally = new Tally();
+  public Resources read(Map<String, Long> amounts) {
+    MutableResources tally = new MutableResources();
     amounts.forEach((name, amount) -> tally.set(indexOf(name), amount));
     return tally;
   }
 
   /** The amounts that are not zero. */
-  public Map<String, Long> write(Tally tally) {
+  public Map<String, Long> write(Resources tally) {
     Map<String, Long> amounts = new TreeMap<>();
     for (int resource = 0; resource < tally.size(); resource++) {
       if (tally.get(resource) != 0) {
@@ -46,7 +46,7 @@ public final class ResourceNames {
     return amounts;
   }
 
-  public Map<String, Long> write(Bound bound) {
+  public Map<String, Long> write(QuotaAmounts bound) {
     Map<String, Long> amounts = new TreeMap<>();
     for (int resource : bound.named()) {
       amounts.put(nameOf(resource), bound.get(resource));

@@ -8,32 +8,26 @@ import java.util.stream.IntStream;
 
 /**
  * What a node has left: amounts, and the thousandths left of each GPU device. Either may be
- * negative, when more is promised than there is or the node has shrunk.
+ * negative, when more is promised than there is or the node has shrunk. Whoever holds this type can
+ * only read it.
  */
-public final class Room {
+public sealed class Room permits MutableRoom {
   /** A whole device, in thousandths. */
   public static final int DEVICE = 1000;
 
-  private final Tally amounts;
-  private int[] devices;
+  final MutableResources amounts;
+  int[] devices;
 
-  private Room(Tally amounts, int[] devices) {
+  Room(MutableResources amounts, int[] devices) {
     this.amounts = amounts;
     this.devices = devices;
   }
 
-  /** An empty node of this capacity. */
-  public static Room of(Tally capacity) {
-    int[] devices = new int[(int) (capacity.get(Tally.GPU) / DEVICE)];
-    Arrays.fill(devices, DEVICE);
-    return new Room(capacity.copy(), devices);
+  public MutableRoom copy() {
+    return new MutableRoom(amounts.copy(), devices.clone());
   }
 
-  public Room copy() {
-    return new Room(amounts.copy(), devices.clone());
-  }
-
-  public Tally amounts() {
+  public Resources amounts() {
     return amounts;
   }
 
@@ -45,40 +39,8 @@ public final class Room {
     return index < devices.length ? devices[index] : 0;
   }
 
-  public void take(Tally request, List<Integer> onDevices) {
-    add(request, onDevices, -1);
-  }
-
-  public void give(Tally request, List<Integer> onDevices) {
-    add(request, onDevices, 1);
-  }
-
-  private void add(Tally request, List<Integer> onDevices, int sign) {
-    amounts.add(request, sign);
-    for (int i = 0; i < onDevices.size(); i++) {
-      int device = onDevices.get(i);
-      if (device >= devices.length) {
-        devices = Arrays.copyOf(devices, device + 1);
-      }
-      devices[device] += sign * perDevice(request);
-    }
-  }
-
-  private static int perDevice(Tally request) {
-    return (int) Math.min(DEVICE, request.get(Tally.GPU));
-  }
-
-  /** Keeps only what the other room has too. */
-  public void lowerTo(Room other) {
-    amounts.lowerTo(other.amounts);
-    for (int device = 0; device < devices.length; device++) {
-      devices[device] = Math.min(devices[device], other.device(device));
-    }
-  }
-
-  public void raiseToZero() {
-    amounts.raiseTo(new Tally());
-    Arrays.setAll(devices, device -> Math.max(0, devices[device]));
+  static int perDevice(Resources request) {
+    return (int) Math.min(DEVICE, request.get(Resources.GPU));
   }
 
   /** The largest GPU request that fits: leftovers of two devices never add up. */
@@ -92,25 +54,30 @@ public final class Room {
     return whole > 0 ? (long) whole * DEVICE : share;
   }
 
-  public boolean fits(Tally request) {
-    long gpu = request.get(Tally.GPU);
+  /** The most of a resource that one request could get. */
+  public long largest(int resource) {
+    return resource == Resources.GPU ? largestGpu() : amounts.get(resource);
+  }
+
+  public boolean fits(Resources request) {
+    long gpu = request.get(Resources.GPU);
     return amounts.covers(request) && (gpu == 0 || gpu <= largestGpu());
   }
 
-  public boolean fitsOn(Tally request, List<Integer> onDevices) {
+  public boolean fitsOn(Resources request, List<Integer> onDevices) {
     return amounts.covers(request)
         && onDevices.stream().allMatch(device -> device(device) >= perDevice(request));
   }
 
   /** How many copies of the request fit, counting no further than {@code atMost}. */
-  public int copiesOf(Tally request, int atMost) {
+  public int copiesOf(Resources request, int atMost) {
     long copies = atMost;
     for (int resource = 0; resource < request.size(); resource++) {
       if (request.get(resource) > 0) {
         copies = Math.min(copies, Math.max(0, amounts.get(resource)) / request.get(resource));
       }
     }
-    long gpu = request.get(Tally.GPU);
+    long gpu = request.get(Resources.GPU);
     return (int) (gpu == 0 ? copies : Math.min(copies, copiesOfGpu(gpu)));
   }
 
@@ -125,8 +92,8 @@ public final class Room {
   }
 
   /** The fullest devices that hold a request which fits. */
-  public List<Integer> pick(Tally request) {
-    long gpu = request.get(Tally.GPU);
+  public List<Integer> pick(Resources request) {
+    long gpu = request.get(Resources.GPU);
     if (gpu < DEVICE) {
       return gpu == 0 ? List.of() : pick(request, Comparator.comparingInt(this::device));
     }
@@ -140,8 +107,8 @@ public final class Room {
   }
 
   /** The devices that come first in the given order, of those that hold a request which fits. */
-  public List<Integer> pick(Tally request, Comparator<Integer> order) {
-    long gpu = request.get(Tally.GPU);
+  public List<Integer> pick(Resources request, Comparator<Integer> order) {
+    long gpu = request.get(Resources.GPU);
     if (gpu == 0) {
       return List.of();
     }
@@ -156,8 +123,8 @@ public final class Room {
 
   /** Whether the other room has the same CPU, memory and devices. */
   public boolean looksLike(Room other) {
-    return amounts.get(Tally.CPU) == other.amounts.get(Tally.CPU)
-        && amounts.get(Tally.MEMORY) == other.amounts.get(Tally.MEMORY)
+    return amounts.get(Resources.CPU) == other.amounts.get(Resources.CPU)
+        && amounts.get(Resources.MEMORY) == other.amounts.get(Resources.MEMORY)
         && Arrays.equals(devices, other.devices);
   }
 }

@@ -1,12 +1,14 @@
 package dev.berth.engine.search;
 
-import dev.berth.engine.model.Effort;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Variant;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.MutableRoom;
+import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.work.Effort;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -32,31 +34,31 @@ public final class GangFit {
 
   private static final int WORK_PER_ROOM = 3;
 
-  private final Job job;
+  private final Gang gang;
   private final Effort effort;
   private final boolean inPass;
   private final Map<Variant, Integer> needs;
-  private final Tally total;
+  private final Resources total;
   private int backtracks;
 
-  private GangFit(Job job, Effort effort, boolean inPass) {
-    this.job = job;
+  private GangFit(Gang gang, Effort effort, boolean inPass) {
+    this.gang = gang;
     this.effort = effort;
     this.inPass = inPass;
-    this.needs = job.gang.needs();
-    this.total = job.gang.total();
+    this.needs = gang.needs();
+    this.total = gang.total();
     this.backtracks =
         inPass ? Math.min(BACKTRACKS_PER_GANG, effort.backtracksLeft()) : BACKTRACKS_PER_GANG;
   }
 
   /** Shares the pass's ration with other gangs. */
-  public static GangFit inPass(Job job, Effort effort) {
-    return new GangFit(job, effort, true);
+  public static GangFit inPass(Gang gang, Effort effort) {
+    return new GangFit(gang, effort, true);
   }
 
   /** For a verdict on the gang, which must not depend on who else waits. */
-  static GangFit alone(Job job, Effort effort) {
-    return new GangFit(job, effort, false);
+  static GangFit alone(Gang gang, Effort effort) {
+    return new GangFit(gang, effort, false);
   }
 
   /**
@@ -64,18 +66,18 @@ public final class GangFit {
    */
   public @Nullable List<Spot> fit(List<Node> nodes, Function<Node, Room> roomOf, boolean spread) {
     spend(nodes.size());
-    Stream<Layout> layouts =
-        domains(job, nodes).stream()
+    Stream<GangLayout> layouts =
+        domains(gang, nodes).stream()
             .map(domain -> layoutOn(domain, roomOf))
             .filter(Objects::nonNull);
-    int all = job.instances.ids.size();
-    if (job.gang.within() != null && all > job.gang.min()) {
+    int all = gang.job.instances.ids().size();
+    if (gang.within() != null && all > gang.min()) {
       // The members beyond the minimum must follow into the same place.
       layouts =
           layouts.sorted(Comparator.comparingLong(layout -> -Math.min(all, layout.fewestPlaces())));
     }
-    for (Iterator<Layout> each = layouts.iterator(); each.hasNext(); ) {
-      Layout layout = each.next();
+    for (Iterator<GangLayout> each = layouts.iterator(); each.hasNext(); ) {
+      GangLayout layout = each.next();
       if (search(layout, spread) || search(layout, !spread)) {
         return layout.spots();
       }
@@ -84,14 +86,14 @@ public final class GangFit {
   }
 
   /** The sets of nodes that the gang's {@code within} allows, in the order of their first nodes. */
-  public static Collection<List<Node>> domains(Job job, List<Node> nodes) {
-    String within = job.gang.within();
+  public static Collection<List<Node>> domains(Gang gang, List<Node> nodes) {
+    String within = gang.within();
     if (within == null) {
       return List.of(nodes);
     }
     Map<String, List<Node>> domains = new LinkedHashMap<>();
     for (Node node : nodes) {
-      String value = node.labels.get(within);
+      String value = node.labels().get(within);
       if (value != null) {
         domains.computeIfAbsent(value, v -> new ArrayList<>()).add(node);
       }
@@ -100,28 +102,26 @@ public final class GangFit {
   }
 
   /** Null if the domain plainly has too little. */
-  private @Nullable Layout layoutOn(List<Node> domain, Function<Node, Room> roomOf) {
+  private @Nullable GangLayout layoutOn(List<Node> domain, Function<Node, Room> roomOf) {
     spend((long) WORK_PER_ROOM * domain.size());
-    List<Room> rooms = domain.stream().map(node -> roomOf.apply(node).copy()).toList();
+    List<MutableRoom> rooms = domain.stream().map(node -> roomOf.apply(node).copy()).toList();
     if (needs.size() > 1 && !enoughInAll(rooms)) {
       return null;
     }
     spend((long) needs.size() * domain.size());
-    Layout layout = new Layout(needs, domain, rooms);
+    GangLayout layout = new GangLayout(needs, domain, rooms);
     return layout.hasPlacesForEach() ? layout : null;
   }
 
-  private boolean enoughInAll(List<Room> rooms) {
-    Tally all = new Tally();
+  private boolean enoughInAll(List<MutableRoom> rooms) {
+    MutableResources all = new MutableResources();
     for (Room room : rooms) {
-      Tally usable = room.amounts().copy();
-      usable.raiseTo(new Tally());
-      all.add(usable, 1);
+      all.add(room.amounts().copy().raiseTo(Resources.NONE), 1);
     }
     return all.covers(total);
   }
 
-  private boolean search(Layout layout, boolean spread) {
+  private boolean search(GangLayout layout, boolean spread) {
     int allowed = Math.max(FEWEST_BACKTRACKS, Math.min(BACKTRACKS_PER_TRY, backtracks));
     boolean found = layout.search(spread, layout.plainSteps() + allowed);
     int beyond = Math.max(0, layout.steps() - layout.plainSteps());

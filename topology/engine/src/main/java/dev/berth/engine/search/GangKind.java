@@ -1,7 +1,7 @@
 package dev.berth.engine.search;
 
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Shape;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Shape;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 record GangKind(List<Role> roles, @Nullable String within) {
   record Role(Shape shape, Map<String, Integer> maxPer, int count) {}
 
-  static GangKind of(Job job) {
+  static GangKind of(Gang gang) {
     return new GangKind(
-        job.gang.needs().entrySet().stream()
+        gang.needs().entrySet().stream()
             .map(
                 need ->
                     new Role(
                         need.getKey().shape(), need.getKey().task().getMaxPer(), need.getValue()))
             .toList(),
-        job.gang.within());
+        gang.within());
   }
 
   boolean onlyRoomMatters() {

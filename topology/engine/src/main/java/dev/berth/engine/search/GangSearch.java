@@ -1,15 +1,15 @@
 package dev.berth.engine.search;
 
 import dev.berth.avro.PlacementPolicy;
-import dev.berth.engine.model.Cluster;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Shape;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Time;
+import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.state.Cluster;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Shape;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
 import dev.berth.schemas.spec.Limits;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -63,26 +63,26 @@ final class GangSearch {
     mostPlaces.clear();
   }
 
-  boolean fits(Job job, Kept kept) {
-    Boolean known = known(new Question(GangKind.of(job), kept));
-    return known != null ? known : find(job, kept) != null;
+  boolean fits(Gang gang, Kept kept) {
+    Boolean known = known(new Question(GangKind.of(gang), kept));
+    return known != null ? known : find(gang, kept) != null;
   }
 
-  @Nullable List<Spot> find(Job job, Kept kept) {
-    if (job.gang.total().get(Tally.CPU) > cluster.freeCpu()) {
+  @Nullable List<Spot> find(Gang gang, Kept kept) {
+    if (gang.total().get(Resources.CPU) > cluster.freeCpu()) {
       return null;
     }
-    Question question = new Question(GangKind.of(job), kept);
+    Question question = new Question(GangKind.of(gang), kept);
     if (Boolean.FALSE.equals(known(question))) {
       return null;
     }
-    List<Spot> spots = search(job, question.kind(), kept);
+    List<Spot> spots = search(gang, question.kind(), kept);
     fits.put(question, spots != null);
     return spots;
   }
 
   private @Nullable Boolean known(Question question) {
-    Moment now = new Moment(cluster.freeings, pool.lastAttemptId, pool.nowMs);
+    Moment now = new Moment(cluster.freeings(), pool.lastAttemptId(), pool.nowMs());
     if (!now.equals(knownAt)) {
       fits.clear();
       if (now.freeings() != knownAt.freeings() || now.nowMs() != knownAt.nowMs()) {
@@ -93,18 +93,18 @@ final class GangSearch {
     return fits.get(question);
   }
 
-  private @Nullable List<Spot> search(Job job, GangKind kind, Kept kept) {
+  private @Nullable List<Spot> search(Gang gang, GangKind kind, Kept kept) {
     // The gang holds its room until its last member ends.
     long endsByMs =
         kept == Kept.ALL
             ? kind.roles().stream()
-                .map(role -> role.shape().endsBy(pool.nowMs))
+                .map(role -> role.shape().endsBy(pool.nowMs()))
                 .max(Long::compare)
                 .orElseThrow()
             : Time.NONE;
-    Function<Node, Room> roomOf = node -> kept == Kept.NONE ? node.free : node.roomFor(endsByMs);
+    Function<Node, Room> roomOf = node -> kept == Kept.NONE ? node.free() : node.roomFor(endsByMs);
     // Where only room matters, a node for each member is all that any role can need.
-    int enough = kind.onlyRoomMatters() ? job.gang.min() : Integer.MAX_VALUE;
+    int enough = kind.onlyRoomMatters() ? gang.min() : Integer.MAX_VALUE;
     Set<Node> candidates = new HashSet<>();
     for (GangKind.Role role : kind.roles()) {
       int perNode = role.maxPer().getOrDefault("node", Limits.GANG_INSTANCES);
@@ -123,8 +123,8 @@ final class GangSearch {
       candidates.addAll(found);
     }
     List<Node> nodes = candidates.stream().sorted(cluster::prefer).toList();
-    boolean spread = pool.spec.getPlacement() == PlacementPolicy.SPREAD;
-    return GangFit.inPass(job, pool.effort).fit(nodes, roomOf, spread);
+    boolean spread = pool.spec().getPlacement() == PlacementPolicy.SPREAD;
+    return GangFit.inPass(gang, pool.effort).fit(nodes, roomOf, spread);
   }
 
   private List<Node> withRoom(Shape shape, Function<Node, Room> roomOf, int enough) {
@@ -141,7 +141,7 @@ final class GangSearch {
   private static long mostPlaces(Place place, List<Node> nodes, Function<Node, Room> roomOf) {
     Map<String, Long> byDomain = new HashMap<>();
     for (Node node : nodes) {
-      String domain = place.within() == null ? "" : node.labels.get(place.within());
+      String domain = place.within() == null ? "" : node.labels().get(place.within());
       if (domain != null) {
         long places = roomOf.apply(node).copiesOf(place.shape().request, place.perNode());
         byDomain.merge(domain, places, Long::sum);

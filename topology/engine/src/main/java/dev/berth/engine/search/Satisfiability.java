@@ -1,22 +1,27 @@
 package dev.berth.engine.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Quota;
 import dev.berth.avro.RejectionCode;
 import dev.berth.avro.state.Fit;
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Gang;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.JobSpecs;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Queue;
-import dev.berth.engine.model.Shape;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.resources.Bound;
-import dev.berth.engine.resources.Tally;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.QuotaAmounts;
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Needs;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Shape;
+import dev.berth.engine.state.Variant;
 import dev.berth.schemas.spec.Constraint;
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
@@ -25,8 +30,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,9 @@ public final class Satisfiability {
   public record Shortfall(String message, Map<String, Long> asked, Map<String, Long> offered) {}
 
   private static final int REMEMBERED_SHAPES = 10_000;
+
+  private static final List<Fit> BEST_FIRST =
+      List.of(Fit.FITS, Fit.ONLY_DRAINING, Fit.UNSATISFIABLE);
 
   private final Pool pool;
 
@@ -50,6 +58,10 @@ public final class Satisfiability {
     this.pool = pool;
   }
 
+  public static Fit worse(Fit a, Fit b) {
+    return a == b || BEST_FIRST.indexOf(a) > BEST_FIRST.indexOf(b) ? a : b;
+  }
+
   public Fit judge(Variant variant) {
     return tooSmall(variant.job.queue(), variant.request()) != null
         ? Fit.UNSATISFIABLE
@@ -57,38 +69,29 @@ public final class Satisfiability {
   }
 
   /** The fit of a gathering gang's minimum together. A soft gang has its fallback. */
-  public Fit ofGang(Job job) {
-    Gang gang = job.gang;
-    if (soft(job.spec)) {
+  public Fit judge(Gang gang) {
+    Job job = gang.job;
+    if (soft(job.spec())) {
       return Fit.FITS;
     }
     if (tooSmall(job.queue(), gang.total()) != null) {
       return Fit.UNSATISFIABLE;
     }
-    Map<Variant, Integer> needs = gang.needs();
-    if (gang.judgedAt != pool.cluster.version || !needs.equals(gang.judgedNeeds)) {
-      gang.judgedAt = pool.cluster.version;
-      gang.judgedNeeds = needs;
-      gang.onEmptyNodes = onEmptyNodes(job);
-    }
-    return gang.onEmptyNodes;
-  }
 
-  private Fit onEmptyNodes(Job job) {
-    if (gangsJudgedAt != pool.cluster.version || gangFits.size() > REMEMBERED_SHAPES) {
-      gangsJudgedAt = pool.cluster.version;
+    if (gangsJudgedAt != pool.cluster.version() || gangFits.size() > REMEMBERED_SHAPES) {
+      gangsJudgedAt = pool.cluster.version();
       gangFits.clear();
     }
-    return gangFits.computeIfAbsent(GangKind.of(job), kind -> onEmptyNodes(job, kind));
+    return gangFits.computeIfAbsent(GangKind.of(gang), kind -> onEmptyNodes(gang, kind));
   }
 
-  private Fit onEmptyNodes(Job job, GangKind kind) {
-    if (fitsEmpty(job, kind, Node::open)) {
+  private Fit onEmptyNodes(Gang gang, GangKind kind) {
+    if (fitsEmpty(gang, kind, Node::open)) {
       return Fit.FITS;
     }
     boolean anyClosed =
-        pool.cluster.nodes.values().stream().anyMatch(node -> !node.lost && !node.open());
-    return anyClosed && fitsEmpty(job, kind, node -> !node.lost)
+        pool.cluster.nodes().stream().anyMatch(node -> !node.lost() && !node.open());
+    return anyClosed && fitsEmpty(gang, kind, node -> !node.lost())
         ? Fit.ONLY_DRAINING
         : Fit.UNSATISFIABLE;
   }
@@ -97,18 +100,20 @@ public final class Satisfiability {
     return spec.getGang().getTimeoutMs() != null && spec.getGang().getStyle() == GangStyle.SOFT;
   }
 
-  private boolean fitsEmpty(Job job, GangKind kind, Predicate<Node> usable) {
-    Stream<Node> nodes = pool.cluster.nodes.values().stream().filter(usable);
-    if (job.base.size() == 1 && kind.onlyRoomMatters()) {
-      nodes = nodes.filter(job.base.get(0).shape()::fitsEmpty).limit(job.gang.min());
+  private boolean fitsEmpty(Gang gang, GangKind kind, Predicate<Node> usable) {
+    Stream<Node> nodes = pool.cluster.nodes().stream().filter(usable);
+    List<Variant> roles = gang.job.base();
+    if (roles.size() == 1 && kind.onlyRoomMatters()) {
+      nodes = nodes.filter(roles.get(0).shape()::fitsEmpty).limit(gang.min());
     }
-    return GangFit.alone(job, pool.effort).fit(nodes.toList(), node -> node.empty, false) != null;
+    return GangFit.alone(gang, pool.effort).fit(nodes.toList(), node -> node.empty(), false)
+        != null;
   }
 
   /** The queue whose max or userMax the request alone exceeds, or null. */
-  private static @Nullable Queue tooSmall(Queue leaf, Tally request) {
+  private static @Nullable Queue tooSmall(Queue leaf, Resources request) {
     for (Queue queue = leaf; queue != null; queue = queue.parent) {
-      if (!queue.max.holds(request) || !queue.userMax.holds(request)) {
+      if (!queue.max().holds(request) || !queue.userMax().holds(request)) {
         return queue;
       }
     }
@@ -118,8 +123,8 @@ public final class Satisfiability {
   /** Refuses work that exceeds a max or userMax given as an amount, which no node can mend. */
   public void checkAmounts(Queue leaf, JobSpec whole) {
     for (Queue queue = leaf; queue != null; queue = queue.parent) {
-      checkAmounts(queue, "max", queue.spec.getMax(), whole);
-      checkAmounts(queue, "userMax", queue.spec.getUserMax(), whole);
+      checkAmounts(queue, "max", queue.spec().getMax(), whole);
+      checkAmounts(queue, "userMax", queue.spec().getUserMax(), whole);
     }
   }
 
@@ -127,25 +132,22 @@ public final class Satisfiability {
     if (quota == null || quota.getPercent() != null) {
       return;
     }
-    Bound bound = Bound.of(quota.getAmounts(), pool.names);
-    List<Tally> requests =
+    QuotaAmounts bound = QuotaAmounts.of(quota.getAmounts(), pool.names);
+    List<Resources> requests =
         JobSpecs.tasks(whole).stream()
-            .map(task -> pool.names.read(JobSpecs.normalise(task).getResources()))
+            .map(task -> pool.names.read(Needs.of(task).resources()))
             .toList();
-    for (Tally request : requests) {
+    for (Resources request : requests) {
       if (!bound.holds(request)) {
         throw new Refusal(
             RejectionCode.UNSATISFIABLE, exceeds("an instance", request, queue, key, bound));
       }
     }
     if (whole.getGang() != null && !soft(whole)) {
-      Integer min = whole.getGang().getMin();
-      Tally total = new Tally();
-      IntStream.range(0, Specs.instances(whole))
-          .mapToObj(id -> requests.get(JobSpecs.roleOf(whole, id)))
-          .sorted(Tally.SMALLEST_FIRST)
-          .limit(min == null ? Long.MAX_VALUE : min)
-          .forEach(request -> total.add(request, 1));
+      Function<Integer, Resources> requestOf = id -> requests.get(JobSpecs.roleOf(whole, id));
+      MutableResources total = new MutableResources();
+      Gang.smallest(IdSet.range(0, Specs.instances(whole)), Gang.min(whole), requestOf)
+          .forEach(id -> total.add(requestOf.apply(id), 1));
       if (!bound.holds(total)) {
         throw new Refusal(
             RejectionCode.UNSATISFIABLE, exceeds("the gang", total, queue, key, bound));
@@ -153,60 +155,62 @@ public final class Satisfiability {
     }
   }
 
-  private String exceeds(String who, Tally request, Queue queue, String key, Bound bound) {
+  private String exceeds(
+      String who, Resources request, Queue queue, String key, QuotaAmounts bound) {
     return "%s needs %s, but the %s of queue %s is %s; ask for less or use another queue"
         .formatted(who, words(request), key, queue.path, Words.amounts(pool.names.write(bound)));
   }
 
-  private String words(Tally amounts) {
+  private String words(Resources amounts) {
     return Words.amounts(pool.names.write(amounts));
   }
 
   /** Explains a job whose waiting work does not fit. */
   public Shortfall explain(Job job) {
-    for (Variant variant : job.variants) {
-      if (variant.waiting && variant.fit == job.judged) {
+    for (Variant variant : job.variants()) {
+      if (variant.waiting() && variant.fit() == job.currentFit()) {
         return explain(variant);
       }
     }
-    Tally total = job.gang.total();
-    String within = job.gang.within() == null ? "" : " within one " + job.gang.within();
+    Gang gang = requireNonNull(job.gang());
+    Resources total = gang.total();
+    String within = gang.within() == null ? "" : " within one " + gang.within();
     String message =
         "the gang needs %s for %s together%s, which %s"
             .formatted(
                 words(total),
-                Words.count(job.gang.min() - job.instances.succeeded.size(), "instance"),
+                Words.count(gang.min() - job.instances.succeeded().size(), "instance"),
                 within,
-                job.judged == Fit.ONLY_DRAINING
+                job.currentFit() == Fit.ONLY_DRAINING
                     ? "fit only with nodes that " + whyClosed()
                     : "the live nodes could not hold even if empty (they have %s in all)"
-                        .formatted(words(pool.cluster.capacity)));
+                        .formatted(words(pool.cluster.capacity())));
     return new Shortfall(
         Objects.requireNonNullElse(overLimit("the gang", job.queue(), total), message),
         pool.names.write(total),
-        pool.names.write(pool.cluster.capacity));
+        pool.names.write(pool.cluster.capacity()));
   }
 
   private String whyClosed() {
-    return pool.cluster.nodes.values().stream().anyMatch(node -> node.deaf && !node.lost)
+    return pool.cluster.nodes().stream().anyMatch(node -> node.deaf() && !node.lost())
         ? "do not read their placements or are draining"
         : "are draining or drained";
   }
 
-  private @Nullable String overLimit(String who, Queue leaf, Tally request) {
+  private @Nullable String overLimit(String who, Queue leaf, Resources request) {
     Queue queue = tooSmall(leaf, request);
     if (queue == null) {
       return null;
     }
-    return queue.max.holds(request)
-        ? exceeds(who, request, queue, "userMax", queue.userMax)
-        : exceeds(who, request, queue, "max", queue.max);
+    return queue.max().holds(request)
+        ? exceeds(who, request, queue, "userMax", queue.userMax())
+        : exceeds(who, request, queue, "max", queue.max());
   }
 
   public Shortfall explain(Variant variant) {
     Shape shape = variant.shape();
-    if (explainedAt != pool.cluster.version || byNodes.size() > REMEMBERED_SHAPES) {
-      explainedAt = pool.cluster.version;
+    if (explainedAt != pool.cluster.version() || byNodes.size() > REMEMBERED_SHAPES) {
+      explainedAt = pool.cluster.version();
       byNodes.clear();
     }
     Shortfall nodes = byNodes.computeIfAbsent(shape, this::explainByNodes);
@@ -217,7 +221,7 @@ public final class Satisfiability {
   }
 
   private Shortfall explainByNodes(Shape shape) {
-    List<Node> live = pool.cluster.nodes.values().stream().filter(node -> !node.lost).toList();
+    List<Node> live = pool.cluster.nodes().stream().filter(node -> !node.lost()).toList();
     Node closest =
         live.stream()
             .min(
@@ -225,15 +229,15 @@ public final class Satisfiability {
                     .thenComparingDouble(node -> missing(shape.request, node)))
             .orElse(null);
     Map<String, Long> offered =
-        closest == null ? Map.of() : pool.names.write(closest.empty.amounts());
+        closest == null ? Map.of() : pool.names.write(closest.empty().amounts());
     String message =
         "an instance needs " + words(shape.request) + ", " + lack(shape, live, closest);
     return new Shortfall(message, shape.resources(), offered);
   }
 
   /** The largest part of any requested amount that the empty node lacks. */
-  private static double missing(Tally request, Node node) {
-    return request.copy().add(node.empty.amounts(), -1).dominantShare(request);
+  private static double missing(Resources request, Node node) {
+    return request.copy().add(node.empty().amounts(), -1).dominantShare(request);
   }
 
   private String lack(Shape shape, List<Node> live, @Nullable Node closest) {
@@ -244,10 +248,10 @@ public final class Satisfiability {
       return "and fits only on nodes that " + whyClosed() + ", such as " + closest.name;
     }
     String offer =
-        "the closest, %s, has %s".formatted(closest.name, words(closest.empty.amounts()));
+        "the closest, %s, has %s".formatted(closest.name, words(closest.empty().amounts()));
     List<String> undeclared =
         pool.names.write(shape.request).keySet().stream()
-            .filter(name -> pool.cluster.capacity.get(pool.names.indexOf(name)) == 0)
+            .filter(name -> pool.cluster.capacity().get(pool.names.indexOf(name)) == 0)
             .toList();
     if (!undeclared.isEmpty()) {
       return "and no live node declares " + String.join(" or ", undeclared) + "; " + offer;
@@ -258,7 +262,7 @@ public final class Satisfiability {
           + offer;
     }
     List<String> unmet =
-        quoted(shape, c -> live.stream().noneMatch(node -> c.matches(node.labels)));
+        quoted(shape, c -> live.stream().noneMatch(node -> c.matches(node.labels())));
     return "and no live node meets "
         + (unmet.isEmpty()
             ? "all of " + Words.some(quoted(shape, c -> true), 5)

@@ -1,211 +1,128 @@
 package dev.berth.engine.status;
 
-import dev.berth.avro.Reason;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskChunk;
+import dev.berth.avro.TaskStatus;
 import dev.berth.avro.Waiting;
+import dev.berth.engine.events.Journal;
 import dev.berth.engine.io.Outputs;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Changes;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Shape;
-import dev.berth.engine.model.Time;
-import dev.berth.schemas.spec.IdSet;
+import dev.berth.engine.state.Changes;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.work.Bound;
+import dev.berth.engine.work.Budget;
 import dev.berth.schemas.wire.Keys;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.Objects;
-import java.util.Set;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes what has changed to the status topic, a bounded amount at a time. Fresh changes go first.
- * What is left of the budget goes to jobs whose reason may have changed with the pool around them,
- * and then to saying everything again after a rebuild, which may have cut a publication short.
+ * Writes what is marked as changed to the status topic, a bounded amount at a time. Fresh changes
+ * go first. After a rebuild, which may have cut a publication short, it says everything again.
+ *
+ * <p>One round is {@link #begin}, then {@link #finishJob} for each {@link #beginJob}, then {@link
+ * #finish}. In between, the engine works out why the job waits, which may make an event.
  */
 public final class Publisher {
-  /** In jobs, nodes, queues and sixteens of tasks. */
-  private static final int BUDGET = 2_000;
-
-  private static final int REASONS_PER_CALL = 1_000;
-  private static final int FEW_WAITING = 100;
-
-  /**
-   * One node's room can change the reasons of a whole backlog, so a deep one is gone over slowly.
-   */
-  private static final int DEEP_BACKLOG = 2_000;
-
-  private static final long DEEP_RECHECK_EVERY_MS = 1_000;
-  private static final int REPEATS_PER_CALL = 200;
+  private static final int TASKS_PER_RECORD = 16;
 
   private final Pool pool;
+  private final Changes changes;
   private final Journal journal;
   private final Outputs outputs;
-  private final Views views;
-  private final Reasons reasons;
-  private final Deque<Job> toRecheck = new ArrayDeque<>();
+  private final StatusViews views;
+  private final Budget budget;
   private final Deque<Job> toRepeat = new ArrayDeque<>();
-  private final Set<Job> shownReserved = new LinkedHashSet<>();
   private long publishedSequence = -1;
-  private long nextRecheckMs;
-  private int budget;
+  private boolean anyChange;
 
-  public Publisher(Pool pool, Journal journal, Outputs outputs, Views views, Reasons reasons) {
+  public Publisher(Pool pool, Journal journal, Outputs outputs, StatusViews views) {
     this.pool = pool;
+    this.changes = pool.changes;
     this.journal = journal;
     this.outputs = outputs;
     this.views = views;
-    this.reasons = reasons;
+    this.budget = new Budget(pool.bounds, Bound.STATUS_RECORDS);
+    pool.jobs().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
+    pool.cluster.nodes().forEach(changes::publish);
+    pool.queues().values().forEach(changes::publish);
   }
 
-  public void repeatEverything() {
-    pool.jobs.values().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
-    pool.changes.unpublishedNodes.addAll(pool.cluster.nodes.values());
-    pool.queues.values().forEach(pool.changes::publish);
-  }
-
-  /** Returns whether more is left. */
-  public boolean publish() {
-    Changes changes = pool.changes;
-    budget = BUDGET;
-    recheckReasons();
-    for (int i = 0; i < REPEATS_PER_CALL && !toRepeat.isEmpty(); i++) {
-      changes.publishTasks(toRepeat.poll());
+  /** Publishes queues, and nodes with up to half of the budget. */
+  public void begin() {
+    budget.refill();
+    for (int i = pool.bounds.of(Bound.REPEATED_JOBS); i > 0 && !toRepeat.isEmpty(); i--) {
+      changes.publishTasks(toRepeat.remove());
     }
-    boolean any = changes.anyUnpublished();
-    publishQueuesAndNodes();
-    while (budget > 0) {
-      Job job = changes.nextUnpublished();
-      if (job == null) {
-        break;
+    anyChange = changes.anyUnpublished();
+    for (Queue q = changes.takeUnpublishedQueue(); q != null; q = changes.takeUnpublishedQueue()) {
+      publish(q);
+    }
+    while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
+      Node node = changes.takeUnpublishedNode();
+      if (node == null) {
+        return;
       }
-      if (!job.forgotten) {
-        publish(job);
-      } else {
-        shownReserved.remove(job);
-      }
-    }
-    if (!changes.anyUnpublished() && (any || publishedSequence != pool.sequence)) {
-      publishedSequence = pool.sequence;
-      emit(Keys.poolStatus(pool.name), status -> status.setSummary(views.summary()));
-    }
-    return changes.anyUnpublished() || (anyDoubtful() && !resting()) || !toRepeat.isEmpty();
-  }
-
-  /** When to be called again for a deep backlog's reasons, though nothing else has changed. */
-  public long nextWakeMs() {
-    return anyDoubtful() && resting() ? nextRecheckMs : Time.NEVER;
-  }
-
-  private boolean anyDoubtful() {
-    return pool.changes.reasonsStale || !toRecheck.isEmpty();
-  }
-
-  private boolean resting() {
-    return pool.waitingJobs.size() > DEEP_BACKLOG && pool.nowMs < nextRecheckMs;
-  }
-
-  private void recheckReasons() {
-    if (resting()) {
-      return;
-    }
-    nextRecheckMs = pool.nowMs + DEEP_RECHECK_EVERY_MS;
-    if (toRecheck.isEmpty() && pool.changes.reasonsStale) {
-      pool.changes.reasonsStale = false;
-      listDoubtful();
-    }
-    boolean few = pool.waitingJobs.size() <= FEW_WAITING;
-    for (int i = 0; i < REASONS_PER_CALL && !toRecheck.isEmpty(); i++) {
-      Job job = toRecheck.poll();
-      // Putting reasons into words is dear, so in a long backlog only a new reason counts.
-      if (few
-          ? !Objects.equals(reasons.describe(job), job.publishedWait)
-          : reasons.of(job) != job.publishedReason) {
-        pool.changes.publish(job);
-      }
-    }
-  }
-
-  /** Only a limit or kept room changes the reason of a job to which nothing has happened. */
-  private void listDoubtful() {
-    toRecheck.addAll(pool.movers);
-    if (pool.waitingJobs.size() <= FEW_WAITING) {
-      toRecheck.addAll(pool.waitingJobs);
-      return;
-    }
-    toRecheck.addAll(shownReserved);
-    if (pool.queues.values().stream().anyMatch(queue -> queue.limited)) {
-      pool.waitingJobs.stream().filter(job -> job.queue().limited).forEach(toRecheck::add);
-    }
-    if (pool.reservation != null || !pool.claimants.isEmpty()) {
-      for (Shape shape : pool.waitingShapes) {
-        if (shape.inLine > 0 && pool.cluster.first(shape, -1, node -> true) != null) {
-          shape.waiting.forEach(variant -> toRecheck.add(variant.job));
-        }
-      }
-    }
-  }
-
-  private void publishQueuesAndNodes() {
-    pool.changes.takeUnpublishedQueues(
-        queue -> {
-          if (!queue.gone()) {
-            emit(
-                Keys.queueStatus(pool.name, queue.path),
-                status -> status.setQueue(views.queue(queue)));
-          }
-        });
-    Iterator<Node> nodes = pool.changes.unpublishedNodes.iterator();
-    while (nodes.hasNext() && budget > BUDGET / 2) {
-      Node node = nodes.next();
-      nodes.remove();
-      if (pool.cluster.nodes.get(node.name) == node) {
+      if (pool.cluster.node(node.name) == node) {
         emit(Keys.nodeStatus(pool.name, node.name), status -> status.setNode(views.node(node)));
       }
     }
   }
 
-  /** Tasks go first, so that whoever sees a job's state finds its tasks as new. */
-  private void publish(Job job) {
-    IdSet chunks = job.unpublishedChunks;
-    for (int chunk = chunks.next(0); chunk >= 0; chunk = chunks.next(chunk)) {
-      if (budget <= 0) {
-        pool.changes.publish(job);
+  private void publish(Queue queue) {
+    if (!queue.gone()) {
+      emit(Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
+    }
+  }
+
+  /**
+   * Publishes the tasks of the next job, and returns that job or null. Tasks go first, so that
+   * whoever sees a job's state finds its tasks as new.
+   */
+  public @Nullable Job beginJob() {
+    Job job = budget.anyLeft() ? changes.takeUnpublishedJob() : null;
+    while (job != null && job.forgotten()) {
+      job = changes.takeUnpublishedJob();
+    }
+    while (job != null && changes.anyUnpublishedTasks(job)) {
+      if (!budget.anyLeft()) {
+        changes.publish(job);
         break;
       }
-      chunks.remove(chunk);
-      int from = chunk * Pool.STATUS_CHUNK;
-      TaskChunk tasks =
-          new TaskChunk(job.name, job.id, chunk, views.tasks(job, from, from + Pool.STATUS_CHUNK));
-      budget -= tasks.getTasks().size() / 16;
+      int chunk = changes.takeUnpublishedTasks(job);
+      int from = chunk * Changes.STATUS_CHUNK;
+      List<TaskStatus> listed = views.tasks(job, from, from + Changes.STATUS_CHUNK);
+      TaskChunk tasks = new TaskChunk(job.name, job.id, chunk, listed);
+      budget.spend(listed.size() / TASKS_PER_RECORD);
       emit(Keys.taskStatus(pool.name, job.id, chunk), status -> status.setTasks(tasks));
     }
-    Waiting waiting = reasons.describe(job);
-    Reason reason = waiting == null ? null : waiting.getReason();
-    job.publishedWait = waiting;
-    if (reason == Reason.RESERVED) {
-      shownReserved.add(job);
-    } else if (job.publishedReason == Reason.RESERVED) {
-      shownReserved.remove(job);
-    }
-    if (reason != job.publishedReason) {
-      job.publishedReason = reason;
-      pool.changes.save(job);
-      if (waiting != null) {
-        journal.event(job, null, event -> event.setWaiting(waiting));
-      }
-    }
+    return job;
+  }
+
+  public void finishJob(Job job, @Nullable Waiting waiting) {
     emit(Keys.jobStatus(pool.name, job.name), status -> status.setJob(views.job(job, waiting)));
   }
 
+  /** Publishes the pool's summary once all else is out. Returns whether more is left. */
+  public boolean finish() {
+    if (!changes.anyUnpublished() && (anyChange || publishedSequence != journal.sequence())) {
+      publishedSequence = journal.sequence();
+      emit(Keys.poolStatus(pool.name), status -> status.setSummary(views.summary()));
+    }
+    return changes.anyUnpublished() || !toRepeat.isEmpty();
+  }
+
   private void emit(String key, Consumer<Status> kind) {
-    Status status = new Status(pool.name, pool.sequence, pool.nowMs, null, null, null, null, null);
+    Status status = new Status();
+    status.setPool(pool.name);
+    status.setSequence(journal.sequence());
+    status.setTimeMs(pool.nowMs());
     kind.accept(status);
-    budget--;
+    budget.spend(1);
     outputs.status(key, status);
   }
 }

@@ -1,19 +1,20 @@
 package dev.berth.engine.updates;
 
 import dev.berth.avro.StopCause;
-import dev.berth.engine.jobs.Tasks;
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Instance;
-import dev.berth.engine.model.Node;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Spot;
-import dev.berth.engine.model.Spread;
-import dev.berth.engine.model.Time;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.queues.Caps;
-import dev.berth.engine.resources.Room;
-import dev.berth.engine.resources.Tally;
-import dev.berth.engine.search.Search;
+import dev.berth.engine.jobs.Attempts;
+import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.MutableRoom;
+import dev.berth.engine.search.NodeSearch;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.TrialSpread;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Writers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,27 +22,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Secures room for an instance's next attempt before its present one is stopped. */
 public final class Replacements {
+  private final Writers write;
   private final Pool pool;
-  private final Search search;
-  private final Tasks tasks;
+  private final NodeSearch search;
+  private final Attempts attempts;
 
-  public Replacements(Pool pool, Search search, Tasks tasks) {
-    this.pool = pool;
+  public Replacements(Writers write, NodeSearch search, Attempts attempts) {
+    this.write = write;
+    this.pool = write.state();
     this.search = search;
-    this.tasks = tasks;
+    this.attempts = attempts;
   }
 
   /** The maximum that the new spec would pass once the instance's present share is given back. */
-  public static Caps.@Nullable Block block(Instance instance, Variant next) {
-    Tally own = new Tally();
-    if (instance.attempt != null) {
-      own.raiseTo(instance.attempt.request());
+  public static QueueLimits.@Nullable Block block(Instance instance, Variant next) {
+    MutableResources own = new MutableResources();
+    if (instance.attempt() != null) {
+      own.raiseTo(instance.attempt().request());
     }
-    if (instance.claim != null) {
-      own.raiseTo(instance.claim.variant().request());
+    if (instance.claim() != null) {
+      own.raiseTo(instance.claim().variant().request());
     }
-    return Caps.block(
+    return QueueLimits.block(
         instance.job, next.request(), account -> account.committed().copy().add(own, -1));
+  }
+
+  /** Replaces an instance with what its update wants of it. */
+  boolean replaceByTarget(Instance instance) {
+    Variant target = instance.target();
+    return replace(instance, target, StopCause.UPDATED, "replaced by version " + target.version);
   }
 
   /**
@@ -53,60 +62,59 @@ public final class Replacements {
     if (spot == null) {
       return false;
     }
-    Attempt attempt = instance.attempt;
+    Attempt attempt = instance.attempt();
     if (attempt != null && !attempt.stopping()) {
-      tasks.stop(attempt, cause, message);
+      attempts.stop(attempt, cause, message);
     }
-    tasks.claim(instance, spot, attempt == null ? List.of() : List.of(attempt));
-    pool.change(instance, () -> instance.variant = next);
+    attempts.claim(instance, spot, attempt == null ? List.of() : List.of(attempt));
+    write.instances.setVariant(instance, next);
     return true;
   }
 
   private @Nullable Spot find(Instance instance, Variant next) {
     List<Spot> own = new ArrayList<>();
-    if (instance.claim != null) {
-      own.add(instance.claim.spot());
+    if (instance.claim() != null) {
+      own.add(instance.claim().spot());
     }
-    Attempt attempt = instance.attempt;
+    Attempt attempt = instance.attempt();
     if (attempt != null) {
-      own.add(new Spot(attempt.variant, attempt.node, attempt.devices));
+      own.add(attempt.spot());
     }
-    Spread spread = instance.job.spread;
-    next.task().getMaxPer().keySet().forEach(spread::track);
+    TrialSpread spread = new TrialSpread(instance.job);
     own.forEach(spot -> spread.add(spot.node(), -1));
-    Spot found = null;
-    for (int i = 0; i < own.size() && found == null; i++) {
-      found = inPlace(instance, own.get(i), next);
+    for (Spot spot : own) {
+      Spot found = inPlace(instance, spot, next, spread);
+      if (found != null) {
+        return found;
+      }
     }
-    found = found != null ? found : search.find(next, false);
-    own.forEach(spot -> spread.add(spot.node(), 1));
-    return found;
+    return search.find(next, spread);
   }
 
   /** A spot on a node where the instance has room of its own. */
-  private @Nullable Spot inPlace(Instance instance, Spot own, Variant next) {
+  private @Nullable Spot inPlace(Instance instance, Spot own, Variant next, TrialSpread spread) {
     Node node = own.node();
     Variant present = own.variant();
     boolean sameSpread = present.task().getMaxPer().equals(next.task().getMaxPer());
     if (!node.open()
         || !next.shape().fitsEmpty(node)
-        || !(sameSpread || instance.job.allows(next, node))) {
+        || !(sameSpread || spread.allows(next, node))) {
       return null;
     }
     // What needs no more than it has takes nothing from the reservation.
     long endsByMs =
-        present.request().covers(next.request()) ? Time.NONE : next.shape().endsBy(pool.nowMs);
-    Attempt attempt = instance.attempt;
-    Room room = node.free.copy();
-    Room spare = node.spare(endsByMs);
+        present.request().covers(next.request()) ? Time.NONE : next.shape().endsBy(pool.nowMs());
+    Attempt attempt = instance.attempt();
+    MutableRoom room = node.free().copy();
+    MutableRoom spare = node.spare(endsByMs);
     if (attempt != null && attempt.node == node) {
       room.give(attempt.request(), attempt.devices);
       if (!attempt.leaving()) {
         spare.give(attempt.request(), attempt.devices);
       }
     }
-    if (instance.claim != null && instance.claim.node() == node) {
-      spare.give(instance.claim.variant().request(), instance.claim.devices());
+    if (instance.claim() != null && instance.claim().node() == node) {
+      spare.give(instance.claim().variant().request(), instance.claim().devices());
     }
     room.lowerTo(spare);
     if (!room.fits(next.request())) {

@@ -2,10 +2,10 @@ package dev.berth.engine.updates;
 
 import dev.berth.avro.FieldChange;
 import dev.berth.avro.JobSpec;
+import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.JobActions;
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.JobSpecs;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
 import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
@@ -20,7 +20,7 @@ final class UpdateCheck {
 
   static void check(Job job, JobSpec wanted) {
     noneOpen(job);
-    JobSpec present = job.spec;
+    JobSpec present = job.spec();
     unchanged("type", Codes.of(present.getType()), Codes.of(wanted.getType()));
     unchanged("queue", present.getQueue(), wanted.getQueue());
     unchanged(
@@ -36,14 +36,11 @@ final class UpdateCheck {
   }
 
   static void noneOpen(Job job) {
-    if (job.rollout != null && job.rollout.open()) {
+    if (job.rollout() != null && job.rollout().open()) {
       throw Refusal.conflict(
           "update %d of %s is still %s; wait for it, or abort it with `berth rollout abort %s`"
               .formatted(
-                  job.rollout.status.getNumber(),
-                  job.name,
-                  Codes.of(job.rollout.state()),
-                  job.name));
+                  job.rollout().number(), job.name, Codes.of(job.rollout().state()), job.name));
     }
   }
 
@@ -73,14 +70,14 @@ final class UpdateCheck {
           "a live batch job may change only its instances and priority, not %s; cancel it and submit it again"
               .formatted(Words.some(keys, 5)));
     }
-    if (job.gang.binding() && Specs.instances(wanted) != Specs.instances(present)) {
+    if (job.bindingGang() != null && Specs.instances(wanted) != Specs.instances(present)) {
       throw Refusal.invalid("a live gang cannot change its size; cancel it and submit it again");
     }
   }
 
   /** The ids that the update may touch. Each must be in the old job or the new one. */
   static IdSet scope(Job job, IdSet wanted, @Nullable String only) {
-    IdSet all = job.instances.ids.copy().addAll(wanted);
+    IdSet all = job.instances.ids().copy().addAll(wanted);
     if (only == null) {
       return all;
     }
@@ -94,7 +91,7 @@ final class UpdateCheck {
                   scope.isEmpty() ? "none" : Words.instances(unknown)));
     }
     JobActions.checkScatter(
-        job.instances.ids.copy().removeAll(scope).addAll(wanted.copy().retainAll(scope)));
+        job.instances.ids().copy().removeAll(scope).addAll(wanted.copy().retainAll(scope)));
     return scope;
   }
 }

@@ -1,9 +1,10 @@
 package dev.berth.engine.updates;
 
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Variant;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Variant;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Ids;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Which instances an update touches. An instance outside the scope is never among them. */
 record UpdatePlan(IdSet remove, IdSet add, IdSet change) {
   /** The ids that a job has, and the spec of each. */
-  record InstanceSpecs(IdSet ids, IntFunction<@Nullable Variant> specOf) {
+  record InstanceSpecs(Ids ids, IntFunction<@Nullable Variant> specOf) {
     static InstanceSpecs of(Job job) {
-      return new InstanceSpecs(job.instances.ids, job::variantOf);
+      return new InstanceSpecs(job.instances.ids(), job::variantOf);
     }
   }
 
   /** The difference between each instance's own spec and the wanted one, cut down to the scope. */
-  static UpdatePlan between(InstanceSpecs current, InstanceSpecs wanted, IdSet scope) {
+  static UpdatePlan between(InstanceSpecs current, InstanceSpecs wanted, Ids scope) {
     IdSet change = new IdSet();
     IdSet kept = scope.copy().retainAll(current.ids()).retainAll(wanted.ids());
     kept.stream()
@@ -39,7 +40,7 @@ record UpdatePlan(IdSet remove, IdSet add, IdSet change) {
   }
 
   /** The ids that a job with these has once the plan is carried out. */
-  IdSet applyTo(IdSet ids) {
+  IdSet applyTo(Ids ids) {
     return ids.copy().removeAll(remove).addAll(add);
   }
 

@@ -4,25 +4,25 @@ import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdatePolicy;
 import dev.berth.avro.UpdateState;
-import dev.berth.avro.UpdateStatus;
+import dev.berth.engine.events.Accepted;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.JobActions;
-import dev.berth.engine.journal.Accepted;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.journal.Words;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.JobSpecs;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Rollout;
-import dev.berth.engine.model.Variant;
 import dev.berth.engine.search.Satisfiability;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Rollout;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Writers;
+import dev.berth.engine.work.Bound;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Ids;
 import dev.berth.schemas.spec.JobCheck;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,16 +32,15 @@ import org.jspecify.annotations.Nullable;
 public final class Updates {
   private static final UpdatePolicy DEFAULT_POLICY = UpdatePolicy.newBuilder().build();
 
-  /** Unused variants are looked for once a job has this many more than it needs. */
-  private static final int SPARE_VARIANTS = 8;
-
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
   private final Satisfiability satisfiability;
   private final WorkLists lists;
 
-  public Updates(Pool pool, Journal journal, Satisfiability satisfiability, WorkLists lists) {
-    this.pool = pool;
+  public Updates(Writers write, Journal journal, Satisfiability satisfiability, WorkLists lists) {
+    this.write = write;
+    this.pool = write.state();
     this.journal = journal;
     this.satisfiability = satisfiability;
     this.lists = lists;
@@ -54,11 +53,13 @@ public final class Updates {
     IdSet ids = IdSet.range(0, spec.getCron() == null ? Specs.instances(spec) : 0);
     IdSet scope = UpdateCheck.scope(job, ids, only);
 
-    dropUnusedVariants(job);
-    List<Variant> variants = pool.variantsOf(job, spec);
+    if (job.variants().size() >= 2 * job.base().size() + pool.bounds.of(Bound.SPARE_VARIANTS)) {
+      write.jobs.dropUnusedVariants(job);
+    }
+    List<Variant> variants = write.jobs.variantsOf(job, spec);
     var wanted = new UpdatePlan.InstanceSpecs(ids, id -> variants.get(JobSpecs.roleOf(spec, id)));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
-    JobSpec bare = JobSpecs.bare(spec, job.name, job.member);
+    JobSpec bare = JobSpecs.bare(spec, job);
     if (only != null) {
       // A canary does not become the job's own spec, which later additions get.
       bare = resized(job, plan);
@@ -67,7 +68,8 @@ public final class Updates {
       bare.setMaxUnavailable(spec.getMaxUnavailable());
     }
     Change change =
-        new Change(plan, wanted, bare, only == null ? variants : job.base, variants.get(0).version);
+        new Change(
+            plan, wanted, bare, only == null ? variants : job.base(), variants.get(0).version);
     return begin(job, change, policyOf(bare), caller);
   }
 
@@ -80,9 +82,9 @@ public final class Updates {
       int version) {}
 
   private static JobSpec resized(Job job, UpdatePlan plan) {
-    JobSpec bare = JobSpecs.copy(job.spec);
+    JobSpec bare = JobSpecs.copy(job.spec());
     if (!plan.add().isEmpty() || !plan.remove().isEmpty()) {
-      bare.setInstances(plan.applyTo(job.instances.ids).end());
+      bare.setInstances(plan.applyTo(job.instances.ids()).end());
     }
     return bare;
   }
@@ -96,7 +98,7 @@ public final class Updates {
     if (count == null) {
       throw Refusal.invalid("expected a number of instances to scale to, found none");
     }
-    if (!job.spec.getRoles().isEmpty() || job.spec.getCron() != null) {
+    if (!job.spec().getRoles().isEmpty() || job.spec().getCron() != null) {
       throw Refusal.invalid(
           "a job with roles or a schedule cannot be scaled; change its file and apply that");
     }
@@ -107,15 +109,15 @@ public final class Updates {
     IdSet ids = IdSet.range(0, count);
     IdSet scope = UpdateCheck.scope(job, ids, null);
 
-    IdSet present = job.instances.ids;
+    Ids present = job.instances.ids();
     var wanted =
         new UpdatePlan.InstanceSpecs(
             ids, id -> present.contains(id) ? job.variantOf(id) : job.baseVariant(id));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
-    JobSpec bare = JobSpecs.bare(spec, job.name, job.member);
+    JobSpec bare = JobSpecs.bare(spec, job);
     return begin(
         job,
-        new Change(plan, wanted, bare, job.base, job.base.get(0).version),
+        new Change(plan, wanted, bare, job.base(), job.base().get(0).version),
         policyOf(bare),
         caller);
   }
@@ -131,42 +133,35 @@ public final class Updates {
     }
     UpdateCheck.noneOpen(job);
     UpdatePlan plan = new UpdatePlan(new IdSet(), new IdSet(), JobActions.known(job, only));
-    UpdatePolicy policy = UpdatePolicy.newBuilder(policyOf(job.spec)).setRollback(false).build();
+    UpdatePolicy policy = UpdatePolicy.newBuilder(policyOf(job.spec())).setRollback(false).build();
     Change change =
         new Change(
-            plan, UpdatePlan.InstanceSpecs.of(job), job.spec, job.base, job.base.get(0).version);
+            plan,
+            UpdatePlan.InstanceSpecs.of(job),
+            job.spec(),
+            job.base(),
+            job.base().get(0).version);
     begin(job, change, policy, caller);
     return accepted(job, "restarting " + Words.instances(plan.change()), plan);
   }
 
   private Accepted begin(Job job, Change change, UpdatePolicy policy, String caller) {
     UpdatePlan plan = change.plan();
-    Rollout last = job.rollout;
+    Rollout last = job.rollout();
     boolean same =
-        plan.isEmpty() && change.bare().equals(job.spec) && change.base().equals(job.base);
+        plan.isEmpty() && change.bare().equals(job.spec()) && change.base().equals(job.base());
     // Applying the same file twice must not use up the rollback of the first time.
     if (same && last != null && last.state() == UpdateState.DONE) {
       return accepted(job, "nothing has changed", plan);
     }
-    UpdateStatus status = new UpdateStatus();
-    status.setNumber(last == null ? 1 : last.status.getNumber() + 1);
-    status.setVersion(change.version());
-    String resized = job.service() ? "" : plan.add().copy().addAll(plan.remove()).toString();
     Rollout rollout =
-        new Rollout(
-            status,
-            policy,
-            job.spec,
-            job.base,
-            job.service() ? "" : plan.remove().toString(),
-            resized);
-    status.setState(UpdateState.ROLLING);
-    job.rollout = rollout;
-    job.base = change.base();
-    lists.respec(job, change.bare());
+        write.rollouts.begin(job, change.bare(), change.base(), policy, change.version());
+    if (!job.service()) {
+      write.rollouts.resized(rollout, plan.add(), plan.remove());
+    }
     journal.changed(job, JobChange.UPDATED, caller, plan.describe());
-    lists.begin(job, rollout, plan, change.wanted());
-    lists.enter(job, rollout, UpdateState.ROLLING, "");
+    lists.begin(rollout, plan, change.wanted());
+    lists.enter(rollout, UpdateState.ROLLING, "");
     return accepted(job, plan.describe(), plan);
   }
 
@@ -174,41 +169,13 @@ public final class Updates {
     return new Accepted(message, job, Accepted.workList(plan.add(), plan.remove(), plan.change()));
   }
 
-  /** Keeps a job's header from growing with every version that it has ever had. */
-  private void dropUnusedVariants(Job job) {
-    if (job.variants.size() < 2 * job.base.size() + SPARE_VARIANTS) {
-      return;
-    }
-    Set<@Nullable Variant> used = new HashSet<>(job.base);
-    used.add(job.variants.get(job.variants.size() - 1));
-    if (job.rollout != null) {
-      used.addAll(job.rollout.previousBase);
-    }
-    job.instances.forEachObject(
-        IdSet.range(0, job.instances.extent()),
-        instance -> {
-          used.add(instance.variant);
-          used.add(instance.attempt == null ? null : instance.attempt.variant);
-          if (job.inUpdate(instance)) {
-            used.add(instance.target);
-            used.add(instance.before);
-          }
-        });
-    job.variants.stream()
-        .filter(variant -> !used.contains(variant))
-        .forEach(variant -> pool.templates.release(variant.template));
-    job.variants.retainAll(used);
-    pool.changes.save(job);
-  }
-
   public Accepted pause(Job job, String caller) {
     Rollout rollout = open(job, "pause");
     if (rollout.moving()) {
       lists.enter(
-          job,
           rollout,
           UpdateState.PAUSED,
-          rollout.backward ? rollout.status.getMessage() : "paused by " + caller);
+          rollout.backward() ? rollout.message() : "paused by " + caller);
     }
     return new Accepted("paused", job);
   }
@@ -216,36 +183,36 @@ public final class Updates {
   public Accepted resume(Job job) {
     Rollout rollout = open(job, "resume");
     if (!rollout.moving()) {
-      rollout.progressMs = pool.nowMs;
-      UpdateState state = rollout.backward ? UpdateState.ROLLING_BACK : UpdateState.ROLLING;
-      lists.enter(job, rollout, state, rollout.backward ? rollout.status.getMessage() : "");
+      write.rollouts.progressed(rollout);
+      UpdateState state = rollout.backward() ? UpdateState.ROLLING_BACK : UpdateState.ROLLING;
+      lists.enter(rollout, state, rollout.backward() ? rollout.message() : "");
     }
     return new Accepted("resumed", job);
   }
 
   public Accepted abort(Job job, String caller) {
     Rollout rollout = open(job, "abort");
-    rollout.blocked = false;
-    lists.enter(job, rollout, UpdateState.ABORTED, "aborted by " + caller);
+    write.rollouts.setBlocked(rollout, false);
+    lists.enter(rollout, UpdateState.ABORTED, "aborted by " + caller);
     return new Accepted("aborted", job);
   }
 
   public Accepted rollBack(Job job, String caller) {
-    Rollout rollout = job.rollout;
+    Rollout rollout = job.rollout();
     if (rollout == null) {
       throw Refusal.conflict("job " + job.name + " has had no update to roll back");
     }
-    if (rollout.backward && (rollout.open() || rollout.state() == UpdateState.ROLLED_BACK)) {
+    if (rollout.backward() && (rollout.open() || rollout.state() == UpdateState.ROLLED_BACK)) {
       throw Refusal.conflict(
           "the last update of %s is %s already; apply the spec that you want"
               .formatted(job.name, rollout.open() ? "rolling back" : "rolled back"));
     }
-    UpdatePlan plan = lists.rollBack(job, rollout, "rolled back by " + caller);
+    UpdatePlan plan = lists.rollBack(rollout, "rolled back by " + caller);
     return accepted(job, "rolling back: " + plan.describe(), plan);
   }
 
   private static Rollout open(Job job, String action) {
-    Rollout rollout = job.rollout;
+    Rollout rollout = job.rollout();
     if (rollout == null || !rollout.open()) {
       throw Refusal.conflict(
           "expected an update of %s to %s, found %s"

@@ -1,146 +1,95 @@
 package dev.berth.engine.updates;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.berth.avro.JobChange;
-import dev.berth.avro.JobSpec;
-import dev.berth.avro.StopCause;
 import dev.berth.avro.UpdateState;
-import dev.berth.avro.UpdateStatus;
 import dev.berth.avro.state.Step;
-import dev.berth.engine.jobs.Lifecycle;
-import dev.berth.engine.journal.Journal;
-import dev.berth.engine.model.Attempt;
-import dev.berth.engine.model.Instance;
-import dev.berth.engine.model.Job;
-import dev.berth.engine.model.Pool;
-import dev.berth.engine.model.Rollout;
-import dev.berth.engine.model.Variant;
-import dev.berth.engine.queues.Caps;
-import dev.berth.schemas.spec.CronSchedule;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Instances;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Rollout;
+import dev.berth.engine.state.RolloutWriter;
+import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.IdSet;
-import org.jspecify.annotations.Nullable;
+import dev.berth.schemas.spec.Ids;
+import java.util.List;
 
 /**
  * Enters an update's work list in its job's instances, for the {@link Updater} to carry out. A
  * rollback is a new work list, from the present specs to the earlier ones.
  */
 public final class WorkLists {
-  private final Pool pool;
+  private final Writers write;
   private final Journal journal;
-  private final Lifecycle lifecycle;
   private final Replacements replacements;
 
-  public WorkLists(Pool pool, Journal journal, Lifecycle lifecycle, Replacements replacements) {
-    this.pool = pool;
+  public WorkLists(Writers write, Journal journal, Replacements replacements) {
+    this.write = write;
     this.journal = journal;
-    this.lifecycle = lifecycle;
     this.replacements = replacements;
   }
 
   /** Begins a work list. Removals happen at once, and so does a change to an idle instance. */
-  void begin(Job job, Rollout rollout, UpdatePlan plan, UpdatePlan.InstanceSpecs wanted) {
-    rollout.status.setTotal(plan.size());
-    rollout.status.setDone(job.service() ? plan.remove().size() : plan.size());
-    rollout.status.setFailed(0);
-    rollout.batches = 0;
-    rollout.places = Rollout.NO_BATCH;
-    rollout.progressMs = pool.nowMs;
+  void begin(Rollout rollout, UpdatePlan plan, UpdatePlan.InstanceSpecs wanted) {
+    Job job = rollout.job;
+    RolloutWriter rollouts = write.rollouts;
+    rollouts.beginList(rollout, plan.size(), job.service() ? plan.remove().size() : plan.size());
     if (!job.service()) {
-      lifecycle.remove(job, plan.remove());
-      lifecycle.include(job, plan.add());
+      write.instances.exclude(job, plan.remove());
+      write.instances.include(job, plan.add());
       return;
     }
-    for (int id : plan.remove()) {
-      Instance instance = job.instances.get(id);
-      enlist(rollout, instance, Step.DONE, null);
-      pool.change(instance, () -> touch(instance, instance.variant));
-    }
-    lifecycle.remove(job, plan.remove());
+    job.instances.forEachObject(plan.remove(), instance -> rollouts.removed(rollout, instance));
+    write.instances.exclude(job, plan.remove());
     for (int id : plan.add()) {
-      enlist(rollout, job.instances.get(id), Step.TO_ADD, wanted.specOf().apply(id));
+      Instance instance = write.instances.take(job, id);
+      rollouts.enlist(rollout, instance, Step.TO_ADD, wanted.specOf().apply(id));
     }
     for (int id : plan.change()) {
       Instance instance = job.instances.get(id);
-      enlist(rollout, instance, Step.TO_CHANGE, wanted.specOf().apply(id));
+      rollouts.enlist(rollout, instance, Step.TO_CHANGE, wanted.specOf().apply(id));
       if (idle(instance)) {
-        add(instance, instance.variant);
+        rollouts.add(instance, instance.variant());
       }
-    }
-  }
-
-  private void enlist(Rollout rollout, Instance instance, Step step, @Nullable Variant target) {
-    pool.change(
-        instance,
-        () -> {
-          if (instance.update != rollout.status.getNumber()) {
-            instance.leaveUpdate();
-            instance.update = rollout.status.getNumber();
-          }
-          instance.step = step;
-          instance.target = target;
-        });
-  }
-
-  static void touch(Instance instance, @Nullable Variant before) {
-    if (!instance.touched) {
-      instance.touched = true;
-      instance.before = before;
     }
   }
 
   /** Whether a new spec would take nothing down, and lose no room that is kept. */
   static boolean idle(Instance instance) {
-    return instance.claim == null && (instance.attempt == null || instance.attempt.stopping());
-  }
-
-  void add(Instance instance, @Nullable Variant before) {
-    pool.change(
-        instance,
-        () -> {
-          touch(instance, before);
-          instance.variant = requireNonNull(instance.target);
-          instance.step = Step.ADDED;
-          instance.forgive();
-        });
+    Attempt attempt = instance.attempt();
+    return instance.claim() == null && (attempt == null || attempt.stopping());
   }
 
   /** Turns the update round: each instance that it touched returns to its own earlier spec. */
-  UpdatePlan rollBack(Job job, Rollout rollout, String why) {
-    UpdatePlan.InstanceSpecs earlier;
-    IdSet scope;
+  UpdatePlan rollBack(Rollout rollout, String why) {
+    Job job = rollout.job;
+    Instances instances = job.instances;
     IdSet failed = new IdSet();
-    job.instances.forEachObject(
-        rollout.touched, instance -> failed.set(instance.id, instance.step == Step.FAILED));
-    if (job.service()) {
-      IdSet pending =
-          rollout
-              .toChange
-              .copy()
-              .addAll(rollout.toAdd)
-              .addAll(rollout.changing)
-              .addAll(rollout.added);
-      job.instances.forEachObject(
-          pending, instance -> pool.change(instance, () -> instance.step = Step.NONE));
-      scope = rollout.touched.copy();
-      IdSet existed = new IdSet();
-      job.instances.forEachObject(
-          scope, instance -> existed.set(instance.id, instance.before != null));
-      earlier = new UpdatePlan.InstanceSpecs(existed, id -> job.instances.get(id).before);
-    } else {
-      scope = IdSet.parse(rollout.resized);
-      earlier = new UpdatePlan.InstanceSpecs(IdSet.parse(rollout.removed), job::variantOf);
+    IdSet existed = new IdSet();
+    instances.forEachObject(
+        rollout.touched(),
+        instance -> {
+          failed.set(instance.id, instance.step() == Step.FAILED);
+          existed.set(instance.id, instance.before() != null);
+        });
+    for (Ids pending :
+        List.of(rollout.toChange(), rollout.toAdd(), rollout.changing(), rollout.added())) {
+      instances.forEachObject(pending.copy(), write.rollouts::dropStep);
     }
+    UpdatePlan.InstanceSpecs earlier =
+        job.service()
+            ? new UpdatePlan.InstanceSpecs(existed, id -> instances.get(id).before())
+            : new UpdatePlan.InstanceSpecs(rollout.removedIds(), job::variantOf);
+    Ids scope = job.service() ? rollout.touched() : rollout.resizedIds();
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), earlier, scope);
-    job.base = rollout.previousBase;
-    respec(job, rollout.previousSpec);
+    write.rollouts.turnBack(rollout);
     journal.changed(job, JobChange.UPDATED, "", why);
-    rollout.backward = true;
-    rollout.status.setVersion(job.base.get(0).version);
-    begin(job, rollout, plan, earlier);
-    enter(job, rollout, UpdateState.ROLLING_BACK, why);
+    begin(rollout, plan, earlier);
+    enter(rollout, UpdateState.ROLLING_BACK, why);
     if (job.service() && !job.paused()) {
-      restoreThoseDown(job, rollout, plan.change(), failed);
+      restoreThoseDown(rollout, plan.change(), failed);
     }
     return plan;
   }
@@ -148,43 +97,31 @@ public final class WorkLists {
   /**
    * A rollback begins with what is down already, and keeps the room that a failure has just freed.
    */
-  private void restoreThoseDown(Job job, Rollout rollout, IdSet changes, IdSet failed) {
-    int stops = rollout.batchSize(0);
+  private void restoreThoseDown(Rollout rollout, Ids changes, Ids failed) {
+    Job job = rollout.job;
+    int stops = rollout.batchSize();
     for (int id : changes) {
       Instance instance = job.instances.get(id);
-      Attempt attempt = instance.attempt;
-      Variant target = requireNonNull(instance.target);
+      Attempt attempt = instance.attempt();
       boolean restore;
       if (attempt != null && !attempt.stopping()) {
         restore = !attempt.available() && stops-- > 0;
       } else {
         restore =
-            instance.claim != null
+            instance.claim() != null
                 || (attempt == null
                     && failed.contains(id)
                     && !job.atMaxRunning()
-                    && Caps.block(job, target.request()) == null);
+                    && QueueLimits.block(job, instance.target().request()) == null);
       }
-      if (restore
-          && replacements.replace(
-              instance, target, StopCause.UPDATED, "replaced by version " + target.version)) {
-        add(instance, instance.before);
+      if (restore && replacements.replaceByTarget(instance)) {
+        write.rollouts.add(instance, instance.before());
       }
     }
   }
 
-  void respec(Job job, JobSpec bare) {
-    if (bare.getCron() != null && !bare.getCron().equals(job.spec.getCron())) {
-      job.nextRunMs = CronSchedule.of(bare.getCron()).nextAfterMs(pool.nowMs);
-    }
-    pool.respec(job, bare);
-  }
-
-  void enter(Job job, Rollout rollout, UpdateState state, String message) {
-    rollout.status.setState(state);
-    rollout.status.setMessage(message);
-    UpdateStatus status = rollout.snapshot();
-    journal.event(job, null, event -> event.setUpdate(status));
-    pool.changes.touch(job);
+  void enter(Rollout rollout, UpdateState state, String message) {
+    write.rollouts.enter(rollout, state, message);
+    journal.event(rollout.job, null, event -> event.setUpdate(rollout.status()));
   }
 }

@@ -1,0 +1,79 @@
+package dev.berth.engine;
+
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.io.Store;
+import dev.berth.engine.jobs.Attempts;
+import dev.berth.engine.jobs.Lifecycle;
+import dev.berth.engine.jobs.Submissions;
+import dev.berth.engine.jobs.WaitingJobs;
+import dev.berth.engine.nodes.Leases;
+import dev.berth.engine.nodes.Nodes;
+import dev.berth.engine.queues.Queues;
+import dev.berth.engine.reasons.Explainer;
+import dev.berth.engine.reasons.Reasons;
+import dev.berth.engine.search.NodeSearch;
+import dev.berth.engine.search.Satisfiability;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Restorer;
+import dev.berth.engine.state.Writers;
+import dev.berth.engine.storage.EntryStore;
+import dev.berth.engine.updates.Replacements;
+import dev.berth.engine.updates.Updater;
+import dev.berth.engine.updates.WorkLists;
+import dev.berth.engine.work.Bounds;
+
+/** One pool's state, and the rules that more than one part of the engine uses. */
+final class Wiring {
+  final Writers write;
+  final Pool pool;
+  final Journal journal;
+  final Queues queues;
+  final NodeSearch search;
+  final Satisfiability satisfiability;
+  final Attempts attempts;
+  final WaitingJobs waitingJobs;
+  final Lifecycle lifecycle;
+  final Submissions submissions;
+  final Leases leases;
+  final Nodes nodes;
+  final Replacements replacements;
+  final WorkLists workLists;
+  final Updater updater;
+  final Reasons reasons;
+  final Explainer explainer;
+
+  Wiring(String name, Bounds bounds, Outputs outputs) {
+    write = Writers.create(name, bounds);
+    pool = write.state();
+    journal = new Journal(pool, outputs);
+    queues = new Queues(write, journal);
+    search = new NodeSearch(pool, write.backlog);
+    satisfiability = new Satisfiability(pool);
+    attempts = new Attempts(write, journal);
+    waitingJobs = new WaitingJobs(write, satisfiability);
+    lifecycle = new Lifecycle(write, journal, attempts, waitingJobs);
+    submissions = new Submissions(write, journal, queues, satisfiability, lifecycle);
+    leases = new Leases(pool);
+    nodes = new Nodes(write, journal, attempts, leases);
+    replacements = new Replacements(write, search, attempts);
+    workLists = new WorkLists(write, journal, replacements);
+    updater = new Updater(write, workLists, replacements);
+    reasons = new Reasons(pool, search, satisfiability);
+    explainer = new Explainer(pool, reasons);
+  }
+
+  /** Decides nothing and emits nothing. */
+  void load(Store store) {
+    Restorer.restore(
+        write,
+        new EntryStore(pool.name, store).readAll(),
+        job -> {
+          waitingJobs.refreshAndWake(job);
+          boolean draining = !job.instances.onDrainingNodes().isEmpty();
+          write.backlog.setMover(job, draining || Updater.awaitsPass(job));
+        });
+    journal.resumeAfter(pool.savedSequence());
+    pool.cluster.nodes().stream().filter(node -> !node.lost()).forEach(leases::renew);
+  }
+}

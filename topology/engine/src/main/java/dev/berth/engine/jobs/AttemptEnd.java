@@ -1,0 +1,111 @@
+package dev.berth.engine.jobs;
+
+import dev.berth.avro.Outcome;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Durations;
+import org.jspecify.annotations.Nullable;
+
+/** What the end of an attempt means for its instance: success, a failure, or neither. */
+final class AttemptEnd {
+  private static final long FIRST_BACKOFF_MS = 1_000;
+  private static final long LONGEST_BACKOFF_MS = 300_000;
+  private static final long RUN_THAT_RESETS_MS = 300_000;
+
+  private final Attempt attempt;
+  private final Instance instance;
+  private final Job job;
+  private final Outcome outcome;
+  private final @Nullable Integer exitCode;
+  private final boolean success;
+  private final boolean fault;
+
+  private final boolean outgoing;
+
+  /** The gang that is below its minimum without this attempt. */
+  private final @Nullable Gang broken;
+
+  private final boolean failure;
+
+  AttemptEnd(Attempt attempt, Outcome outcome, @Nullable Integer exitCode) {
+    this.attempt = attempt;
+    this.instance = attempt.instance;
+    this.job = instance.job;
+    this.outcome = outcome;
+    this.exitCode = exitCode;
+    outgoing = attempt.outgoing();
+    // A task that finished just as its stop was ordered has done its work, and must not run again.
+    success = !job.service() && outcome == Outcome.EXITED && exitCode != null && exitCode == 0;
+    fault =
+        !success
+            && !outgoing
+            && (attempt.stopping() ? attempt.stopCause() == StopCause.TIME_LIMIT : ownFault());
+    Gang gang = job.bindingGang();
+    broken = gang != null && gang.spareMembers() < (attempt.stopping() ? 0 : 1) ? gang : null;
+    failure = fault && !(broken != null && broken.charged());
+  }
+
+  private boolean ownFault() {
+    return outcome != Outcome.LOST && outcome != Outcome.DISCONNECTED && outcome != Outcome.STOPPED;
+  }
+
+  /**
+   * Whether it counts as a failure. One break of a gang is one failure, however many members die.
+   */
+  boolean failure() {
+    return failure;
+  }
+
+  void apply(Writers write, PastAttempt past) {
+    long nowMs = past.getEndedMs();
+    if (fault) {
+      write.rollouts.fail(attempt);
+    }
+    write.attempts.end(attempt, past, success, failure);
+    boolean ranLong =
+        attempt.startedMs() != Time.NONE && nowMs - attempt.startedMs() >= RUN_THAT_RESETS_MS;
+    if (ranLong && !outgoing && instance.streak() > 0) {
+      write.instances.endStreak(instance);
+    }
+    if (!fault) {
+      return;
+    }
+    if (broken != null && failure) {
+      write.gangs.charge(broken);
+    }
+    int spent = broken != null ? broken.failures() : instance.failures() + 1;
+    boolean last = !job.service() && spent > job.spec().getRetries();
+    write.instances.countFailure(instance, last);
+    if (!last && attempt.variant == instance.variant()) {
+      long backoffMs = FIRST_BACKOFF_MS << Math.min(instance.streak(), 20);
+      write.instances.backOff(instance, nowMs + Math.min(backoffMs, LONGEST_BACKOFF_MS));
+    }
+  }
+
+  String describe(String detail) {
+    if (!detail.isEmpty()) {
+      return detail;
+    }
+    if (attempt.stopCause() != null && outcome != Outcome.EXITED) {
+      return attempt.stopCause() == StopCause.TIME_LIMIT
+          ? "passed its time limit of " + Durations.format(attempt.variant.task().getTimeLimitMs())
+          : "was stopped (" + Codes.of(attempt.stopCause()) + ")";
+    }
+    return switch (outcome) {
+      case EXITED -> exitCode == null ? "exited" : "exited with code " + exitCode;
+      case START_FAILED -> "could not be started";
+      case OUT_OF_MEMORY -> "used more memory than it asked for";
+      case UNHEALTHY -> "failed its health checks";
+      case DISCONNECTED -> "was stopped while its node was cut off";
+      case STOPPED -> "was stopped by its agent";
+      case LOST, UNKNOWN -> "was lost";
+    };
+  }
+}

@@ -1,0 +1,121 @@
+package dev.berth.engine.jobs;
+
+import dev.berth.avro.AttemptRunning;
+import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskReport;
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Claim;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Text;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, stops and ends attempts, each with its event and its order to the agent. */
+public final class Attempts {
+  private static final int MAX_MESSAGE = 500;
+
+  private final Writers write;
+  private final Pool pool;
+  private final Journal journal;
+  private final GangRosters rosters;
+
+  public Attempts(Writers write, Journal journal) {
+    this.write = write;
+    this.pool = write.state();
+    this.journal = journal;
+    this.rosters = new GangRosters(write.gangs, journal);
+  }
+
+  /** Starts the lowest ready instance of each spot's variant. */
+  public void start(List<Spot> spots) {
+    for (int i = 0; i < spots.size(); i++) {
+      start(firstReady(spots.get(i).variant()), spots.get(i));
+    }
+  }
+
+  public Instance firstReady(Variant variant) {
+    return write.instances.take(variant.job, variant.ready().first());
+  }
+
+  public void start(Instance instance, Spot spot) {
+    Attempt attempt = write.attempts.start(instance, spot);
+    journal.placed(attempt);
+    Gang gang = instance.job.gang();
+    if (gang == null) {
+      journal.run(attempt);
+    } else {
+      rosters.add(gang, attempt);
+    }
+  }
+
+  /** Sends the placements of the gang members started since the last call. */
+  public void announceGangs() {
+    rosters.announce();
+  }
+
+  /** Takes an agent's word that the attempt runs, unless that is nothing new. */
+  public void running(Attempt attempt, TaskReport report, long heartbeat) {
+    boolean wasHealthy = attempt.healthySinceMs() != Time.NONE;
+    boolean same =
+        attempt.startedMs() != Time.NONE
+            && wasHealthy == report.getHealthy()
+            && attempt.ports().equals(report.getPorts());
+    if (same || heartbeat < attempt.reportedAt()) {
+      return;
+    }
+    write.attempts.report(attempt, report, heartbeat);
+    if (wasHealthy && !report.getHealthy() && !attempt.stopping()) {
+      write.rollouts.fail(attempt);
+    }
+    AttemptRunning running =
+        new AttemptRunning(attempt.id, attempt.instance.id, report.getHealthy());
+    journal.event(attempt.job(), attempt.node, event -> event.setRunning(running));
+  }
+
+  public void stop(Attempt attempt, StopCause cause, String message) {
+    write.attempts.stop(attempt, cause);
+    AttemptStopping stopping = new AttemptStopping(attempt.id, attempt.instance.id, cause, message);
+    journal.event(attempt.job(), attempt.node, event -> event.setStopping(stopping));
+    journal.stop(attempt);
+  }
+
+  /** Ends an attempt. The caller tells the agent, since an attempt on a lost node may still run. */
+  public void end(Attempt attempt, Outcome outcome, @Nullable Integer exitCode, String detail) {
+    AttemptEnd end = new AttemptEnd(attempt, outcome, exitCode);
+    PastAttempt past =
+        new PastAttempt(
+            attempt.id,
+            attempt.node.name,
+            attempt.placedMs,
+            pool.nowMs(),
+            outcome,
+            attempt.stopCause(),
+            exitCode,
+            end.describe(Text.clip(detail, MAX_MESSAGE)));
+    end.apply(write, past);
+    journal.ended(attempt, past, end.failure());
+  }
+
+  /** Keeps a spot until what is leaving its node, and the given attempts, count as stuck. */
+  public void claim(Instance instance, Spot spot, Collection<Attempt> awaited) {
+    long expiresMs =
+        Stream.concat(spot.node().attempts().stream(), awaited.stream())
+            .filter(Attempt::leaving)
+            .mapToLong(Attempt::deadlineMs)
+            .max()
+            .orElse(pool.nowMs());
+    write.instances.setClaim(instance, Claim.of(spot, expiresMs));
+  }
+}

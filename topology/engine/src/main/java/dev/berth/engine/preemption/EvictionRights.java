@@ -1,0 +1,137 @@
+package dev.berth.engine.preemption;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Reservation;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Whom one job may evict for its next request. */
+final class EvictionRights {
+  private final Pool pool;
+  private final Job job;
+  private final PreemptionRound round;
+
+  private final @Nullable Queue entitled;
+
+  /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
+  final Queue scope;
+
+  EvictionRights(Pool pool, Job job, Resources request, PreemptionRound round) {
+    this.pool = pool;
+    this.job = job;
+    this.round = round;
+    this.entitled = entitled(job, request);
+    Queue full = job.queue();
+    while (full.parent != null && full.max().admits(full.settled(), request)) {
+      full = full.parent;
+    }
+    this.scope = full;
+  }
+
+  /** The queue whose guarantee the job stays within if it gets the request, or null. */
+  static @Nullable Queue entitled(Job job, Resources request) {
+    Queue queue = guaranteed(job.queue());
+    return queue.guarantee().concerns(request)
+            && queue.guarantee().holds(queue.settled().add(request, 1))
+        ? queue
+        : null;
+  }
+
+  /** A leaf with no guarantee of its own shares that of the nearest queue above it. */
+  private static Queue guaranteed(Queue leaf) {
+    Queue queue = leaf;
+    while (queue.parent != null && queue.guarantee().isNone()) {
+      queue = queue.parent;
+    }
+    return queue;
+  }
+
+  /** False if nothing of this priority or lower in the leaf can evict anything. */
+  static boolean anyIn(Pool pool, Queue leaf, int priority, PreemptionRound round) {
+    Queue guaranteed = guaranteed(leaf);
+    boolean anyToReclaim =
+        round.anyReservedToReclaim()
+            || (round.anyLooseRoom() && guaranteed.runningJobs() < pool.root.runningJobs());
+    return leaf.runsPreemptibleBelow(priority)
+        || (anyToReclaim && guaranteed.guarantee().ratio(guaranteed.settled()) <= 1);
+  }
+
+  /** Requests with the same extent, queue and priority may evict the same attempts. */
+  record Extent(@Nullable Queue entitled, Queue scope) {}
+
+  Extent extent() {
+    return new Extent(entitled, scope);
+  }
+
+  /**
+   * Whether the room reserved for another job is open to this one. A guarantee opens it only
+   * against a borrower, or small jobs within theirs would starve a large job within its own.
+   */
+  boolean overReservation() {
+    Reservation reservation = pool.reservation();
+    if (reservation == null) {
+      return false;
+    }
+    Job holder = reservation.holder().job;
+    return holder.queue() == job.queue()
+        ? holder == job || holder.spec().getPriority() < job.spec().getPriority()
+        : entitled != null && !entitled.contains(holder.queue()) && round.holderBorrows();
+  }
+
+  boolean covers(Attempt attempt) {
+    Job victim = attempt.job();
+    if (attempt.stopping() || !scope.contains(victim.queue())) {
+      return false;
+    }
+    boolean allowed =
+        victim.queue() == job.queue()
+            ? victim.preemptible() && victim.spec().getPriority() < job.spec().getPriority()
+            : borrowed(victim.queue(), attempt.request());
+    return allowed && oldEnough(attempt);
+  }
+
+  /** Whether the leaf has borrowed this much, beyond what is leaving it already. */
+  private boolean borrowed(Queue leaf, Resources amount) {
+    if (entitled == null || entitled.contains(leaf)) {
+      return false;
+    }
+    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
+      if (!queue.spec().getPreemptible() || queue.guarantee().ratio(queue.used()) <= 1) {
+        return false;
+      }
+    }
+    return keepsGuarantees(leaf, queue -> amount);
+  }
+
+  /**
+   * Whether each queue above a victim, short of the evictor's, keeps its guarantee after a loss.
+   */
+  boolean keepsGuarantees(Queue leaf, Function<Queue, Resources> loss) {
+    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
+      if (!queue.guarantee().isNone()) {
+        Resources left = queue.used().copy().add(queue.leaving(), -1).add(loss.apply(queue), -1);
+        if (queue.guarantee().ratio(left) < 1) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  boolean oldEnough(Attempt attempt) {
+    long ofAgeMs = attempt.placedMs;
+    for (Queue queue = attempt.job().queue(); queue != null; queue = queue.parent) {
+      ofAgeMs = Math.max(ofAgeMs, attempt.placedMs + queue.spec().getMinRunTimeMs());
+    }
+    if (ofAgeMs > pool.nowMs()) {
+      round.nextOfAgeMs = Math.min(round.nextOfAgeMs, ofAgeMs);
+    }
+    return ofAgeMs <= pool.nowMs();
+  }
+}

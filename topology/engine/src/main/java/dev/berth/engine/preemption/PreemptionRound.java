@@ -1,0 +1,99 @@
+package dev.berth.engine.preemption;
+
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.resources.Room;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.Shape;
+import dev.berth.engine.state.Spot;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One round of preemption: what there is to be had, and what looking for it has cost. */
+final class PreemptionRound {
+  long work;
+
+  /** When the first attempt that was spared for its youth reaches its {@code minRunTime}. */
+  long nextOfAgeMs = Time.NEVER;
+
+  private final Pool pool;
+  private final boolean anyBorrower;
+
+  /** The reserved nodes on which something that waits would fit but for the reservation. */
+  private List<Node> reserved = List.of();
+
+  private boolean holderBorrows;
+  private @Nullable List<Node> all;
+
+  PreemptionRound(Pool pool) {
+    this.pool = pool;
+    this.anyBorrower = pool.queues().values().stream().anyMatch(PreemptionRound::borrows);
+    lookAtReservation();
+  }
+
+  private static boolean borrows(Queue queue) {
+    // A removed queue may hold jobs of its own and removed children.
+    return (queue.leaf() || queue.removed())
+        && queue.runningJobs() > 0
+        && queue.guarantee().ratio(queue.used()) > 1;
+  }
+
+  /** Call again after each plan that is carried out. */
+  void lookAtReservation() {
+    Reservation reservation = pool.reservation();
+    reserved = List.of();
+    if (reservation != null) {
+      Variant holder = reservation.holder();
+      holderBorrows = EvictionRights.entitled(holder.job, holder.nextRequest()) == null;
+      reserved =
+          reservation.spots().stream()
+              .map(Spot::node)
+              .distinct()
+              .filter(node -> holdsAnyWaiting(node.roomFor(Time.NONE)))
+              .toList();
+    }
+  }
+
+  /** Whether the reserved room is more than a guarantee gives its holder. */
+  boolean holderBorrows() {
+    return holderBorrows;
+  }
+
+  private boolean holdsAnyWaiting(Room room) {
+    for (Shape shape : pool.backlog.shapes()) {
+      if (shape.request.get(Resources.CPU) > Math.max(0, room.amounts().get(Resources.CPU))) {
+        break;
+      }
+      if (room.fits(shape.request)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a queue is above its guarantee, or room is about to be free. */
+  boolean anyLooseRoom() {
+    return anyBorrower || pool.root.leaving().dominantShare(pool.root.used()) > 0;
+  }
+
+  /** Whether something that waits would fit in room that is reserved for a borrower. */
+  boolean anyReservedToReclaim() {
+    return holderBorrows && !reserved.isEmpty();
+  }
+
+  /** The nodes worth a look. With nobody to evict, those are only where reserved room is free. */
+  List<Node> nodesFor(Variant variant) {
+    if (anyLooseRoom() || variant.job.queue().runsPreemptibleBelow(variant.priority())) {
+      if (all == null) {
+        all = List.copyOf(pool.cluster.nodes());
+      }
+      return all;
+    }
+    work += reserved.size();
+    return reserved.stream().filter(node -> node.free().fits(variant.request())).toList();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.berth.engine.queues;
+
+import dev.berth.avro.PoolConfigured;
+import dev.berth.avro.PoolSpec;
+import dev.berth.avro.QueueSpec;
+import dev.berth.avro.RejectionCode;
+import dev.berth.engine.events.Accepted;
+import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.QueueWriter;
+import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.PoolCheck;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.wire.Keys;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The pool's queues: their configuration, and the jobs that they admit. */
+public final class Queues {
+  private static final int MAX_LIVE_JOBS = 2_000_000;
+
+  private final Writers write;
+  private final Pool pool;
+  private final Journal journal;
+
+  public Queues(Writers write, Journal journal) {
+    this.write = write;
+    this.pool = write.state();
+    this.journal = journal;
+  }
+
+  /** Takes a configuration whole or refuses it whole. Nothing that runs is stopped. */
+  public Accepted configure(PoolSpec spec, String caller) {
+    PoolCheck.check(spec);
+    List<QueueSpec> wanted = QueueWriter.queuesOf(spec);
+    for (QueueSpec queue : wanted) {
+      Queue parent = pool.queues().get(Queue.parentPath(queue.getPath()));
+      if (parent != null && ownJobs(parent) > 0) {
+        throw Refusal.invalid(
+            "queue %s has %s, so it cannot become the parent of %s; let them end first"
+                .formatted(parent.path, Words.count(ownJobs(parent), "live job"), queue.getPath()));
+      }
+    }
+    for (Queue gone : write.queues.configure(spec)) {
+      journal.unpublish(Keys.queueStatus(pool.name, gone.path));
+    }
+    pool.backlog.jobs().forEach(job -> write.jobs.wakeBy(job, pool.nowMs()));
+    journal.event(null, null, event -> event.setConfigured(new PoolConfigured(caller, spec)));
+    return new Accepted(
+        "pool %s has %s".formatted(pool.name, Words.count(wanted.size(), "queue")), null);
+  }
+
+  private int ownJobs(Queue queue) {
+    if (!queue.leaf()) {
+      return 0;
+    }
+    Collection<Queue> under = pool.queues().subMap(queue.path + ".", queue.path + "/").values();
+    return queue.jobs()
+        - under.stream().filter(q -> q.parent == queue).mapToInt(q -> q.jobs()).sum();
+  }
+
+  /** The leaf that takes one more job of this user, or a refusal. */
+  public Queue admit(String path, String user) {
+    Queue leaf = pool.queues().get(path);
+    if (leaf == null || !(leaf.leaf() || leaf.removed())) {
+      throw noLeaf(path, leaf);
+    }
+    if (leaf.closed()) {
+      throw new Refusal(
+          RejectionCode.QUEUE_CLOSED, "queue " + path + " is closed; " + openLeaves());
+    }
+    for (Queue queue = leaf; queue.parent != null; queue = queue.parent) {
+      List<String> users = queue.spec().getUsers();
+      if (users != null && !users.contains(user)) {
+        throw new Refusal(
+            RejectionCode.FORBIDDEN,
+            "%s is not among the users of queue %s; ask its operator, or pick another queue"
+                .formatted(user, queue.path));
+      }
+      Integer maxJobs = queue.spec().getMaxJobs();
+      if (maxJobs != null && queue.jobs() >= maxJobs) {
+        throw Refusal.limit(
+            "queue %s has its maxJobs of %d live jobs; submit again when some have ended"
+                .formatted(queue.path, maxJobs));
+      }
+    }
+    if (pool.root.jobs() >= MAX_LIVE_JOBS) {
+      throw Refusal.limit(
+          "a pool holds at most 2,000,000 live jobs; submit again when some have ended");
+    }
+    return leaf;
+  }
+
+  private Refusal noLeaf(String path, @Nullable Queue parent) {
+    String problem =
+        parent == null
+            ? "pool %s has no queue %s".formatted(pool.name, path)
+            : "jobs go to leaves, and queue %s has queues under it".formatted(path);
+    return new Refusal(
+        parent == null ? RejectionCode.UNKNOWN_QUEUE : RejectionCode.INVALID,
+        problem + "; " + openLeaves());
+  }
+
+  private String openLeaves() {
+    List<String> open =
+        pool.queues().values().stream()
+            .filter(q -> q.leaf() && !q.closed())
+            .map(q -> q.path)
+            .toList();
+    return open.isEmpty() ? "none is open" : "open queues: " + Words.some(open, 8);
+  }
+}

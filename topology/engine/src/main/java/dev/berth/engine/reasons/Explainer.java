@@ -1,0 +1,180 @@
+package dev.berth.engine.reasons;
+
+import dev.berth.avro.Explanation;
+import dev.berth.avro.GangStyle;
+import dev.berth.avro.Reason;
+import dev.berth.avro.Waiting;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.jobs.UnsatisfiableJobs;
+import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSchedule;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.schemas.spec.Codes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code why}: the cause with figures, what each node lacks, and the place in line. */
+public final class Explainer {
+  private final Pool pool;
+  private final Reasons reasons;
+  private final NodeCauses nodes;
+
+  public Explainer(Pool pool, Reasons reasons) {
+    this.pool = pool;
+    this.reasons = reasons;
+    this.nodes = new NodeCauses(pool);
+  }
+
+  public Explanation explain(Job job, @Nullable String nodeName) {
+    Node only = nodeName == null ? null : pool.knownNode(nodeName);
+    Explanation answer =
+        new Explanation(
+            null, "", new ArrayList<>(), Map.of(), null, new ArrayList<>(), List.of(), null);
+    Waiting waiting = reasons.describe(job);
+    if (waiting == null) {
+      answer.setSummary(job.name + ": " + nothingWaits(job));
+      if (only != null) {
+        nodes.describeNode(answer, job.base().get(0), only);
+      }
+      return answer;
+    }
+    Reason reason = waiting.getReason();
+    Variant variant = reasons.subject(job, reason);
+    answer.setReason(reason);
+    answer.setNeeds(variant.shape().resources());
+    answer.setPlaceInLine(variant.inLine() ? pool.order.jobsAhead(variant) + 1 : null);
+    pool.effort.spend(
+        (long) pool.cluster.nodes().size() * (2 + variant.shape().constraints.size())
+            + Objects.requireNonNullElse(answer.getPlaceInLine(), 0));
+    answer.setSummary(summary(job, answer));
+    List<String> details = answer.getDetails();
+    boolean forRoom = reason == Reason.NO_ROOM || reason == Reason.RESERVED;
+    if (!forRoom || !variant.inLine() || job.gathering()) {
+      details.add(waiting.getMessage());
+    }
+    if (reason != Reason.UNSATISFIABLE) {
+      details.add(
+          "needs "
+              + Words.amounts(answer.getNeeds())
+              + (job.gathering() ? " for each instance" : ""));
+    }
+    describeUse(details, job, variant);
+    if (only != null) {
+      nodes.describeNode(answer, variant, only);
+    } else if (forRoom || reason == Reason.UNSATISFIABLE) {
+      nodes.describeNodes(answer, variant);
+    }
+    describeReservation(answer, job);
+    describeClocks(details, job, reason);
+    return answer;
+  }
+
+  private String nothingWaits(Job job) {
+    if (job.verdict() != null) {
+      return (job.ended() ? "" : "ending as ")
+          + Codes.of(job.verdict())
+          + (job.message().isEmpty() ? "" : "; " + job.message());
+    }
+    JobSchedule schedule = job.schedule();
+    if (schedule != null && schedule.nextRunMs() != Time.NEVER) {
+      return "its next run is due in " + Words.span(schedule.nextRunMs() - pool.nowMs());
+    }
+    String update =
+        job.rollout() != null && job.rollout().open()
+            ? "; its update is " + Codes.of(job.rollout().state())
+            : "";
+    return "nothing waits; %d of %s running%s"
+        .formatted(
+            job.instances.running().size(),
+            Words.count(job.instances.ids().size(), "instance"),
+            update);
+  }
+
+  private static String summary(Job job, Explanation answer) {
+    int waiting = job.instances.waiting();
+    String who =
+        waiting > 0
+            ? waiting + " of " + Words.count(job.instances.ids().size(), "instance")
+            : job.spec().getCron() != null ? "its runs are" : "its update is";
+    String place =
+        answer.getPlaceInLine() == null
+            ? ""
+            : ", " + Words.ordinal(answer.getPlaceInLine()) + " in queue " + job.queue().path;
+    return "%s: %s waiting (%s)%s".formatted(job.name, who, Codes.of(answer.getReason()), place);
+  }
+
+  private void describeUse(List<String> details, Job job, Variant variant) {
+    QueueLimits.Block block = ReasonWords.block(variant);
+    if (block != null && block.reason() != Reason.JOB_LIMIT) {
+      String who =
+          block.reason() == Reason.USER_LIMIT ? job.spec().getUser() + " in queue " : "queue ";
+      details.add(
+          who
+              + block.account().queue().path
+              + " uses "
+              + Words.amounts(pool.names.write(block.account().used())));
+    }
+  }
+
+  private void describeReservation(Explanation answer, Job job) {
+    Reservation reservation = pool.reservation();
+    if (reservation == null) {
+      return;
+    }
+    List<String> names =
+        reservation.spots().stream().map(spot -> spot.node().name).distinct().sorted().toList();
+    boolean known = reservation.startMs() != Time.NONE;
+    String span = known ? Words.span(reservation.startMs() - pool.nowMs()) : "";
+    if (reservation.holder().job == job) {
+      answer.setReservedNodes(names);
+      answer.setExpectedStartMs(known ? Math.max(pool.nowMs(), reservation.startMs()) : null);
+      answer
+          .getDetails()
+          .add(
+              "reserved on "
+                  + Words.some(names, 5)
+                  + (known
+                      ? "; starts within " + span
+                      : "; starts when tasks with no time limit end"));
+    } else if (answer.getReason() == Reason.RESERVED) {
+      answer
+          .getDetails()
+          .add(
+              "room on %s is reserved for %s%s"
+                  .formatted(
+                      Words.some(names, 5),
+                      reservation.holder().job.name,
+                      known ? "; a timeLimit under " + span + " would fit before it" : ""));
+    }
+  }
+
+  private void describeClocks(List<String> details, Job job, Reason reason) {
+    long rejectAtMs = UnsatisfiableJobs.rejectAtMs(pool, job);
+    if (rejectAtMs != Time.NEVER) {
+      details.add(
+          "it is given back in " + Words.span(rejectAtMs - pool.nowMs()) + " unless that changes");
+    }
+    Instance next = job.instances.firstBackingOff();
+    if (reason == Reason.BACKOFF && next != null) {
+      details.add("the next try is in " + Words.span(next.backoffUntilMs() - pool.nowMs()));
+    }
+    long timeoutMs = job.gang() == null ? Time.NEVER : job.gang().timeoutAtMs();
+    if (timeoutMs != Time.NEVER) {
+      boolean soft = job.spec().getGang().getStyle() == GangStyle.SOFT;
+      details.add(
+          "the gang "
+              + (soft ? "falls back" : "is rejected")
+              + " in "
+              + Words.span(timeoutMs - pool.nowMs()));
+    }
+  }
+}

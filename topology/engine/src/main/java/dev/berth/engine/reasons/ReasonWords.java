@@ -1,0 +1,105 @@
+package dev.berth.engine.reasons;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Reason;
+import dev.berth.avro.state.Fit;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.search.Satisfiability;
+import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Variant;
+import dev.berth.engine.updates.Replacements;
+import dev.berth.schemas.spec.Codes;
+import java.util.List;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A reason's cause in one line, which has no figure that changes with every placement. */
+final class ReasonWords {
+  private final Pool pool;
+  private final Satisfiability satisfiability;
+
+  ReasonWords(Pool pool, Satisfiability satisfiability) {
+    this.pool = pool;
+    this.satisfiability = satisfiability;
+  }
+
+  String of(Reason reason, Variant variant) {
+    Job job = variant.job;
+    return switch (reason) {
+      case UNSATISFIABLE ->
+          (job.currentFit() == Fit.UNSATISFIABLE
+                  ? satisfiability.explain(job)
+                  : satisfiability.explain(variant))
+              .message();
+      case HELD -> "held until `berth release " + job.name + "`";
+      case DEPENDENCY -> "waits for " + Words.some(conditions(job), 5);
+      case BACKOFF -> {
+        Instance first = requireNonNull(job.instances.firstBackingOff());
+        yield "instance %d %s, and is backing off"
+            .formatted(first.id, requireNonNull(first.last()).getMessage());
+      }
+      case JOB_LIMIT, USER_LIMIT, QUEUE_MAX -> limit(job, variant, reason);
+      case RESERVED -> "the room that is free is kept for another job";
+      case NO_ROOM, UNKNOWN -> noRoom(job, variant);
+    };
+  }
+
+  private static List<String> conditions(Job job) {
+    return new TreeMap<>(job.awaited())
+        .entrySet().stream()
+            .map(after -> "the " + Codes.of(after.getValue()) + " of " + after.getKey())
+            .toList();
+  }
+
+  /** The limit that holds the variant back, if one does. */
+  static QueueLimits.@Nullable Block block(Variant variant) {
+    Instance blocked = variant.job.blockedChange();
+    return blocked != null && !variant.inLine()
+        ? Replacements.block(blocked, variant)
+        : QueueLimits.block(variant);
+  }
+
+  private String limit(Job job, Variant variant, Reason reason) {
+    String user = job.spec().getUser();
+    if (reason == Reason.JOB_LIMIT && job.atMaxRunning()) {
+      return "it runs its maxRunning of " + Words.count(job.spec().getMaxRunning(), "instance");
+    }
+    QueueLimits.Block block = block(variant);
+    if (block == null || block.reason() != reason) {
+      return "%s has their share of queue %s, and another user is below theirs"
+          .formatted(user, job.queue().path);
+    }
+    Queue queue = block.account().queue();
+    if (reason == Reason.JOB_LIMIT) {
+      return "queue %s runs its maxRunningJobs of %d"
+          .formatted(queue.path, queue.spec().getMaxRunningJobs());
+    }
+    String max = Words.amounts(pool.names.write(block.account().max()));
+    return reason == Reason.USER_LIMIT
+        ? "%s would pass the userMax of queue %s, %s".formatted(user, queue.path, max)
+        : "queue %s would pass its max of %s".formatted(queue.path, max);
+  }
+
+  private String noRoom(Job job, Variant variant) {
+    if (job.currentFit() == Fit.ONLY_DRAINING) {
+      return satisfiability.explain(job).message();
+    }
+    if (job.instances.expected() > 0 && !job.inLine()) {
+      return "room is kept for it, and will be free when the tasks there have stopped";
+    }
+    Gang gang = job.gatheringGang();
+    if (gang != null) {
+      return job.instances.stopping() > 0
+          ? "the gang starts again when its other members have stopped"
+          : "there is no room for " + Words.count(gang.members().size(), "instance") + " together";
+    }
+    String spread = variant.task().getMaxPer().isEmpty() ? "" : " within its maxPer";
+    return "no node has " + Words.amounts(variant.shape().resources()) + " free for it" + spread;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.Reason;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.QuotaAmounts;
+import dev.berth.engine.resources.Resources;
+
+/** What a queue, or a user in a queue, has in use and has been promised, and its maximum. */
+public abstract sealed class Account permits Queue, UserInQueue {
+  final MutableResources used = new MutableResources();
+  final MutableResources leaving = new MutableResources();
+  final MutableResources claimed = new MutableResources();
+  int claims;
+  int jobs;
+
+  /** The queue whose settings give the maximum. */
+  public abstract Queue queue();
+
+  public abstract QuotaAmounts max();
+
+  /** Why work waits that would pass the maximum. */
+  public abstract Reason reasonAtMax();
+
+  /** The sum of live attempts, those still stopping included. */
+  public Resources used() {
+    return used;
+  }
+
+  /** The part of {@link #used()} that is about to be free. */
+  public Resources leaving() {
+    return leaving;
+  }
+
+  /** Live jobs. */
+  public int jobs() {
+    return jobs;
+  }
+
+  /** The use once what is leaving has left and what is claimed has started. It is a copy. */
+  public MutableResources settled() {
+    return used.copy().add(leaving, -1).add(claimed, 1);
+  }
+
+  /** The most that will be in use if nothing more is placed. */
+  public Resources committed() {
+    return claims == 0 ? used : settled().raiseTo(used);
+  }
+}

@@ -1,0 +1,173 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.OnDisconnect;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskReport;
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.avro.state.StoredAttempt;
+import dev.berth.avro.state.StoredJob;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Transitions of an attempt. Each keeps the accounts of its node, its queues and its user. */
+public final class AttemptWriter {
+  /** After this long past its stop grace, nobody counts on an attempt's room. */
+  private static final long STUCK_AFTER_MS = 60_000;
+
+  private final Pool pool;
+  private final InstanceWriter instances;
+
+  AttemptWriter(Pool pool, InstanceWriter instances) {
+    this.pool = pool;
+    this.instances = instances;
+  }
+
+  /** Gives an instance that has none an attempt of its present spec, in place of any claim. */
+  public Attempt start(Instance instance, Spot spot) {
+    Job job = instance.job;
+    Variant variant = instance.variant;
+    if (job.gang != null && job.gang.within() != null) {
+      job.gang.stored.setDomain(spot.node().labels.get(job.gang.within()));
+    }
+    pool.stored.setLastAttemptId(pool.lastAttemptId() + 1);
+    StoredAttempt stored = new StoredAttempt();
+    stored.setId(pool.lastAttemptId());
+    stored.setPlacedMs(pool.nowMs());
+    stored.setPorts(Map.of());
+    stored.setReportedAt(-1);
+    stored.setEndsByMs(Time.orNull(variant.shape().endsBy(pool.nowMs())));
+    if (variant.task().getOnDisconnect() == OnDisconnect.STOP) {
+      stored.setDisconnectAfterMs(pool.spec().getNodeTimeoutMs());
+    }
+    Attempt attempt = new Attempt(stored, instance, new Spot(variant, spot.node(), spot.devices()));
+    instances.setClaim(instance, null);
+    attach(attempt);
+    if (job.startedMs() == Time.NONE) {
+      job.stored.setStartedMs(pool.nowMs());
+    }
+    total(job, counts -> counts.setStarts(counts.getStarts() + 1));
+    pool.budget.spend(1);
+    pool.budget.spendBytes(attempt.placementBytes());
+    return attempt;
+  }
+
+  void attach(Attempt attempt) {
+    instances.change(attempt.instance, () -> attempt.instance.attempt = attempt);
+    Accounts.count(pool, attempt, 1);
+  }
+
+  /**
+   * Makes an instance's attempt its outgoing one, which runs on and keeps its room while the
+   * instance is ready for another. An instance has at most one.
+   */
+  public void setAside(Attempt attempt) {
+    Instance instance = attempt.instance;
+    if (instance.attempt != attempt || instance.outgoing != null) {
+      throw new IllegalStateException("attempt " + attempt.id + " cannot be set aside");
+    }
+    instances.change(
+        instance,
+        () -> {
+          instance.outgoing = attempt;
+          instance.attempt = null;
+        });
+  }
+
+  /** Takes an agent's word that the attempt runs. */
+  public void report(Attempt attempt, TaskReport report, long heartbeat) {
+    long nowMs = pool.nowMs();
+    boolean first = attempt.startedMs == Time.NONE;
+    instances.change(
+        attempt.instance,
+        () -> {
+          attempt.reportedAt = heartbeat;
+          attempt.ports = report.getPorts();
+          attempt.startedMs = first ? nowMs : attempt.startedMs;
+          if (!report.getHealthy()) {
+            attempt.healthySinceMs = Time.NONE;
+          } else if (attempt.healthySinceMs == Time.NONE) {
+            attempt.healthySinceMs = nowMs;
+          }
+          attempt.instance.moving &= attempt.outgoing() || !attempt.available();
+        });
+    if (first && !attempt.stopping() && attempt.endsByMs != Time.NEVER) {
+      // The limit runs from the start, so that a slow launch is not the task's failure.
+      Accounts.changeOutlook(
+          pool,
+          attempt,
+          () -> {
+            attempt.endsByMs = attempt.variant.shape().endsBy(nowMs);
+            attempt.deadlineMs = attempt.endsByMs;
+          });
+    }
+  }
+
+  /** Notes that the attempt has been told to stop. Its room stays taken until it has exited. */
+  public void stop(Attempt attempt, StopCause cause) {
+    changeOutlook(
+        attempt,
+        () -> {
+          attempt.stopCause = cause;
+          attempt.endsByMs = pool.nowMs() + attempt.variant.task().getStopGraceMs();
+          attempt.deadlineMs = attempt.endsByMs + STUCK_AFTER_MS;
+        });
+    total(
+        attempt.job(),
+        counts -> {
+          counts.setStops(counts.getStops() + (cause == StopCause.NODE_LOST ? 0 : 1));
+          counts.setPreemptions(counts.getPreemptions() + (cause == StopCause.PREEMPTED ? 1 : 0));
+        });
+    pool.budget.spend(1);
+  }
+
+  /** Stops counting on the room of an attempt that was told to stop. */
+  public void markStuck(Attempt attempt, long deadlineMs) {
+    changeOutlook(
+        attempt,
+        () -> {
+          attempt.stuck = true;
+          attempt.deadlineMs = deadlineMs;
+        });
+  }
+
+  private void changeOutlook(Attempt attempt, Runnable change) {
+    instances.change(attempt.instance, () -> Accounts.changeOutlook(pool, attempt, change));
+    pool.reconsider();
+  }
+
+  /**
+   * Frees an attempt's room.
+   *
+   * @param failure whether it counts among its job's failures
+   */
+  public void end(Attempt attempt, PastAttempt past, boolean succeeded, boolean failure) {
+    Instance instance = attempt.instance;
+    instances.change(
+        instance,
+        () -> {
+          if (attempt.outgoing()) {
+            instance.outgoing = null;
+          } else {
+            instance.attempt = null;
+            instance.last = past;
+            instance.succeeded = succeeded;
+          }
+        });
+    Accounts.count(pool, attempt, -1);
+    if (attempt.roster != null && --attempt.roster.liveMembers == 0) {
+      pool.changes.delete(attempt.roster.key());
+    }
+    total(instance.job, counts -> counts.setFailures(counts.getFailures() + (failure ? 1 : 0)));
+    pool.budget.spend(1);
+    pool.reconsider();
+  }
+
+  /** A cron job's counts include those of its runs. */
+  private void total(Job job, Consumer<StoredJob> count) {
+    count.accept(job.stored);
+    if (job.parent != null) {
+      count.accept(job.parent.stored);
+      pool.changes.touch(job.parent);
+    }
+  }
+}

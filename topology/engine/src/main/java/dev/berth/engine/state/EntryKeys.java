@@ -1,0 +1,87 @@
+package dev.berth.engine.state;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** The keys of a pool's stored entries. */
+public final class EntryKeys {
+  static final String POOL = "pool";
+  static final String GPU_DEMAND = "mix";
+  static final String RESERVATION = "reservation";
+
+  private EntryKeys() {}
+
+  /** Gives the key of every entry that holds the pool itself, its queues and its nodes. */
+  public static void ofPool(Pool pool, Consumer<String> out) {
+    List.of(POOL, GPU_DEMAND, RESERVATION).forEach(out);
+    pool.queues.keySet().forEach(path -> out.accept(queue(path)));
+    for (Node node : pool.cluster.nodes()) {
+      out.accept(node(node.name));
+      node.orphans.keySet().forEach(attemptId -> out.accept(orphan(attemptId)));
+    }
+  }
+
+  /** Gives the key of every entry that is needed to load the job, some more than once. */
+  public static void ofJob(Pool pool, Job job, Consumer<String> out) {
+    out.accept(job(job.id));
+    job.variants.forEach(variant -> out.accept(spec(variant.template.id)));
+    ofUser(pool, job.spec().getUser(), out);
+    if (job.gang != null) {
+      job.instances.forEachObject(
+          instance ->
+              instance
+                  .attempts()
+                  .map(attempt -> attempt.roster)
+                  .filter(Objects::nonNull)
+                  .forEach(roster -> out.accept(roster.key())));
+    }
+    if (job.instances.extent() > Instances.CHUNK) {
+      job.instances.chunks(Instances.CHUNK).stream()
+          .filter(chunk -> chunk > 0)
+          .forEach(chunk -> out.accept(chunk(job.id, chunk)));
+    }
+  }
+
+  public static void ofUser(Pool pool, String name, Consumer<String> out) {
+    if (pool.runTimesMs.containsKey(name)) {
+      out.accept(user(name));
+    }
+  }
+
+  static String queue(String path) {
+    return "queue/" + path;
+  }
+
+  static String node(String name) {
+    return "node/" + name;
+  }
+
+  static String peers(long firstAttemptId) {
+    return "peers/" + firstAttemptId;
+  }
+
+  static String orphan(long attemptId) {
+    return "orphan/" + attemptId;
+  }
+
+  static String spec(long id) {
+    return "spec/" + id;
+  }
+
+  static String job(long id) {
+    return "job/" + id;
+  }
+
+  static String chunk(long jobId, int chunk) {
+    return "job/" + jobId + "/" + chunk;
+  }
+
+  static String user(String name) {
+    return "user/" + name;
+  }
+
+  static String early(long number) {
+    return "early/" + number;
+  }
+}

@@ -1,0 +1,182 @@
+package dev.berth.engine.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.berth.avro.TaskState;
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.avro.state.Step;
+import dev.berth.avro.state.StoredClaim;
+import dev.berth.avro.state.StoredInstance;
+import dev.berth.avro.state.StoredStep;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One numbered instance. All of it is durable. */
+public final class Instance {
+  public final Job job;
+  public final int id;
+
+  Variant variant;
+  @Nullable Attempt attempt;
+  @Nullable Attempt outgoing;
+  @Nullable Claim claim;
+  @Nullable PastAttempt last;
+  boolean succeeded;
+  boolean failed;
+  int failures;
+  int streak;
+  long backoffUntilMs = Time.NONE;
+  boolean moving;
+
+  /** The number of the update that the next four fields belong to. */
+  int update;
+
+  Step step = Step.NONE;
+  @Nullable Variant target;
+  boolean touched;
+  @Nullable Variant before;
+
+  Instance(Job job, int id, Variant variant) {
+    this.job = job;
+    this.id = id;
+    this.variant = variant;
+  }
+
+  StoredInstance toStored() {
+    return new StoredInstance(
+        id,
+        variant.index,
+        attempt == null ? null : attempt.toStored(),
+        claim == null ? null : new StoredClaim(claim.spot().toStored(), claim.expiresMs()),
+        last,
+        succeeded,
+        failed,
+        failures,
+        streak,
+        Time.orNull(backoffUntilMs),
+        moving,
+        inUpdate() ? new StoredStep(update, step, index(target), touched, index(before)) : null,
+        outgoing == null ? null : outgoing.toStored());
+  }
+
+  private static @Nullable Integer index(@Nullable Variant variant) {
+    return variant == null ? null : variant.index;
+  }
+
+  /** Takes up a record but for its attempts and claim, which transitions add. */
+  void restore(StoredInstance stored) {
+    variant = job.variantAt(stored.getVariant());
+    last = stored.getLast();
+    succeeded = stored.getSucceeded();
+    failed = stored.getFailed();
+    failures = stored.getFailures();
+    streak = stored.getStreak();
+    backoffUntilMs = requireNonNullElse(stored.getBackoffUntilMs(), Time.NONE);
+    moving = stored.getMoving();
+    StoredStep part = stored.getStep();
+    if (part != null && job.rollout != null && part.getUpdate() == job.rollout.number()) {
+      update = part.getUpdate();
+      step = part.getStep();
+      target = part.getTarget() == null ? null : job.variantAt(part.getTarget());
+      touched = part.getTouched();
+      before = part.getBefore() == null ? null : job.variantAt(part.getBefore());
+    }
+  }
+
+  /** Gives it fresh retries and no back-off. */
+  void forgive() {
+    failed = false;
+    failures = 0;
+    streak = 0;
+    backoffUntilMs = Time.NONE;
+  }
+
+  void leaveUpdate() {
+    update = 0;
+    step = Step.NONE;
+    target = null;
+    touched = false;
+    before = null;
+  }
+
+  /** The spec of its next attempt. */
+  public Variant variant() {
+    return variant;
+  }
+
+  public @Nullable Attempt attempt() {
+    return attempt;
+  }
+
+  /** An earlier attempt that runs on beside the current one, until that can take over. */
+  public @Nullable Attempt outgoing() {
+    return outgoing;
+  }
+
+  Stream<Attempt> attempts() {
+    return Stream.of(attempt, outgoing).filter(Objects::nonNull);
+  }
+
+  public @Nullable Claim claim() {
+    return claim;
+  }
+
+  public @Nullable PastAttempt last() {
+    return last;
+  }
+
+  public int failures() {
+    return failures;
+  }
+
+  /** Failures since it last ran for long, which set the back-off. */
+  public int streak() {
+    return streak;
+  }
+
+  public long backoffUntilMs() {
+    return backoffUntilMs;
+  }
+
+  /** Whether a drain has stopped it, and it is not yet healthy again. */
+  public boolean moving() {
+    return moving;
+  }
+
+  /** Whether it has a part in its job's current or last update. */
+  public boolean inUpdate() {
+    return job.rollout != null && update == job.rollout.number();
+  }
+
+  public Step step() {
+    return step;
+  }
+
+  /** The spec that the update is to give it. */
+  public Variant target() {
+    return requireNonNull(target);
+  }
+
+  /** Its spec until the update touched it, or null if that added it. */
+  public @Nullable Variant before() {
+    return before;
+  }
+
+  public TaskState state() {
+    if (attempt != null) {
+      if (attempt.stopping()) {
+        return TaskState.STOPPING;
+      }
+      return attempt.startedMs == Time.NONE ? TaskState.STARTING : TaskState.RUNNING;
+    }
+    if (!job.instances.ids.contains(id)) {
+      return TaskState.REMOVED;
+    }
+    if (succeeded || failed) {
+      return succeeded ? TaskState.SUCCEEDED : TaskState.FAILED;
+    }
+    return job.verdict() == null ? TaskState.WAITING : TaskState.REMOVED;
+  }
+}

@@ -1,0 +1,296 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.Condition;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.JobType;
+import dev.berth.avro.Reason;
+import dev.berth.avro.Waiting;
+import dev.berth.avro.state.Fit;
+import dev.berth.avro.state.StoredJob;
+import dev.berth.schemas.spec.IdSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A job's header. Its kinds overlap, so being a gang, a cron job or in an update are parts. */
+public final class Job {
+  public static final Comparator<Job> BY_ID = (a, b) -> Long.compare(a.id, b.id);
+
+  public final long id;
+  public final String name;
+  public final Instances instances = new Instances(this);
+
+  final StoredJob stored;
+  List<Variant> base = List.of();
+  List<Variant> variants = List.of();
+  @Nullable Gang gang;
+  @Nullable JobSchedule schedule;
+  @Nullable Rollout rollout;
+
+  // Derived.
+  UserInQueue user;
+  final SpreadCounts spread = new SpreadCounts(this);
+  @Nullable Job parent;
+  boolean active;
+  boolean inLine;
+  Fit currentFit = Fit.FITS;
+  boolean mayPreempt;
+  boolean hasWaitedReserveAfter;
+  @Nullable Waiting shownWait;
+  boolean forgotten;
+
+  // Marks of Changes.
+  boolean unsettled;
+  boolean unsaved;
+  boolean unpublished;
+  final IdSet unsavedChunks = new IdSet();
+  final IdSet unpublishedChunks = new IdSet();
+
+  Job(StoredJob stored, UserInQueue user) {
+    this.id = stored.getId();
+    this.name = stored.getSpec().getName();
+    this.stored = stored;
+    this.user = user;
+  }
+
+  public String requestId() {
+    return stored.getRequestId();
+  }
+
+  /** Without its tasks, which {@link #base()} has. */
+  public JobSpec spec() {
+    return stored.getSpec();
+  }
+
+  /** The variants of its own spec: one for each role, or just one. */
+  public List<Variant> base() {
+    return base;
+  }
+
+  /** Those, and every other that an instance may still refer to. */
+  public List<Variant> variants() {
+    return variants;
+  }
+
+  public @Nullable Gang gang() {
+    return gang;
+  }
+
+  public @Nullable JobSchedule schedule() {
+    return schedule;
+  }
+
+  /** Its current or last update. */
+  public @Nullable Rollout rollout() {
+    return rollout;
+  }
+
+  /** How it will end, once that is decided. From then on nothing of it starts. */
+  public @Nullable JobState verdict() {
+    return stored.getVerdict();
+  }
+
+  public String message() {
+    return stored.getMessage();
+  }
+
+  public long submittedMs() {
+    return stored.getSubmittedMs();
+  }
+
+  public long startedMs() {
+    return stored.getStartedMs();
+  }
+
+  public long endedMs() {
+    return stored.getEndedMs();
+  }
+
+  public boolean held() {
+    return stored.getHeld();
+  }
+
+  /** The conditions of {@code after} that are not yet met. */
+  public Map<String, Condition> awaited() {
+    return Collections.unmodifiableMap(stored.getAwaited());
+  }
+
+  public boolean dependencyFailed() {
+    return stored.getDependencyFailed();
+  }
+
+  public long starts() {
+    return stored.getStarts();
+  }
+
+  public long stops() {
+    return stored.getStops();
+  }
+
+  public long failures() {
+    return stored.getFailures();
+  }
+
+  public long preemptions() {
+    return stored.getPreemptions();
+  }
+
+  /** The name of the cron job that this is a run of. */
+  public @Nullable String cronJob() {
+    return stored.getCronJob();
+  }
+
+  /** That job, while this one is live. */
+  public @Nullable Job parent() {
+    return parent;
+  }
+
+  /** Since when it has had work that only limits or room hold back. */
+  public long waitingSinceMs() {
+    return stored.getWaitingSinceMs();
+  }
+
+  /** The worst fit of its waiting work as the pool stands. */
+  public Fit currentFit() {
+    return currentFit;
+  }
+
+  /** That, when its rules last ran. */
+  public Fit recordedFit() {
+    return stored.getFit();
+  }
+
+  public long fitSinceMs() {
+    return stored.getFitSinceMs();
+  }
+
+  /** Whether its owner has been told of that fit. */
+  public boolean notified() {
+    return stored.getNotified();
+  }
+
+  /** Its rank in a {@code short} queue. */
+  public double size() {
+    return stored.getSize();
+  }
+
+  public @Nullable Reason publishedReason() {
+    return stored.getPublishedReason();
+  }
+
+  /** That reason with its words, unless the engine has been rebuilt since. */
+  public @Nullable Waiting shownWait() {
+    return shownWait;
+  }
+
+  long wakeMs() {
+    return stored.getWakeMs();
+  }
+
+  public UserInQueue user() {
+    return user;
+  }
+
+  public Queue queue() {
+    return user.queue;
+  }
+
+  /** All that its attempts and claims are charged to: its user in each queue, then the queues. */
+  public List<Account> accounts() {
+    return user.accounts;
+  }
+
+  /** Whether any of it is in the pool's order. */
+  public boolean inLine() {
+    return inLine;
+  }
+
+  /** Whether it is in line and has waited the pool's {@code preemptAfter}. */
+  public boolean mayPreempt() {
+    return mayPreempt;
+  }
+
+  public boolean hasWaitedReserveAfter() {
+    return hasWaitedReserveAfter;
+  }
+
+  /** Whether it has left the pool, though lists of changes may still hold it. */
+  public boolean forgotten() {
+    return forgotten;
+  }
+
+  public boolean service() {
+    return spec().getType() == JobType.SERVICE;
+  }
+
+  public boolean ended() {
+    return endedMs() != Time.NONE;
+  }
+
+  public boolean preemptible() {
+    return spec().getPreemptible() == null ? !service() : spec().getPreemptible();
+  }
+
+  /** Whether its owner or another job keeps it from starting anything. */
+  public boolean paused() {
+    return held() || !stored.getAwaited().isEmpty();
+  }
+
+  public boolean atMaxRunning() {
+    return spec().getMaxRunning() != null && instances.occupied >= spec().getMaxRunning();
+  }
+
+  /** How many of the instances that it should be running are not healthy. */
+  public int unavailable() {
+    int most = Objects.requireNonNullElse(spec().getMaxRunning(), Integer.MAX_VALUE);
+    return Math.min(instances.ids.size(), most) - instances.available;
+  }
+
+  /** Its gang, if its instances must run together: not after a fallback, and not in a cron job. */
+  public @Nullable Gang bindingGang() {
+    return gang != null && schedule == null && !gang.fellBack() ? gang : null;
+  }
+
+  /** Its gang, if that is below its minimum and so must be placed as a whole. */
+  public @Nullable Gang gatheringGang() {
+    Gang binding = bindingGang();
+    return binding != null && binding.spareMembers() < 0 ? binding : null;
+  }
+
+  public boolean gathering() {
+    return gatheringGang() != null;
+  }
+
+  public List<Job> liveRuns() {
+    return schedule == null ? List.of() : schedule.liveRuns;
+  }
+
+  /** The variant that the job's own spec gives an instance. */
+  public Variant baseVariant(int instance) {
+    return base.get(JobSpecs.roleOf(spec(), instance));
+  }
+
+  /** The spec of an instance's next attempt. */
+  public Variant variantOf(int id) {
+    Instance instance = instances.find(id);
+    return instance == null ? baseVariant(id) : instance.variant;
+  }
+
+  Variant variantAt(int index) {
+    return variants.stream().filter(variant -> variant.index == index).findAny().orElseThrow();
+  }
+
+  /** The instance that the update would change next but cannot, or null. */
+  public @Nullable Instance blockedChange() {
+    return rollout != null && rollout.blocked() ? instances.get(rollout.toChange.first()) : null;
+  }
+
+  /** Whether {@code maxPer} and a gang's {@code within} let one more of the variant go there. */
+  public boolean allows(Variant variant, Node node) {
+    return (gang == null || gang.allows(node)) && spread.allows(variant, node);
+  }
+}

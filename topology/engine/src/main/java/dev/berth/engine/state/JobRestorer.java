@@ -1,0 +1,124 @@
+package dev.berth.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.state.StoredAttempt;
+import dev.berth.avro.state.StoredChunk;
+import dev.berth.avro.state.StoredInstance;
+import dev.berth.avro.state.StoredJob;
+import dev.berth.avro.state.StoredPeers;
+import dev.berth.avro.state.StoredSpec;
+import dev.berth.avro.state.StoredVariant;
+import dev.berth.schemas.spec.IdSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The part of the {@link Restorer} that puts jobs together from their entries. */
+final class JobRestorer {
+  private final Pool pool;
+  private final Writers write;
+  private final Map<Long, Template> templates = new HashMap<>();
+  private final Map<Long, List<StoredChunk>> chunks = new HashMap<>();
+  private final Map<Long, Roster> rosters = new HashMap<>();
+  private final List<Attempt> attempts = new ArrayList<>();
+  private final Set<Attempt> outgoing = new HashSet<>();
+
+  JobRestorer(Writers write) {
+    this.pool = write.state();
+    this.write = write;
+  }
+
+  void addSpec(StoredSpec spec) {
+    templates.put(spec.getId(), pool.templates.add(spec));
+  }
+
+  void addChunk(StoredChunk chunk) {
+    chunks.computeIfAbsent(chunk.getJobId(), id -> new ArrayList<>()).add(chunk);
+  }
+
+  void addPeers(StoredPeers peers) {
+    Roster roster = new Roster(peers);
+    peers.getAttemptIds().forEach(id -> rosters.put(id, roster));
+  }
+
+  /** The headers must be in the order of their ids, so that a cron job comes before its runs. */
+  List<Job> restore(List<StoredJob> headers) {
+    List<Job> jobs = headers.stream().map(this::restore).toList();
+    attempts.sort(Comparator.comparingLong(attempt -> attempt.id));
+    Map<Gang, List<Attempt>> untold = new HashMap<>();
+    for (Attempt attempt : attempts) {
+      write.attempts.attach(attempt);
+      if (outgoing.contains(attempt)) {
+        write.attempts.setAside(attempt);
+      }
+      Roster roster = rosters.get(attempt.id);
+      Gang gang = attempt.job().gang;
+      if (roster != null) {
+        roster.enrol(attempt);
+      } else if (gang != null && !attempt.stopping()) {
+        untold.computeIfAbsent(gang, unused -> new ArrayList<>()).add(attempt);
+      }
+    }
+    // Format 2 did not keep what members were told.
+    untold.forEach(Roster::of);
+    pool.changes.forgetUnpublishedJobs();
+    return jobs;
+  }
+
+  private Job restore(StoredJob header) {
+    Job job = write.jobs.add(header);
+    for (StoredVariant stored : header.getVariants()) {
+      Template template = requireNonNull(templates.get(stored.getSpecId()));
+      pool.templates.add(
+          new Variant(job, stored.getIndex(), stored.getVersion(), template, stored.getRole()));
+    }
+    job.base = header.getBase().stream().map(job::variantAt).toList();
+    if (header.getRollout() != null) {
+      write.rollouts.attach(job, header.getRollout());
+    }
+    header.getInstances().forEach(stored -> restore(job, stored, header.getRound()));
+    for (StoredChunk chunk : chunks.getOrDefault(job.id, List.of())) {
+      chunk.getInstances().forEach(stored -> restore(job, stored, chunk.getRound()));
+    }
+    job.instances.include(IdSet.parse(header.getIds()));
+    header.setVariants(null);
+    header.setBase(null);
+    header.setIds(null);
+    header.setInstances(null);
+    return job;
+  }
+
+  private void restore(Job job, StoredInstance stored, int round) {
+    Instance instance = write.instances.take(job, stored.getId());
+    job.instances.refile(
+        instance,
+        () -> {
+          instance.restore(stored);
+          if (round < job.stored.getRound()) {
+            instance.forgive();
+          }
+        });
+    if (stored.getAttempt() != null) {
+      add(instance, stored.getAttempt());
+    }
+    if (stored.getOutgoing() != null) {
+      outgoing.add(add(instance, stored.getOutgoing()));
+    }
+    if (stored.getClaim() != null) {
+      Spot spot = Spot.of(stored.getClaim().getSpot(), job, pool.cluster);
+      write.instances.setClaim(instance, Claim.of(spot, stored.getClaim().getExpiresMs()));
+    }
+  }
+
+  private Attempt add(Instance instance, StoredAttempt stored) {
+    Attempt attempt =
+        new Attempt(stored, instance, Spot.of(stored.getSpot(), instance.job, pool.cluster));
+    attempts.add(attempt);
+    return attempt;
+  }
+}

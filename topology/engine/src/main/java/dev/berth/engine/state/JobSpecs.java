@@ -1,0 +1,105 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.RoleSpec;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/**
+ * Takes the tasks out of a job's spec, since they are kept once for all jobs, and puts them back.
+ */
+public final class JobSpecs {
+  private static final TaskSpec NO_TASK = TaskSpec.newBuilder().build();
+  private static final long DEFAULT_CPU = 1000;
+
+  private JobSpecs() {}
+
+  /** A copy that shares its parts. */
+  public static JobSpec copy(JobSpec spec) {
+    return Specs.copyFields(spec, new JobSpec());
+  }
+
+  /** The part that a job keeps. It shares what it can, since a pool may hold millions. */
+  public static JobSpec bare(JobSpec whole, Job job) {
+    return bare(whole, job.name, job.user.name, job.queue());
+  }
+
+  static JobSpec bare(JobSpec whole, String name, String user, Queue queue) {
+    JobSpec bare = withTasks(whole, role -> NO_TASK);
+    bare.setTask(null);
+    bare.setName(name);
+    bare.setUser(user);
+    bare.setQueue(queue.path);
+    bare.setRoles(List.copyOf(bare.getRoles()));
+    bare.setAfter(whole.getAfter().isEmpty() ? Map.of() : whole.getAfter());
+    return bare;
+  }
+
+  public static JobSpec whole(Job job) {
+    return withTasks(job.spec(), role -> job.base.get(role).task());
+  }
+
+  /** As events and status show it. */
+  public static JobSpec shown(Job job) {
+    return Specs.withoutEnvValues(whole(job));
+  }
+
+  public static JobSpec normalise(JobSpec whole) {
+    List<TaskSpec> tasks = tasks(whole);
+    return withTasks(whole, role -> normalise(tasks.get(role)));
+  }
+
+  /** The task with its default CPU written out, so that equal meanings are equal specs. */
+  public static TaskSpec normalise(TaskSpec task) {
+    if (task.getResources().containsKey("cpu")) {
+      return task;
+    }
+    Map<String, Long> resources = new HashMap<>(task.getResources());
+    resources.put("cpu", DEFAULT_CPU);
+    TaskSpec normal = Specs.copyFields(task, new TaskSpec());
+    normal.setResources(resources);
+    return normal;
+  }
+
+  /** One task for each role, or just one. */
+  public static List<TaskSpec> tasks(JobSpec whole) {
+    return whole.getRoles().isEmpty()
+        ? List.of(whole.getTask())
+        : whole.getRoles().stream().map(RoleSpec::getTask).toList();
+  }
+
+  /** Which of {@link #tasks} an instance has. */
+  public static int roleOf(JobSpec spec, int instance) {
+    List<RoleSpec> roles = spec.getRoles();
+    int role = 0;
+    for (int end = 0; role < roles.size() - 1; role++) {
+      end += roles.get(role).getInstances();
+      if (instance < end) {
+        break;
+      }
+    }
+    return role;
+  }
+
+  private static JobSpec withTasks(JobSpec spec, IntFunction<TaskSpec> taskOfRole) {
+    JobSpec copy = copy(spec);
+    if (spec.getRoles().isEmpty()) {
+      copy.setTask(taskOfRole.apply(0));
+      return copy;
+    }
+    List<RoleSpec> roles = new ArrayList<>();
+    for (RoleSpec role : spec.getRoles()) {
+      RoleSpec changed = Specs.copyFields(role, new RoleSpec());
+      changed.setTask(taskOfRole.apply(roles.size()));
+      roles.add(changed);
+    }
+    copy.setTask(null);
+    copy.setRoles(roles);
+    return copy;
+  }
+}

@@ -1,0 +1,349 @@
+package dev.berth.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Condition;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
+import dev.berth.avro.Reason;
+import dev.berth.avro.Waiting;
+import dev.berth.avro.state.Fit;
+import dev.berth.avro.state.StoredJob;
+import dev.berth.engine.work.Bound;
+import dev.berth.schemas.spec.CronSchedule;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Specs;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Transitions of a job's header, from its submission until it is forgotten. */
+public final class JobWriter {
+  private final Pool pool;
+  private final Changes changes;
+  private final QueueWriter queues;
+  private final InstanceWriter instances;
+
+  JobWriter(Pool pool, QueueWriter queues, InstanceWriter instances) {
+    this.pool = pool;
+    this.changes = pool.changes;
+    this.queues = queues;
+    this.instances = instances;
+  }
+
+  /** The record, for a change that the job's rules and status must follow. */
+  private StoredJob edit(Job job) {
+    changes.touch(job);
+    return job.stored;
+  }
+
+  /** The record, for a change that only has to be saved. */
+  private StoredJob note(Job job) {
+    changes.save(job);
+    return job.stored;
+  }
+
+  /**
+   * Adds a new job with all its instances.
+   *
+   * @param parent the cron job, if this is one of its runs
+   */
+  public Job submit(
+      JobSpec whole, String name, String user, String requestId, @Nullable Job parent) {
+    pool.stored.setLastJobId(pool.lastJobId() + 1);
+    StoredJob stored = new StoredJob();
+    stored.setId(pool.lastJobId());
+    stored.setRequestId(requestId);
+    stored.setSubmittedMs(pool.nowMs());
+    Queue leaf = requireNonNull(pool.queues.get(whole.getQueue()));
+    UserInQueue known = leaf.users.get(user);
+    stored.setSpec(JobSpecs.bare(whole, name, known == null ? user : known.name, leaf));
+    stored.setAwaited(stored.getSpec().getAfter());
+    stored.setCronJob(parent == null ? null : parent.name);
+    stored.setStartedMs(Time.NONE);
+    stored.setWaitingSinceMs(Time.NONE);
+    stored.setNextRunMs(Time.NEVER);
+    stored.setWakeMs(Time.NEVER);
+    beginRound(stored);
+    Job job = add(stored);
+    job.base = variantsOf(job, whole);
+    if (job.schedule != null) {
+      scheduleNextRun(job);
+    } else {
+      addInstances(job);
+    }
+    if (parent != null) {
+      note(parent).setRuns(parent.stored.getRuns() + 1);
+    }
+    changes.touch(job);
+    return job;
+  }
+
+  private static void beginRound(StoredJob stored) {
+    stored.setVerdict(null);
+    stored.setMessage("");
+    stored.setEndedMs(Time.NONE);
+    stored.setHeld(false);
+    stored.setDependencyFailed(false);
+    stored.setFit(Fit.FITS);
+  }
+
+  /** Takes a record into the pool, as yet without variants or instances. */
+  Job add(StoredJob stored) {
+    JobSpec spec = stored.getSpec();
+    boolean ended = stored.getEndedMs() != Time.NONE;
+    // An ended job counts in no queue, and its queue may be gone.
+    Job job = new Job(stored, ended ? pool.nobody : enter(spec));
+    pool.jobs.put(job.name, job);
+    job.schedule = spec.getCron() == null ? null : new JobSchedule(stored);
+    fitGangToSpec(job);
+    if (ended) {
+      pool.timers.endedJobs.add(job);
+    } else {
+      link(job);
+    }
+    return job;
+  }
+
+  private UserInQueue enter(JobSpec spec) {
+    return queues.enter(requireNonNull(pool.queues.get(spec.getQueue())), spec.getUser());
+  }
+
+  /** Enters a live job with its timer, the jobs that it waits for and its cron job. */
+  private void link(Job job) {
+    if (job.wakeMs() != Time.NEVER) {
+      pool.timers.jobs.add(job);
+    }
+    for (String name : job.stored.getAwaited().keySet()) {
+      pool.dependents.computeIfAbsent(name, unused -> new TreeSet<>(Job.BY_ID)).add(job);
+    }
+    if (job.cronJob() != null) {
+      job.parent = requireNonNull(pool.job(job.cronJob()));
+      JobSchedule schedule = requireNonNull(job.parent.schedule);
+      schedule.liveRuns = Stream.concat(schedule.liveRuns.stream(), Stream.of(job)).toList();
+    }
+  }
+
+  private static void fitGangToSpec(Job job) {
+    if (job.spec().getGang() == null) {
+      job.stored.setGang(null);
+      job.gang = null;
+    } else if (job.gang == null) {
+      job.stored.setGang(Objects.requireNonNullElseGet(job.stored.getGang(), Gang::newRecord));
+      job.gang = new Gang(job, job.stored.getGang());
+    }
+  }
+
+  private void addInstances(Job job) {
+    int count = Specs.instances(job.spec());
+    job.instances.include(IdSet.range(0, count));
+    // An update may give each of a service's instances its own spec, so none is left implicit.
+    for (int id = 0; job.service() && id < count; id++) {
+      instances.change(instances.take(job, id), () -> {});
+    }
+    for (Variant variant : job.base) {
+      changes.gpuDemandUnsaved |= pool.gpuDemand.record(variant.shape(), variant.ready.size());
+    }
+  }
+
+  /** The job's variants for a whole spec, which are added if they are new. */
+  public List<Variant> variantsOf(Job job, JobSpec whole) {
+    changes.save(job);
+    return pool.templates.variantsOf(job, whole);
+  }
+
+  /** Keeps a job's header from growing with every version that it has ever had. */
+  public void dropUnusedVariants(Job job) {
+    changes.save(job);
+    pool.templates.dropUnusedVariants(job);
+  }
+
+  /** Replaces the job's own settings. */
+  void respec(Job job, JobSpec bare, List<Variant> base) {
+    boolean running = job.instances.occupied > 0;
+    boolean rescheduled = !Objects.equals(bare.getCron(), job.spec().getCron());
+    if (running) {
+      Accounts.countRunning(pool, job, -1);
+    }
+    edit(job).setSpec(bare);
+    job.base = base;
+    fitGangToSpec(job);
+    if (running) {
+      Accounts.countRunning(pool, job, 1);
+    }
+    if (rescheduled) {
+      scheduleNextRun(job);
+    }
+    pool.reconsider();
+  }
+
+  public void scheduleNextRun(Job job) {
+    edit(job).setNextRunMs(CronSchedule.of(job.spec().getCron()).nextAfterMs(pool.nowMs()));
+  }
+
+  public void setSize(Job job, double size) {
+    note(job).setSize(size);
+  }
+
+  public void setHeld(Job job, boolean held) {
+    if (job.rollout != null) {
+      job.rollout.stored.setProgressMs(pool.nowMs());
+    }
+    if (held) {
+      instances.dropClaims(job, instance -> true);
+    }
+    edit(job).setHeld(held);
+  }
+
+  public void dependencyMet(Job job, String name) {
+    Map<String, Condition> awaited = new TreeMap<>(job.stored.getAwaited());
+    awaited.remove(name);
+    edit(job).setAwaited(awaited);
+    stopAwaiting(job, name);
+  }
+
+  public void dependencyFailed(Job job, String message) {
+    decide(job, JobState.REJECTED, message);
+    note(job).setDependencyFailed(true);
+  }
+
+  private void stopAwaiting(Job job, String name) {
+    pool.dependents.computeIfPresent(
+        name, (unused, jobs) -> jobs.remove(job) && jobs.isEmpty() ? null : jobs);
+  }
+
+  public void setWaitingSince(Job job, long sinceMs) {
+    if (sinceMs != job.waitingSinceMs()) {
+      note(job).setWaitingSinceMs(sinceMs);
+    }
+  }
+
+  /** For a plan: lets the job act at once as if it had waited since then. */
+  public void assumeWaitingSince(Job job, long sinceMs) {
+    edit(job).setWaitingSinceMs(Math.min(job.waitingSinceMs(), sinceMs));
+    pool.stored.setPreemptResumeAt(0);
+    pool.reconsider();
+  }
+
+  /** Starts the clock of the job's current fit, if that is new. */
+  public void recordFit(Job job) {
+    if (job.recordedFit() != job.currentFit) {
+      StoredJob stored = edit(job);
+      stored.setFit(job.currentFit);
+      stored.setFitSinceMs(pool.nowMs());
+      stored.setNotified(false);
+    }
+  }
+
+  public void markNotified(Job job) {
+    edit(job).setNotified(true);
+  }
+
+  /** Notes what the job's status says of why it waits. */
+  public void show(Job job, @Nullable Waiting waiting) {
+    Reason reason = waiting == null ? null : waiting.getReason();
+    job.shownWait = waiting;
+    if (reason != job.publishedReason()) {
+      note(job).setPublishedReason(reason);
+    }
+  }
+
+  /** Sets when the job's rules are to run next. */
+  public void wakeAt(Job job, long atMs) {
+    if (job.wakeMs() != atMs) {
+      setTimer(job, atMs);
+      changes.save(job);
+    }
+  }
+
+  /**
+   * Brings a job's timer forward, for a cause that loading would find again. One change to the pool
+   * may do that to a whole backlog, which no transaction could store, so only the first are stored.
+   */
+  public void wakeBy(Job job, long atMs) {
+    if (atMs < job.wakeMs()) {
+      setTimer(job, atMs);
+      if (changes.unsavedJobs.size() < pool.bounds.of(Bound.STEP)) {
+        changes.save(job);
+      }
+    }
+  }
+
+  private void setTimer(Job job, long atMs) {
+    if (job.wakeMs() != Time.NEVER) {
+      pool.timers.jobs.remove(job);
+    }
+    job.stored.setWakeMs(atMs);
+    if (atMs != Time.NEVER) {
+      pool.timers.jobs.add(job);
+    }
+  }
+
+  /** The job's timer has run out, which may also mean that a claim of it has lapsed. */
+  public void wake(Job job) {
+    changes.touch(job);
+    if (!job.instances.claimed.isEmpty()) {
+      pool.reconsider();
+    }
+  }
+
+  /** Drops the job's waiting instances. It is to end in this state once nothing of it runs. */
+  public void decide(Job job, JobState verdict, String message) {
+    instances.dropClaims(job, instance -> true);
+    edit(job).setVerdict(verdict);
+    job.stored.setMessage(message);
+    changes.publishTasks(job);
+  }
+
+  /** Ends a job of which nothing is left to run. */
+  public void end(Job job, JobState verdict, String message) {
+    job.stored.setVerdict(verdict);
+    job.stored.setMessage(message);
+    job.stored.setEndedMs(pool.nowMs());
+    setTimer(job, Time.NEVER);
+    pool.backlog.movers.remove(job);
+    pool.timers.endedJobs.add(job);
+    queues.leave(job.user);
+    job.stored.getAwaited().keySet().forEach(name -> stopAwaiting(job, name));
+    if (job.parent != null) {
+      JobSchedule schedule = requireNonNull(job.parent.schedule);
+      schedule.liveRuns = schedule.liveRuns.stream().filter(run -> run != job).toList();
+      changes.touch(job.parent);
+      job.parent = null;
+    }
+    changes.touch(job);
+  }
+
+  /** Begins a new round of an ended job, in which its failed instances start afresh. */
+  public void reopen(Job job) {
+    pool.timers.endedJobs.remove(job);
+    job.user = enter(job.spec());
+    StoredJob stored = edit(job);
+    beginRound(stored);
+    stored.setCronJob(null);
+    // The new round forgives the stored instances, so that none has to be written again.
+    stored.setRound(stored.getRound() + 1);
+    job.instances.forEachObject(instance -> job.instances.refile(instance, instance::forgive));
+    if (job.gang != null) {
+      job.gang.reset();
+    }
+    link(job);
+    changes.publishTasks(job);
+  }
+
+  /** Removes an ended job from the heap and the store. */
+  public void forget(Job job) {
+    pool.timers.endedJobs.remove(job);
+    pool.jobs.remove(job.name);
+    job.forgotten = true;
+    job.variants.forEach(variant -> pool.templates.release(variant.template));
+    changes.delete(EntryKeys.job(job.id));
+    job.instances.chunks(Instances.CHUNK).stream()
+        .filter(chunk -> chunk > 0)
+        .forEach(chunk -> changes.delete(EntryKeys.chunk(job.id, chunk)));
+  }
+}

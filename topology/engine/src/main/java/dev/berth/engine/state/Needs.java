@@ -1,0 +1,18 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.TaskSpec;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decides where and whether a task fits. Whatever else a spec says that affects its fit
+ * must be lowered to these three here, since what is known about fit is kept by this key.
+ */
+public record Needs(
+    Map<String, Long> resources, List<String> constraints, @Nullable Long durationMs) {
+  public static Needs of(TaskSpec task) {
+    return new Needs(
+        JobSpecs.normalise(task).getResources(), task.getConstraints(), task.getTimeLimitMs());
+  }
+}

@@ -1,0 +1,168 @@
+package dev.berth.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.resources.Room;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Open nodes in the order in which a placement policy prefers them: by free CPU, then free memory,
+ * then name. It is a treap whose subtrees know their most free memory and GPU, so a walk finds the
+ * first node with enough of all three in logarithmic time. Its balance affects no result.
+ */
+final class NodeIndex {
+  static final class Entry {
+    private final Node node;
+    private final int weight;
+    private long cpu;
+    private long memory;
+    private long gpu;
+    private long mostMemory;
+    private long mostGpu;
+    private @Nullable Entry left;
+    private @Nullable Entry right;
+
+    Entry(Node node) {
+      this.node = node;
+      int mixed = node.name.hashCode() * 0x9E3779B1;
+      this.weight = (mixed ^ (mixed >>> 15)) * 0x85EBCA6B;
+    }
+
+    private Entry summarise() {
+      mostMemory = memory;
+      mostGpu = gpu;
+      include(left);
+      include(right);
+      return this;
+    }
+
+    private void include(@Nullable Entry child) {
+      if (child != null) {
+        mostMemory = Math.max(mostMemory, child.mostMemory);
+        mostGpu = Math.max(mostGpu, child.mostGpu);
+      }
+    }
+  }
+
+  private final boolean spread;
+  private @Nullable Entry root;
+  long freeCpu;
+
+  NodeIndex(boolean spread) {
+    this.spread = spread;
+  }
+
+  void add(Entry entry) {
+    Room free = entry.node.free;
+    entry.cpu = Math.max(0, free.amounts().get(Resources.CPU));
+    entry.memory = Math.max(0, free.amounts().get(Resources.MEMORY));
+    entry.gpu = free.largestGpu();
+    entry.left = null;
+    entry.right = null;
+    freeCpu += entry.cpu;
+    root = insert(root, entry.summarise());
+  }
+
+  void remove(Entry entry) {
+    freeCpu -= entry.cpu;
+    root = delete(requireNonNull(root), entry);
+  }
+
+  /** Negative if the policy prefers the first. */
+  int prefer(Entry a, Entry b) {
+    return spread ? compare(b, a) : compare(a, b);
+  }
+
+  /** Spread walks from the far end, so its names run backwards to come out in order. */
+  private int compare(Entry a, Entry b) {
+    if (a.cpu != b.cpu) {
+      return Long.compare(a.cpu, b.cpu);
+    }
+    if (a.memory != b.memory) {
+      return Long.compare(a.memory, b.memory);
+    }
+    return spread ? b.node.name.compareTo(a.node.name) : a.node.name.compareTo(b.node.name);
+  }
+
+  private Entry insert(@Nullable Entry tree, Entry entry) {
+    if (tree == null) {
+      return entry;
+    }
+    if (compare(entry, tree) < 0) {
+      Entry child = insert(tree.left, entry);
+      if (child.weight > tree.weight) {
+        tree.left = child.right;
+        child.right = tree.summarise();
+        return child.summarise();
+      }
+      tree.left = child;
+    } else {
+      Entry child = insert(tree.right, entry);
+      if (child.weight > tree.weight) {
+        tree.right = child.left;
+        child.left = tree.summarise();
+        return child.summarise();
+      }
+      tree.right = child;
+    }
+    tree.include(entry);
+    return tree;
+  }
+
+  private @Nullable Entry delete(Entry tree, Entry entry) {
+    if (tree == entry) {
+      return join(tree.left, tree.right);
+    }
+    if (compare(entry, tree) < 0) {
+      tree.left = delete(requireNonNull(tree.left), entry);
+    } else {
+      tree.right = delete(requireNonNull(tree.right), entry);
+    }
+    return tree.summarise();
+  }
+
+  private static @Nullable Entry join(@Nullable Entry low, @Nullable Entry high) {
+    if (low == null || high == null) {
+      return low == null ? high : low;
+    }
+    if (low.weight > high.weight) {
+      low.right = join(low.right, high);
+      return low.summarise();
+    }
+    high.left = join(low, high.left);
+    return high.summarise();
+  }
+
+  /** The first node that is accepted, of those with enough free CPU, memory and GPU. */
+  @Nullable Node first(Resources request, Predicate<Node> accept) {
+    return walk(root, request, spread, accept);
+  }
+
+  /** The first that is accepted, from the node with the most free CPU whatever the policy. */
+  @Nullable Node emptiest(Predicate<Node> accept) {
+    return walk(root, Resources.NONE, true, accept);
+  }
+
+  private static @Nullable Node walk(
+      @Nullable Entry tree, Resources request, boolean descending, Predicate<Node> accept) {
+    long memory = request.get(Resources.MEMORY);
+    long gpu = request.get(Resources.GPU);
+    while (tree != null && tree.mostMemory >= memory && tree.mostGpu >= gpu) {
+      if (tree.cpu < request.get(Resources.CPU)) {
+        tree = tree.right;
+        continue;
+      }
+      Node found = walk(descending ? tree.right : tree.left, request, descending, accept);
+      if (found != null) {
+        return found;
+      }
+      if (tree.memory >= memory && tree.gpu >= gpu && accept.test(tree.node)) {
+        return tree.node;
+      }
+      tree = descending ? tree.left : tree.right;
+    }
+    return null;
+  }
+}

@@ -1,0 +1,145 @@
+package dev.berth.engine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Heartbeat;
+import dev.berth.avro.Placement;
+import dev.berth.avro.state.StoredNode;
+import dev.berth.avro.state.StoredOrphan;
+import dev.berth.engine.resources.Resources;
+import dev.berth.schemas.spec.Specs;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Transitions of nodes, and of the attempts that were given up with them. */
+public final class NodeWriter {
+  private final Pool pool;
+  private final PoolWriter poolWriter;
+  private final InstanceWriter instances;
+
+  NodeWriter(Pool pool, PoolWriter poolWriter, InstanceWriter instances) {
+    this.pool = pool;
+    this.poolWriter = poolWriter;
+    this.instances = instances;
+  }
+
+  /** Adds the node that a heartbeat describes, or takes the description for a known node. */
+  public Node describe(Heartbeat heartbeat) {
+    Heartbeat info = Specs.copyFields(heartbeat, new Heartbeat());
+    info.setReports(List.of());
+    info.setComplete(false);
+    info.setSucceeds("");
+    info.setLastAttemptId(0);
+    Node node = pool.cluster.node(info.getNode());
+    if (node == null) {
+      StoredNode stored = new StoredNode();
+      stored.setInfo(info);
+      stored.setDrainDeadlineMs(Time.NEVER);
+      return add(stored);
+    }
+    alter(
+        node,
+        stored -> {
+          stored.setLost(false);
+          stored.setDeaf(
+              stored.getDeaf() && stored.getInfo().getIncarnation().equals(info.getIncarnation()));
+          stored.setInfo(info);
+        });
+    return node;
+  }
+
+  Node add(StoredNode stored) {
+    Node node = new Node(stored);
+    alter(node, unchanged -> {});
+    return node;
+  }
+
+  public void setDraining(Node node, boolean draining, long deadlineMs) {
+    alter(
+        node,
+        stored -> {
+          stored.setDraining(draining);
+          stored.setDrainDeadlineMs(deadlineMs);
+        });
+    node.attempts.values().forEach(attempt -> instances.change(attempt.instance, () -> {}));
+  }
+
+  public void drainDeadlinePassed(Node node) {
+    alter(node, stored -> stored.setDrainDeadlineMs(Time.NEVER));
+  }
+
+  public void lose(Node node) {
+    alter(node, stored -> stored.setLost(true));
+    pool.budget.spend(1);
+  }
+
+  public void setDeaf(Node node, boolean deaf) {
+    alter(node, stored -> stored.setDeaf(deaf));
+  }
+
+  /** Changes a node. Room that was kept on it is given up if the change puts that in doubt. */
+  private void alter(Node node, Consumer<StoredNode> change) {
+    Resources capacity = node.empty.amounts();
+    Map<String, String> labels = node.labels;
+    pool.timers.drains.remove(node);
+    pool.cluster.alter(node, () -> change.accept(node.stored));
+    if (node.drainDeadlineMs() != Time.NEVER) {
+      pool.timers.drains.add(node);
+    }
+    boolean relabelled = !labels.equals(node.labels);
+    if (relabelled) {
+      node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
+      node.claims.forEach(claim -> claim.variant().job.spread.forget());
+    }
+    if (relabelled || !node.open() || !node.empty.amounts().covers(capacity)) {
+      keepNothingOn(node);
+    }
+    pool.changes.store(EntryKeys.node(node.name), entry -> entry.setNode(node.stored));
+    pool.changes.publish(node);
+    pool.reconsider();
+  }
+
+  private void keepNothingOn(Node node) {
+    if (!node.claims.isEmpty()) {
+      for (Job job : List.copyOf(pool.backlog.claimants)) {
+        instances.dropClaims(job, instance -> requireNonNull(instance.claim).node() == node);
+      }
+    }
+    if (!node.reserved.isEmpty()) {
+      poolWriter.reserve(null);
+    }
+  }
+
+  /** Removes a node that has no attempts and no orphans. */
+  public void forget(Node node) {
+    pool.timers.drains.remove(node);
+    pool.cluster.remove(node);
+    pool.changes.delete(EntryKeys.node(node.name));
+    pool.reconsider();
+  }
+
+  /** Keeps the room of an attempt that has been ended but may still run. */
+  public void addOrphan(Attempt attempt, Placement stopOrder) {
+    Map<String, Long> resources = attempt.variant.shape().resources();
+    addOrphan(
+        new StoredOrphan(attempt.id, attempt.node.name, resources, attempt.devices, stopOrder));
+  }
+
+  void addOrphan(StoredOrphan stored) {
+    Node node = requireNonNull(pool.cluster.node(stored.getNode()));
+    Orphan orphan = new Orphan(node, pool.names.read(stored.getResources()), stored.getOrder());
+    node.orphans.put(orphan.attemptId(), orphan);
+    pool.cluster.take(node, orphan.request(), orphan.devices());
+    pool.changes.store(EntryKeys.orphan(orphan.attemptId()), entry -> entry.setOrphan(stored));
+  }
+
+  public void dropOrphan(Orphan orphan) {
+    Node node = orphan.node();
+    node.orphans.remove(orphan.attemptId());
+    pool.cluster.give(node, orphan.request(), orphan.devices());
+    pool.changes.delete(EntryKeys.orphan(orphan.attemptId()));
+    pool.changes.publish(node);
+    pool.reconsider();
+  }
+}

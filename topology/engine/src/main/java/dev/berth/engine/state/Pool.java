@@ -1,0 +1,195 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.PoolSpec;
+import dev.berth.avro.QueueSpec;
+import dev.berth.avro.state.EarlyCommand;
+import dev.berth.avro.state.StoredPool;
+import dev.berth.avro.state.StoredQueue;
+import dev.berth.engine.resources.ResourceNames;
+import dev.berth.engine.work.Bound;
+import dev.berth.engine.work.Bounds;
+import dev.berth.engine.work.Budget;
+import dev.berth.engine.work.Effort;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that one engine knows. */
+public final class Pool {
+  public final String name;
+  public final Bounds bounds;
+  public final Budget budget;
+  public final Effort effort = new Effort();
+  public final ResourceNames names = new ResourceNames();
+  public final Changes changes = new Changes();
+  public final Timers timers = new Timers();
+  public final Backlog backlog = new Backlog();
+  public final GpuDemand gpuDemand = new GpuDemand();
+  public final Cluster cluster;
+  public final FairOrder order;
+
+  /** Stands for the pool in the tree of queues. */
+  public final Queue root;
+
+  /** Stands in for the user of a job that had ended when the pool was loaded. */
+  final UserInQueue nobody;
+
+  StoredPool stored;
+  @Nullable Reservation reservation;
+  final Templates templates = new Templates(this);
+  final Map<String, Job> jobs = new HashMap<>();
+  final NavigableMap<String, Queue> queues = new TreeMap<>();
+  final Map<String, List<Long>> runTimesMs = new HashMap<>();
+  final Deque<EarlyCommand> heldCommands = new ArrayDeque<>();
+  final Map<String, TreeSet<Job>> dependents = new HashMap<>();
+
+  /**
+   * The cluster's version when the queues' limits were worked out, or -1 after a change to them.
+   */
+  long limitsResolvedAt = -1;
+
+  boolean anyGuarantee;
+  int passingAttempts;
+
+  Pool(String name, Bounds bounds) {
+    this.name = name;
+    this.bounds = bounds;
+    budget = new Budget(bounds, Bound.STEP);
+    cluster = new Cluster(names, effort, bounds);
+    root = new Queue(new StoredQueue(QueueSpec.newBuilder().setPath("").build(), false), null);
+    nobody = new UserInQueue(root, "", null);
+    order = new FairOrder(root, cluster.capacity());
+    stored = new StoredPool();
+    stored.setSpec(PoolSpec.newBuilder().build());
+    stored.setConfigured(name.equals("default"));
+    stored.setPreemptAtMs(Time.NEVER);
+  }
+
+  public boolean configured() {
+    return stored.getConfigured();
+  }
+
+  /** Without its queues. */
+  public PoolSpec spec() {
+    return stored.getSpec();
+  }
+
+  public long nowMs() {
+    return stored.getNowMs();
+  }
+
+  /** The number of the last event when the pool was last saved. */
+  public long savedSequence() {
+    return stored.getSequence();
+  }
+
+  public long lastJobId() {
+    return stored.getLastJobId();
+  }
+
+  public long lastAttemptId() {
+    return stored.getLastAttemptId();
+  }
+
+  /** Whether something has changed that may let waiting work start. */
+  public boolean placementDue() {
+    return stored.getPlacementDue();
+  }
+
+  /** When the next round of preemption runs. One that was cut short is finished first. */
+  public long preemptDueMs() {
+    return preemptResumeAt() > 0
+        ? preemptNotBeforeMs()
+        : Math.max(stored.getPreemptAtMs(), preemptNotBeforeMs());
+  }
+
+  public long preemptNotBeforeMs() {
+    return stored.getPreemptNotBeforeMs();
+  }
+
+  /** How far down the order the last round of preemption got, if it was cut short. */
+  public int preemptResumeAt() {
+    return stored.getPreemptResumeAt();
+  }
+
+  public @Nullable Reservation reservation() {
+    return reservation;
+  }
+
+  public @Nullable Job job(@Nullable String jobName) {
+    return jobs.get(jobName);
+  }
+
+  /** Live and ended, in no order. */
+  public Collection<Job> jobs() {
+    return Collections.unmodifiableCollection(jobs.values());
+  }
+
+  /** By path, so that parents come before their children. The root is not among them. */
+  public NavigableMap<String, Queue> queues() {
+    return Collections.unmodifiableNavigableMap(queues);
+  }
+
+  /** The run times of the user's last jobs in {@code short} queues. */
+  public List<Long> runTimesMs(String user) {
+    return runTimesMs.getOrDefault(user, List.of());
+  }
+
+  /** The changes to jobs that are not known yet, the oldest first. */
+  public Collection<EarlyCommand> heldCommands() {
+    return Collections.unmodifiableCollection(heldCommands);
+  }
+
+  /** The live jobs that wait for this one. */
+  public List<Job> dependentsOf(Job job) {
+    TreeSet<Job> waiting = dependents.get(job.name);
+    return waiting == null ? List.of() : List.copyOf(waiting);
+  }
+
+  /** Whether nodes or queues have changed since the queues' limits were worked out. */
+  public boolean limitsStale() {
+    return limitsResolvedAt != cluster.version();
+  }
+
+  public boolean anyGuarantee() {
+    return anyGuarantee;
+  }
+
+  /** Whether any live attempt is expected to end, at a known time or not. */
+  public boolean anyPassingAttempts() {
+    return passingAttempts > 0;
+  }
+
+  /** Whether something in line has a higher priority than some preemptible job that runs. */
+  public boolean anyPriorityGap() {
+    return !backlog.priorities.isEmpty() && root.runsPreemptibleBelow(backlog.priorities.lastKey());
+  }
+
+  /** The node that a user has named, or a refusal. */
+  public Node knownNode(String nodeName) {
+    Node node = cluster.node(nodeName);
+    if (node == null) {
+      throw Refusal.invalid(
+          "pool %s has no node %s; `berth nodes` lists them".formatted(name, Text.quote(nodeName)));
+    }
+    return node;
+  }
+
+  /** Asks for a placement pass, and for preemption to be thought about after it. */
+  void reconsider() {
+    stored.setPlacementDue(true);
+    stored.setPreemptAtMs(Math.min(stored.getPreemptAtMs(), nowMs()));
+    changes.poolUnsaved = true;
+    changes.reasonsStale = true;
+  }
+}

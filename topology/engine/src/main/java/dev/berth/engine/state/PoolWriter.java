@@ -1,0 +1,128 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.Command;
+import dev.berth.avro.state.EarlyCommand;
+import dev.berth.avro.state.StoredPool;
+import dev.berth.avro.state.StoredUser;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Transitions of the pool as a whole: its clock, its passes, the reservation and held commands. */
+public final class PoolWriter {
+  final Pool pool;
+
+  PoolWriter(Pool pool) {
+    this.pool = pool;
+  }
+
+  /** Time alone is no reason to save. */
+  public void advanceClock(long timeMs) {
+    pool.stored.setNowMs(Math.max(pool.nowMs(), timeMs));
+  }
+
+  private StoredPool edit() {
+    pool.changes.poolUnsaved = true;
+    return pool.stored;
+  }
+
+  /** Records the number of the last event, so that a rebuilt engine goes on from it. */
+  public void eventsEmitted(long sequence) {
+    if (sequence != pool.savedSequence()) {
+      edit().setSequence(sequence);
+    }
+  }
+
+  /** Makes sure that no later attempt gets this id or a lower one. */
+  public void skipPastAttemptId(long attemptId) {
+    if (attemptId > pool.lastAttemptId()) {
+      edit().setLastAttemptId(attemptId);
+    }
+  }
+
+  /** Ends a placement pass. If it used up the budget, another is due. */
+  public void placementEnded() {
+    edit().setPlacementDue(!pool.budget.anyLeft());
+  }
+
+  /** Returns the place in the order from which this round goes on. */
+  public int beginPreemption() {
+    int resumeAt = pool.preemptResumeAt();
+    if (resumeAt == 0) {
+      edit().setPreemptAtMs(Time.NEVER);
+    }
+    edit().setPreemptResumeAt(0);
+    return resumeAt;
+  }
+
+  /**
+   * Ends a round of preemption.
+   *
+   * @param resumeAt where the next round goes on, or 0 for the top of the order
+   * @param againMs when time alone may make another eviction possible
+   */
+  public void endPreemption(int resumeAt, long againMs) {
+    edit().setPreemptResumeAt(resumeAt);
+    edit().setPreemptAtMs(Math.min(pool.stored.getPreemptAtMs(), againMs));
+  }
+
+  public void pausePreemption(long untilMs) {
+    edit().setPreemptNotBeforeMs(untilMs);
+  }
+
+  public void reserveNothingFor(Job job) {
+    if (pool.reservation != null && pool.reservation.holder().job == job) {
+      reserve(null);
+    }
+  }
+
+  public void reserve(@Nullable Reservation next) {
+    Reservation present = pool.reservation;
+    if (Objects.equals(present, next)) {
+      return;
+    }
+    Changes changes = pool.changes;
+    if (present != null) {
+      changes.publish(present.holder().job);
+      for (Spot spot : present.spots()) {
+        if (!spot.node().reserved.isEmpty()) {
+          spot.node().reserved.clear();
+          pool.cluster.freed(spot.node());
+          changes.publish(spot.node());
+        }
+      }
+    }
+    pool.reservation = next;
+    if (next != null) {
+      for (Spot spot : next.spots()) {
+        spot.node().reserved.add(spot);
+        spot.node().reservedStartMs = next.startMs();
+        spot.node().roomChanged();
+        changes.publish(spot.node());
+      }
+    }
+    changes.reservationUnsaved = true;
+    changes.reasonsStale = true;
+  }
+
+  public void hold(Command command, long untilMs) {
+    Deque<EarlyCommand> held = pool.heldCommands;
+    EarlyCommand early =
+        new EarlyCommand(held.isEmpty() ? 0 : held.getLast().getNumber() + 1, untilMs, command);
+    held.add(early);
+    pool.changes.store(EntryKeys.early(early.getNumber()), entry -> entry.setEarly(early));
+    pool.changes.poolUnsaved = true;
+  }
+
+  public void release(EarlyCommand early) {
+    pool.heldCommands.remove(early);
+    pool.changes.delete(EntryKeys.early(early.getNumber()));
+  }
+
+  public void setRunTimes(String user, List<Long> runTimesMs) {
+    List<Long> kept = List.copyOf(runTimesMs);
+    pool.runTimesMs.put(user, kept);
+    pool.changes.store(EntryKeys.user(user), entry -> entry.setUser(new StoredUser(user, kept)));
+  }
+}

@@ -1,0 +1,128 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.QueueSpec;
+import dev.berth.avro.Reason;
+import dev.berth.avro.state.StoredQueue;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.QuotaAmounts;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A node of the queue tree. Its account includes all that is under it. */
+public final class Queue extends Account {
+  public final String path;
+
+  /** Null for the root, which is the pool itself. */
+  public final @Nullable Queue parent;
+
+  StoredQueue stored;
+  final Map<String, UserInQueue> users = new HashMap<>();
+  final Set<String> activeUsers = new TreeSet<>();
+  boolean leaf = true;
+
+  /** Its place among all the pool's queues, by path. */
+  int byName;
+
+  boolean limited;
+  boolean unpublished;
+  QuotaAmounts guarantee = QuotaAmounts.NONE;
+  QuotaAmounts max = QuotaAmounts.NONE;
+  QuotaAmounts userMax = QuotaAmounts.NONE;
+  int runningJobs;
+
+  /** The priorities of the preemptible jobs that run in a leaf, or under the root, with counts. */
+  final TreeMap<Integer, Integer> preemptiblePriorities = new TreeMap<>();
+
+  /** At least as large as everything that waits under this queue. */
+  MutableResources largestWaiting = new MutableResources();
+
+  Queue(StoredQueue stored, @Nullable Queue parent) {
+    this.path = stored.getSpec().getPath();
+    this.stored = stored;
+    this.parent = parent;
+  }
+
+  public static String parentPath(String path) {
+    return path.substring(0, Math.max(0, path.lastIndexOf('.')));
+  }
+
+  public QueueSpec spec() {
+    return stored.getSpec();
+  }
+
+  /** Whether it has left the configuration, and shows only until its jobs have ended. */
+  public boolean removed() {
+    return stored.getRemoved();
+  }
+
+  public boolean leaf() {
+    return leaf;
+  }
+
+  /** Whether it or a queue above it has a limit that can hold work back. */
+  public boolean limited() {
+    return limited;
+  }
+
+  public QuotaAmounts guarantee() {
+    return guarantee;
+  }
+
+  public QuotaAmounts userMax() {
+    return userMax;
+  }
+
+  @Override
+  public QuotaAmounts max() {
+    return max;
+  }
+
+  @Override
+  public Queue queue() {
+    return this;
+  }
+
+  @Override
+  public Reason reasonAtMax() {
+    return Reason.QUEUE_MAX;
+  }
+
+  public int runningJobs() {
+    return runningJobs;
+  }
+
+  /** By name. */
+  public Collection<String> activeUsers() {
+    return Collections.unmodifiableCollection(activeUsers);
+  }
+
+  /** Whether a preemptible job of a lower priority runs in this leaf, or under the root. */
+  public boolean runsPreemptibleBelow(int priority) {
+    return preemptiblePriorities.lowerKey(priority) != null;
+  }
+
+  /** Whether the other queue is this one or is under it. */
+  public boolean contains(Queue other) {
+    for (Queue queue = other; queue != null; queue = queue.parent) {
+      if (queue == this) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it was removed and its last job has ended. */
+  public boolean gone() {
+    return removed() && jobs == 0;
+  }
+
+  public boolean closed() {
+    return removed() || spec().getClosed() || (parent != null && parent.closed());
+  }
+}

@@ -1,0 +1,94 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.state.StoredChunk;
+import dev.berth.avro.state.StoredEntry;
+import dev.berth.avro.state.StoredInstance;
+import dev.berth.avro.state.StoredJob;
+import dev.berth.avro.state.StoredMix;
+import dev.berth.avro.state.StoredVariant;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Specs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The pool as entries of its store. No entry grows with a job's size. */
+public final class StoredEntries {
+  private StoredEntries() {}
+
+  static StoredEntry entry(Consumer<StoredEntry> kind) {
+    StoredEntry entry = new StoredEntry();
+    kind.accept(entry);
+    return entry;
+  }
+
+  /**
+   * Takes every mark for saving, and gives each entry by its key, or null for one to delete. The
+   * entries share parts with the pool, so encode them at once.
+   */
+  public static void takeUnsaved(Pool pool, BiConsumer<String, @Nullable StoredEntry> out) {
+    Changes changes = pool.changes;
+    changes.unsavedEntries.forEach(out);
+    for (Job job : changes.unsavedJobs) {
+      if (!job.forgotten) {
+        giveJob(job, out);
+      }
+    }
+    if (changes.gpuDemandUnsaved) {
+      StoredMix demand = new StoredMix(pool.gpuDemand.shapes());
+      out.accept(EntryKeys.GPU_DEMAND, entry(entry -> entry.setMix(demand)));
+    }
+    if (changes.reservationUnsaved) {
+      Reservation kept = pool.reservation;
+      out.accept(
+          EntryKeys.RESERVATION,
+          kept == null ? null : entry(entry -> entry.setReservation(kept.toStored())));
+    }
+    if (changes.poolUnsaved) {
+      out.accept(EntryKeys.POOL, entry(entry -> entry.setPool(pool.stored)));
+    }
+    forgetUnsaved(changes);
+  }
+
+  static void forgetUnsaved(Changes changes) {
+    for (Job job : changes.unsavedJobs) {
+      job.unsaved = false;
+      job.unsavedChunks.clear();
+    }
+    changes.unsavedJobs.clear();
+    changes.unsavedEntries.clear();
+    changes.gpuDemandUnsaved = false;
+    changes.reservationUnsaved = false;
+    changes.poolUnsaved = false;
+  }
+
+  private static void giveJob(Job job, BiConsumer<String, @Nullable StoredEntry> out) {
+    IdSet chunks = job.unsavedChunks;
+    for (int chunk = chunks.next(1); chunk >= 0; chunk = chunks.next(chunk + 1)) {
+      StoredChunk stored = new StoredChunk(job.id, job.stored.getRound(), instances(job, chunk));
+      out.accept(EntryKeys.chunk(job.id, chunk), entry(entry -> entry.setChunk(stored)));
+    }
+    // The heap has these four as objects, so the job's own record leaves them empty.
+    StoredJob header = Specs.copyFields(job.stored, new StoredJob());
+    List<StoredVariant> variants = new ArrayList<>(job.variants.size());
+    job.variants.forEach(variant -> variants.add(variant.toStored()));
+    header.setVariants(variants);
+    header.setBase(Variant.indexes(job.base));
+    header.setIds(job.instances.ids.toString());
+    header.setInstances(instances(job, 0));
+    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header)));
+  }
+
+  private static List<StoredInstance> instances(Job job, int chunk) {
+    List<StoredInstance> stored = new ArrayList<>();
+    for (int id = chunk * Instances.CHUNK; id < (chunk + 1) * Instances.CHUNK; id++) {
+      Instance instance = job.instances.find(id);
+      if (instance != null) {
+        stored.add(instance.toStored());
+      }
+    }
+    return stored;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.TaskSpec;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A task spec, held and stored once however many jobs use it. */
+final class Template {
+  final long id;
+  final TaskSpec task;
+  final Shape shape;
+
+  /** About what the task adds to each of its placements. */
+  final long bytes;
+
+  int users;
+
+  Template(long id, TaskSpec task, Shape shape) {
+    this.id = id;
+    this.task = task;
+    this.shape = shape;
+    this.bytes = textIn(task);
+  }
+
+  private static long textIn(@Nullable Object value) {
+    long length = value instanceof String text ? text.length() : 0;
+    if (value instanceof SpecificRecord record) {
+      for (int field = record.getSchema().getFields().size() - 1; field >= 0; field--) {
+        length += textIn(record.get(field));
+      }
+    } else if (value instanceof Map<?, ?> map) {
+      length = textIn(map.keySet()) + textIn(map.values());
+    } else if (value instanceof Collection<?> items) {
+      for (Object item : items) {
+        length += textIn(item);
+      }
+    }
+    return length;
+  }
+}

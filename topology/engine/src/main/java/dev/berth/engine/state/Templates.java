@@ -1,0 +1,111 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.TaskSpec;
+import dev.berth.avro.state.StoredSpec;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds each task spec and shape once, however many jobs use it, and drops it with the last. */
+final class Templates {
+  private final Pool pool;
+  private final Map<TaskSpec, Template> templates = new HashMap<>();
+  private final Map<Needs, Shape> shapes = new HashMap<>();
+  private long lastSerial;
+
+  Templates(Pool pool) {
+    this.pool = pool;
+  }
+
+  /** The job's variants for a whole spec: one for each role, or just one. */
+  List<Variant> variantsOf(Job job, JobSpec whole) {
+    int version = job.variants.isEmpty() ? 1 : last(job).version + 1;
+    if (whole.getRoles().isEmpty()) {
+      return List.of(variantOf(job, whole.getTask(), null, version));
+    }
+    return whole.getRoles().stream()
+        .map(role -> variantOf(job, role.getTask(), role.getName(), version))
+        .toList();
+  }
+
+  private static Variant last(Job job) {
+    return job.variants.get(job.variants.size() - 1);
+  }
+
+  private Variant variantOf(Job job, TaskSpec task, @Nullable String role, int version) {
+    Template template = intern(JobSpecs.normalise(task));
+    for (Variant variant : job.variants) {
+      if (variant.template == template && Objects.equals(variant.role, role)) {
+        return variant;
+      }
+    }
+    int index = job.variants.isEmpty() ? 0 : last(job).index + 1;
+    return add(new Variant(job, index, version, template, role));
+  }
+
+  Variant add(Variant variant) {
+    Job job = variant.job;
+    variant.template.users++;
+    job.variants =
+        job.variants.isEmpty()
+            ? List.of(variant)
+            : Stream.concat(job.variants.stream(), Stream.of(variant)).toList();
+    return variant;
+  }
+
+  private Template intern(TaskSpec task) {
+    Template template = templates.get(task);
+    if (template != null) {
+      return template;
+    }
+    StoredSpec stored = new StoredSpec(pool.stored.getLastSpecId() + 1, task);
+    pool.stored.setLastSpecId(stored.getId());
+    pool.changes.store(EntryKeys.spec(stored.getId()), entry -> entry.setSpec(stored));
+    return add(stored);
+  }
+
+  Template add(StoredSpec stored) {
+    Shape shape =
+        shapes.computeIfAbsent(
+            Needs.of(stored.getTask()), needs -> new Shape(needs, pool.names, ++lastSerial));
+    shape.users++;
+    Template template = new Template(stored.getId(), stored.getTask(), shape);
+    templates.put(template.task, template);
+    return template;
+  }
+
+  void dropUnusedVariants(Job job) {
+    Set<@Nullable Variant> used = new HashSet<>(job.base);
+    used.add(last(job));
+    if (job.rollout != null) {
+      used.addAll(job.rollout.previousBase);
+    }
+    job.instances.forEachObject(
+        instance -> {
+          used.add(instance.variant);
+          instance.attempts().forEach(attempt -> used.add(attempt.variant));
+          if (instance.inUpdate()) {
+            used.add(instance.target);
+            used.add(instance.before);
+          }
+        });
+    job.variants.stream().filter(v -> !used.contains(v)).forEach(v -> release(v.template));
+    job.variants = job.variants.stream().filter(used::contains).toList();
+  }
+
+  void release(Template template) {
+    if (--template.users == 0) {
+      templates.remove(template.task);
+      pool.changes.delete(EntryKeys.spec(template.id));
+      if (--template.shape.users == 0) {
+        shapes.remove(template.shape.needs);
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.berth.engine.state;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Whatever falls due by time, each kind in the order in which it does. All of it is derived. */
+public final class Timers {
+  final TreeSet<Job> jobs = new TreeSet<>((a, b) -> order(a.wakeMs(), a.id, b.wakeMs(), b.id));
+  final TreeSet<Job> endedJobs =
+      new TreeSet<>((a, b) -> order(a.endedMs(), a.id, b.endedMs(), b.id));
+  final TreeSet<Attempt> ending =
+      new TreeSet<>((a, b) -> order(a.endsByMs, a.id, b.endsByMs, b.id));
+  final TreeSet<Attempt> deadlines =
+      new TreeSet<>((a, b) -> order(a.deadlineMs, a.id, b.deadlineMs, b.id));
+  final TreeSet<Node> drains =
+      new TreeSet<>(Comparator.comparingLong(Node::drainDeadlineMs).thenComparing(n -> n.name));
+
+  Timers() {}
+
+  static int order(long key, long id, long otherKey, long otherId) {
+    return key != otherKey ? Long.compare(key, otherKey) : Long.compare(id, otherId);
+  }
+
+  /** When a job's rules, an attempt's deadline or a drain's deadline next falls due. */
+  public long nextMs() {
+    return Math.min(
+        jobs.isEmpty() ? Time.NEVER : jobs.first().wakeMs(),
+        Math.min(
+            deadlines.isEmpty() ? Time.NEVER : deadlines.first().deadlineMs,
+            drains.isEmpty() ? Time.NEVER : drains.first().drainDeadlineMs()));
+  }
+
+  public @Nullable Job dueJob(long nowMs) {
+    return jobs.isEmpty() || jobs.first().wakeMs() > nowMs ? null : jobs.first();
+  }
+
+  public @Nullable Attempt dueAttempt(long nowMs) {
+    return deadlines.isEmpty() || deadlines.first().deadlineMs > nowMs ? null : deadlines.first();
+  }
+
+  public @Nullable Node dueDrain(long nowMs) {
+    return drains.isEmpty() || drains.first().drainDeadlineMs() > nowMs ? null : drains.first();
+  }
+
+  public SortedSet<Job> endedJobs() {
+    return Collections.unmodifiableSortedSet(endedJobs);
+  }
+
+  /** Attempts whose room will be free by a known time. */
+  public Collection<Attempt> ending() {
+    return Collections.unmodifiableCollection(ending);
+  }
+
+  /** Attempts that run under a time limit or have been told to stop. */
+  public Collection<Attempt> withDeadlines() {
+    return Collections.unmodifiableCollection(deadlines);
+  }
+}

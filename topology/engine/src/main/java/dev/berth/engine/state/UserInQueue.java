@@ -1,0 +1,50 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.Reason;
+import dev.berth.engine.resources.QuotaAmounts;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A user's account in one queue. It exists only while they have a live job there. */
+public final class UserInQueue extends Account {
+  final Queue queue;
+  final String name;
+
+  /** The same user in the parent queue, unless that is the root. */
+  final @Nullable UserInQueue parent;
+
+  /** What a job of this user in this queue is charged to. Such jobs share the list. */
+  final List<Account> accounts;
+
+  int activeJobs;
+
+  UserInQueue(Queue queue, String name, @Nullable UserInQueue parent) {
+    this.queue = queue;
+    this.name = name;
+    this.parent = parent;
+    List<Account> all = new ArrayList<>();
+    for (UserInQueue user = this; user != null; user = user.parent) {
+      all.add(user);
+    }
+    for (Queue above = queue; above != null; above = above.parent) {
+      all.add(above);
+    }
+    accounts = List.copyOf(all);
+  }
+
+  @Override
+  public Queue queue() {
+    return queue;
+  }
+
+  @Override
+  public QuotaAmounts max() {
+    return queue.userMax;
+  }
+
+  @Override
+  public Reason reasonAtMax() {
+    return Reason.USER_LIMIT;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.TaskSpec;
+import dev.berth.avro.state.Fit;
+import dev.berth.avro.state.StoredVariant;
+import dev.berth.engine.resources.Resources;
+import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Ids;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The instances of one job that share a spec. It is what waits in line. */
+public final class Variant {
+  public final Job job;
+  public final int version;
+  public final @Nullable String role;
+
+  /** Rises within a job, and is never reused while an instance refers to it. */
+  final int index;
+
+  final Template template;
+
+  // Derived.
+  final IdSet ready = new IdSet();
+  int backingOff;
+  boolean waiting;
+  Fit fit = Fit.FITS;
+  boolean inLine;
+  int priority;
+  double rank;
+
+  Variant(Job job, int index, int version, Template template, @Nullable String role) {
+    this.job = job;
+    this.index = index;
+    this.version = version;
+    this.template = template;
+    this.role = role;
+  }
+
+  StoredVariant toStored() {
+    return new StoredVariant(index, version, template.id, role);
+  }
+
+  static List<Integer> indexes(List<Variant> variants) {
+    List<Integer> indexes = new ArrayList<>(variants.size());
+    variants.forEach(variant -> indexes.add(variant.index));
+    return indexes;
+  }
+
+  public Shape shape() {
+    return template.shape;
+  }
+
+  public Resources request() {
+    return template.shape.request;
+  }
+
+  public TaskSpec task() {
+    return template.task;
+  }
+
+  /** Instances that could start now if there were room. */
+  public Ids ready() {
+    return ready;
+  }
+
+  public boolean anyBackingOff() {
+    return backingOff > 0;
+  }
+
+  public boolean waiting() {
+    return waiting;
+  }
+
+  /** Whether its waiting instances could ever start. */
+  public Fit fit() {
+    return fit;
+  }
+
+  /** Whether it is in the pool's order. */
+  public boolean inLine() {
+    return inLine;
+  }
+
+  /** The first key that it has there. */
+  public int priority() {
+    return priority;
+  }
+
+  /** The second: lower goes first. */
+  public double rank() {
+    return rank;
+  }
+
+  /** What it asks for next: one instance, or its gang's minimum. */
+  public Resources nextRequest() {
+    Gang gang = job.gatheringGang();
+    return gang == null ? request() : gang.total();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.berth.engine.state;
+
+import dev.berth.engine.work.Bounds;
+
+/** The transitions of one pool, by what they act on. Code that is not given these cannot write. */
+public final class Writers {
+  public final PoolWriter pool;
+  public final QueueWriter queues;
+  public final NodeWriter nodes;
+  public final JobWriter jobs;
+  public final InstanceWriter instances;
+  public final AttemptWriter attempts;
+  public final GangWriter gangs;
+  public final RolloutWriter rollouts;
+  public final BacklogWriter backlog;
+
+  private Writers(Pool state) {
+    pool = new PoolWriter(state);
+    queues = new QueueWriter(state);
+    instances = new InstanceWriter(state);
+    attempts = new AttemptWriter(state, instances);
+    nodes = new NodeWriter(state, pool, instances);
+    jobs = new JobWriter(state, queues, instances);
+    gangs = new GangWriter(state, pool);
+    rollouts = new RolloutWriter(state, jobs, instances);
+    backlog = new BacklogWriter(state, pool);
+  }
+
+  /** The writers of a new, empty pool. */
+  public static Writers create(String name, Bounds bounds) {
+    return new Writers(new Pool(name, bounds));
+  }
+
+  public Pool state() {
+    return pool.pool;
+  }
+}
