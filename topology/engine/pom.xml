@@ -17,5 +17,10 @@
       <groupId>dev.berth</groupId>
       <artifactId>berth-files</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

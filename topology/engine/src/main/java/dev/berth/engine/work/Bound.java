@@ -10,7 +10,7 @@ public enum Bound {
   /** A placement costs one more transition for so many bytes, which keeps a step near 8 MB. */
   BYTES_PER_TRANSITION(4_096, 16),
   /** Ended jobs that stay visible. */
-  ENDED_JOBS(100_000, 100_000),
+  ENDED_JOBS(100_000, 2),
   /** Commands that wait for a job which may be on its way. */
   HELD_COMMANDS(10_000, 1),
   /** Answers in one stored entry. Even the longest rejections stay under Kafka's record limit. */
@@ -24,7 +24,7 @@ public enum Bound {
   /** Misses after which a pass looks only at the shapes that fit somewhere. */
   MISSES_BEFORE_NARROWING(256, 1),
   /** How many that lack room are considered for the reservation in one pass. */
-  RESERVATION_TRIES(32, 32),
+  RESERVATION_TRIES(32, 1),
   /** How many nodes are compared for a reservation at an unknown time. */
   RESERVATION_NODES(32, 1),
   /** Attempts and nodes that one round of preemption looks at. */

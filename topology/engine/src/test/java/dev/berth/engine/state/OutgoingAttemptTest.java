@@ -13,6 +13,7 @@ import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.state.PastAttempt;
+import dev.berth.engine.Bench;
 import dev.berth.engine.Engine;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Store;

@@ -1,6 +1,7 @@
 package dev.berth.simulator.check;
 
 import dev.berth.avro.Command;
+import dev.berth.engine.work.Bounds;
 import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
@@ -26,7 +27,7 @@ public final class Checker implements Observer {
     this.cluster = cluster;
     this.attempts = new Attempts(ledger, cluster);
     this.bookkeeper = new Bookkeeper(ledger, attempts);
-    this.statusTopic = new StatusTopic(cluster.pool());
+    this.statusTopic = new StatusTopic(cluster.pool(), cluster.bounds() == Bounds.TINY);
   }
 
   @Override

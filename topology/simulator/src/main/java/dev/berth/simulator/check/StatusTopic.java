@@ -1,5 +1,6 @@
 package dev.berth.simulator.check;
 
+import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.Status;
@@ -22,8 +23,12 @@ final class StatusTopic {
   private final String pool;
   private final Map<String, Status> latest = new HashMap<>();
 
-  StatusTopic(String pool) {
+  /** In a long backlog a job's reason is kept up to date, but not the words for it. */
+  private final boolean wordsMayLag;
+
+  StatusTopic(String pool, boolean wordsMayLag) {
     this.pool = pool;
+    this.wordsMayLag = wordsMayLag;
   }
 
   void write(String key, @Nullable Status status) {
@@ -38,7 +43,11 @@ final class StatusTopic {
     Set<String> unmatched = new HashSet<>(latest.keySet());
     unmatched.remove(Keys.poolStatus(pool));
     for (Views.Job job : views.jobs()) {
-      match(unmatched, Keys.jobStatus(pool, job.status().getName()), Status::getJob, job.status());
+      match(
+          unmatched,
+          Keys.jobStatus(pool, job.status().getName()),
+          status -> comparable(status.getJob()),
+          comparable(job.status()));
       Map<Integer, List<TaskStatus>> chunks =
           job.tasks().stream().collect(Collectors.groupingBy(task -> task.getInstance() / CHUNK));
       chunks.forEach(
@@ -56,6 +65,15 @@ final class StatusTopic {
       match(unmatched, Keys.queueStatus(pool, queue.getPath()), Status::getQueue, queue);
     }
     Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
+  }
+
+  private JobStatus comparable(JobStatus job) {
+    if (!wordsMayLag || job.getWait() == null) {
+      return job;
+    }
+    JobStatus.Builder wordless = JobStatus.newBuilder(job);
+    wordless.getWaitBuilder().setMessage("");
+    return wordless.build();
   }
 
   private void match(

@@ -33,7 +33,7 @@ public final class Twin implements Observer {
 
   public Twin(Cluster cluster) {
     this.cluster = cluster;
-    this.host = new Host(cluster.pool(), (command, timeMs, made) -> expect(made));
+    this.host = new Host(cluster.pool(), cluster.bounds(), (command, timeMs, made) -> expect(made));
   }
 
   private void expect(Decisions decisions) {

@@ -3,6 +3,7 @@ package dev.berth.simulator.cluster;
 import dev.berth.avro.Command;
 import dev.berth.avro.Rejection;
 import dev.berth.engine.Engine;
+import dev.berth.engine.work.Bounds;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.util.ArrayList;
@@ -24,15 +25,21 @@ public final class Cluster {
   private static final int MAX_TICKS = 1_000;
 
   private final String pool;
+  private final Bounds bounds;
   private final Host host;
   private final Map<String, SimulatedAgent> agents = new LinkedHashMap<>();
   private final List<Observer> observers = new ArrayList<>();
   private long nowMs;
 
   public Cluster(String pool, long startMs) {
+    this(pool, startMs, Bounds.STANDARD);
+  }
+
+  public Cluster(String pool, long startMs, Bounds bounds) {
+    this.bounds = bounds;
     this.pool = pool;
     this.nowMs = startMs;
-    this.host = new Host(pool, new Router());
+    this.host = new Host(pool, bounds, new Router());
   }
 
   public void observe(Observer observer) {
@@ -41,6 +48,10 @@ public final class Cluster {
 
   public String pool() {
     return pool;
+  }
+
+  public Bounds bounds() {
+    return bounds;
   }
 
   public long nowMs() {

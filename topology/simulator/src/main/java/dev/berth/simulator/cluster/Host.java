@@ -10,6 +10,7 @@ import dev.berth.engine.Engine;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
+import dev.berth.engine.work.Bounds;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ public final class Host {
   private static final int MAX_CALLS = 50_000;
 
   private final String pool;
+  private final Bounds bounds;
   private final Observer observer;
   private final Store state = new MemoryStore();
   private final Store requests = new MemoryStore();
@@ -26,10 +28,11 @@ public final class Host {
   private Engine engine;
   private long timeMs;
 
-  public Host(String pool, Observer observer) {
+  public Host(String pool, Bounds bounds, Observer observer) {
+    this.bounds = bounds;
     this.pool = pool;
     this.observer = observer;
-    this.engine = Engine.open(pool, state, requests, new Collector());
+    this.engine = Engine.open(pool, state, requests, new Collector(), bounds);
   }
 
   /** For its read-only views. */
@@ -67,7 +70,7 @@ public final class Host {
     call(
         null,
         () -> {
-          engine = Engine.open(pool, state, requests, new Collector());
+          engine = Engine.open(pool, state, requests, new Collector(), bounds);
           return false;
         });
     observer.restarted();

@@ -19,10 +19,16 @@ public record History(long seed, Profile profile, String pool, List<String> step
     return Generator.history(seed, profile);
   }
 
+  /** Every other round of the profiles has tiny bounds, which its few jobs and nodes can reach. */
+  private boolean hasTinyBounds() {
+    return Math.floorDiv(seed, Profile.values().length) % 2 != 0;
+  }
+
   public String text() {
     StringBuilder text = new StringBuilder();
     text.append("# Seed ").append(seed).append(" of the profile ").append(Codes.of(profile));
-    text.append(".\ncheck: true\npool: ").append(pool).append("\nsteps:\n");
+    text.append(".\ncheck: true\n").append(hasTinyBounds() ? "bounds: tiny\n" : "");
+    text.append("pool: ").append(pool).append("\nsteps:\n");
     steps.forEach(step -> text.append("  - ").append(step).append('\n'));
     return text.toString();
   }

@@ -48,7 +48,7 @@ public final class Runner {
    * names a node that has not joined.
    */
   public void run(Scenario scenario) {
-    Cluster cluster = new Cluster(scenario.pool, scenario.startMs);
+    Cluster cluster = new Cluster(scenario.pool, scenario.startMs, scenario.bounds);
     Narrator narrator = out == null ? null : new Narrator(out, scenario.startMs);
     Run run = new Run(cluster, narrator);
     cluster.observe(run);

@@ -1,5 +1,6 @@
 package dev.berth.simulator.scenario;
 
+import dev.berth.engine.work.Bounds;
 import dev.berth.schemas.files.PoolFile;
 import dev.berth.schemas.files.Source;
 import dev.berth.schemas.files.Value;
@@ -18,13 +19,15 @@ import java.util.Objects;
  * found at once. The pool's settings and the first nodes become steps like the others.
  */
 public final class Scenario {
-  private static final List<String> KEYS = List.of("pool", "nodes", "start", "check", "steps");
+  private static final List<String> KEYS =
+      List.of("pool", "nodes", "start", "check", "bounds", "steps");
   private static final Instant DEFAULT_START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Instant LAST_START = Instant.parse("9999-01-01T00:00:00Z");
 
   final String pool;
   final long startMs;
   final boolean wantsChecks;
+  final Bounds bounds;
   final List<Step> steps = new ArrayList<>();
 
   /** Throws a {@link Refusal} that gives the file, the line and the cause. */
@@ -37,6 +40,8 @@ public final class Scenario {
     startMs = (start == null ? DEFAULT_START : start.parse(Scenario::instant)).toEpochMilli();
     Value check = document.get("check");
     wantsChecks = check != null && check.bool();
+    Value size = document.get("bounds");
+    bounds = size == null ? Bounds.STANDARD : size.code(Bounds.class);
     Value settings = document.get("pool");
     if (settings == null) {
       pool = "default";
