@@ -6,7 +6,6 @@ import dev.berth.avro.state.StoredNode;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.kafka.Entry;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

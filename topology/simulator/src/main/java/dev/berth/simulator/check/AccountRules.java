@@ -27,13 +27,13 @@ final class AccountRules {
     this.ledger = ledger;
   }
 
-  void check(Views views) {
+  void check(EngineViews views) {
     Set<String> names = views.nodes().stream().map(NodeStatus::getName).collect(Collectors.toSet());
     same(Rule.HISTORY, "the nodes of", "the pool", ledger.nodes.keySet(), names);
     views.nodes().forEach(this::node);
     views.queues().forEach(this::queue);
     Set<KnownJob> shown = new HashSet<>();
-    for (Views.Job view : views.jobs()) {
+    for (EngineViews.Job view : views.jobs()) {
       KnownJob job = ledger.job(view.status().getJobId());
       shown.add(job);
       if (!job.isSchedule()) {
@@ -53,29 +53,29 @@ final class AccountRules {
         Rule.USAGE,
         "the capacity of",
         node,
-        Room.withoutZeros(node.capacity),
-        Room.withoutZeros(view.getCapacity()));
+        FreeRoom.withoutZeros(node.capacity),
+        FreeRoom.withoutZeros(view.getCapacity()));
     if (node.state == NodeState.LOST) {
       return;
     }
     Map<String, Long> used = new HashMap<>();
     List<Integer> devices = new ArrayList<>(Collections.nCopies(view.getGpuUsed().size(), 0));
     for (KnownAttempt attempt : ledger.attemptsOn(node)) {
-      Room.add(used, attempt.resources, 1);
+      FreeRoom.add(used, attempt.resources, 1);
       for (int device : attempt.placement.getGpuDevices()) {
         if (device < devices.size()) {
-          devices.set(device, devices.get(device) + (int) Room.perDevice(attempt.resources));
+          devices.set(device, devices.get(device) + (int) FreeRoom.perDevice(attempt.resources));
         }
       }
     }
-    same(Rule.USAGE, "the use of", node, used, Room.withoutZeros(view.getUsed()));
+    same(Rule.USAGE, "the use of", node, used, FreeRoom.withoutZeros(view.getUsed()));
     same(Rule.USAGE, "the use of each device of", node, devices, view.getGpuUsed());
   }
 
   private void queue(QueueStatus view) {
     String path = view.getPath();
     Map<String, Long> used = ledger.used(attempt -> attempt.job.isUnder(path));
-    same(Rule.USAGE, "the use of queue", path, used, Room.withoutZeros(view.getUsed()));
+    same(Rule.USAGE, "the use of queue", path, used, FreeRoom.withoutZeros(view.getUsed()));
   }
 
   private void job(KnownJob job, JobStatus view) {
@@ -89,7 +89,7 @@ final class AccountRules {
     same(Rule.HISTORY, "the state of", job, job.end == null ? whileLive : job.end, view.getState());
   }
 
-  private void tasks(KnownJob job, Views.Job view) {
+  private void tasks(KnownJob job, EngineViews.Job view) {
     Set<Long> current = new TreeSet<>();
     for (TaskStatus task : view.tasks()) {
       TaskState state = task.getState();

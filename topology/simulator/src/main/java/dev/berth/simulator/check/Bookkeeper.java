@@ -24,12 +24,12 @@ final class Bookkeeper {
           RejectionCode.UNSATISFIABLE, RejectionCode.GANG_TIMEOUT, RejectionCode.DEPENDENCY_FAILED);
 
   private final Ledger ledger;
-  private final Attempts attempts;
+  private final AttemptRules attempts;
   private final Map<String, Command> unanswered = new HashMap<>();
   private final Set<String> requestIds = new HashSet<>();
   private long sequence;
 
-  Bookkeeper(Ledger ledger, Attempts attempts) {
+  Bookkeeper(Ledger ledger, AttemptRules attempts) {
     this.ledger = ledger;
     this.attempts = attempts;
   }

@@ -6,8 +6,8 @@ import dev.berth.avro.NodeStatus;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.UpdateStatus;
 import dev.berth.avro.Waiting;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.SimulatedAgent;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,14 +17,14 @@ final class CalmRules {
   private static final long LONGEST_BACKOFF_MS = 300_000;
 
   private final Ledger ledger;
-  private final Cluster cluster;
+  private final SimulatedCluster cluster;
 
-  CalmRules(Ledger ledger, Cluster cluster) {
+  CalmRules(Ledger ledger, SimulatedCluster cluster) {
     this.ledger = ledger;
     this.cluster = cluster;
   }
 
-  void check(Views views) {
+  void check(EngineViews views) {
     cluster.agents().forEach(this::agent);
     views.nodes().forEach(this::node);
     views.jobs().forEach(view -> job(ledger.job(view.status().getJobId()), view.status()));

@@ -2,9 +2,9 @@ package dev.berth.simulator.check;
 
 import dev.berth.avro.Command;
 import dev.berth.engine.work.Bounds;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import dev.berth.simulator.cluster.SimulationFault;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * engine's views with it. Where the rules leave a choice, it accepts any.
  */
 public final class Checker implements Observer {
-  private final Cluster cluster;
+  private final SimulatedCluster cluster;
   private final Ledger ledger = new Ledger();
-  private final Attempts attempts;
+  private final AttemptRules attempts;
   private final Bookkeeper bookkeeper;
   private final StatusTopic statusTopic;
   private boolean unsettled;
 
-  public Checker(Cluster cluster) {
+  public Checker(SimulatedCluster cluster) {
     this.cluster = cluster;
-    this.attempts = new Attempts(ledger, cluster);
+    this.attempts = new AttemptRules(ledger, cluster);
     this.bookkeeper = new Bookkeeper(ledger, attempts);
     this.statusTopic = new StatusTopic(cluster.pool(), cluster.bounds() == Bounds.TINY);
   }
@@ -48,16 +48,16 @@ public final class Checker implements Observer {
 
   @Override
   public void stepEnded() {
-    check(Views.of(cluster.engine()));
+    check(EngineViews.of(cluster.engine()));
   }
 
   @Override
   public void calmed() {
     bookkeeper.requireAllAnswered();
-    new CalmRules(ledger, cluster).check(Views.of(cluster.engine()));
+    new CalmRules(ledger, cluster).check(EngineViews.of(cluster.engine()));
   }
 
-  void check(Views views) {
+  void check(EngineViews views) {
     ledger.nowMs = cluster.nowMs();
     new AccountRules(ledger).check(views);
     ReasonRules.check(ledger, attempts, views);

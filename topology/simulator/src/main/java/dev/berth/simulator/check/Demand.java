@@ -78,7 +78,7 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
         .not();
   }
 
-  Truth fitsIn(List<Room> rooms) {
+  Truth fitsIn(List<FreeRoom> rooms) {
     boolean tiedToOthers =
         job.isGang() && !job.live.isEmpty() && job.spec.getGang().getWithin() != null;
     return whichever(
@@ -112,10 +112,10 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
           members.stream().map(one -> isUnsatisfiable(List.of(one))).reduce(Truth.NO, Truth::or);
       return job.spec.getGang().getTimeoutMs() == null ? alone.or(Truth.MAYBE) : alone;
     }
-    List<Room> empty =
+    List<FreeRoom> empty =
         ledger.nodes.values().stream()
             .filter(KnownNode::isLive)
-            .map(node -> new Room(node, List.of()))
+            .map(node -> new FreeRoom(node, List.of()))
             .toList();
     return fit(members, empty)
         .not()
@@ -123,23 +123,26 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
         .or(ledger.overUserMax(job, sum(members), none -> false));
   }
 
-  private Truth fit(List<TaskSpec> members, List<Room> rooms) {
+  private Truth fit(List<TaskSpec> members, List<FreeRoom> rooms) {
     if (members.size() == 1) {
       return Truth.of(rooms.stream().anyMatch(room -> room.fits(members.get(0))));
     }
-    if (members.stream().anyMatch(task -> Room.perDevice(Room.needs(task)) % Room.DEVICE != 0)) {
+    if (members.stream()
+        .anyMatch(task -> FreeRoom.perDevice(FreeRoom.needs(task)) % FreeRoom.DEVICE != 0)) {
       return Truth.MAYBE;
     }
     String within = job.spec.getGang().getWithin();
     boolean fits =
-        within == null ? Room.fitTogether(members, rooms) : Room.fitWithin(members, rooms, within);
+        within == null
+            ? FreeRoom.fitTogether(members, rooms)
+            : FreeRoom.fitWithin(members, rooms, within);
     boolean spread = members.stream().anyMatch(task -> !task.getMaxPer().isEmpty());
     return Truth.of(fits).and(spread ? Truth.MAYBE : Truth.YES);
   }
 
   private static Map<String, Long> sum(List<TaskSpec> members) {
     Map<String, Long> sum = new HashMap<>();
-    members.forEach(task -> Room.add(sum, Room.needs(task), 1));
+    members.forEach(task -> FreeRoom.add(sum, FreeRoom.needs(task), 1));
     return sum;
   }
 }

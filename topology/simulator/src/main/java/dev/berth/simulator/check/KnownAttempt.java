@@ -24,7 +24,7 @@ final class KnownAttempt {
   KnownAttempt(KnownJob job, Placement placement, long placedMs) {
     this.job = job;
     this.placement = placement;
-    this.resources = Room.needs(placement.getTask());
+    this.resources = FreeRoom.needs(placement.getTask());
     this.placedMs = placedMs;
   }
 

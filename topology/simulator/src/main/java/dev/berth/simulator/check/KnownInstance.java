@@ -38,7 +38,7 @@ final class KnownInstance {
           return false;
         }
       }
-      return Room.needs(one).equals(Room.needs(other));
+      return FreeRoom.needs(one).equals(FreeRoom.needs(other));
     }
   }
 

@@ -31,7 +31,7 @@ final class Ledger {
     if (quotas == null) {
       Map<String, Long> capacity = new HashMap<>();
       for (KnownNode node : nodes.values()) {
-        Room.add(capacity, node.capacity, node.isLive() ? 1 : 0);
+        FreeRoom.add(capacity, node.capacity, node.isLive() ? 1 : 0);
       }
       quotas = new Quotas(pool, capacity);
     }
@@ -66,15 +66,15 @@ final class Ledger {
         .toList();
   }
 
-  Room room(KnownNode node) {
-    return new Room(node, attemptsOn(node));
+  FreeRoom room(KnownNode node) {
+    return new FreeRoom(node, attemptsOn(node));
   }
 
   Map<String, Long> used(Predicate<KnownAttempt> counted) {
     Map<String, Long> used = new HashMap<>();
     for (KnownAttempt attempt : attempts.values()) {
       if (!attempt.ended && counted.test(attempt)) {
-        Room.add(used, attempt.resources, 1);
+        FreeRoom.add(used, attempt.resources, 1);
       }
     }
     return used;

@@ -4,8 +4,8 @@ import dev.berth.avro.NodeState;
 import dev.berth.avro.OnDisconnect;
 import dev.berth.avro.Placement;
 import dev.berth.avro.StopCause;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.SimulatedAgent;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,12 +18,12 @@ final class PlacementRules {
   private static final int MAX_STARTS_AT_AN_INSTANT = 100;
 
   private final Ledger ledger;
-  private final Cluster cluster;
+  private final SimulatedCluster cluster;
   private final Set<Long> usedIds = new HashSet<>();
   private final Set<KnownJob> gangsPlaced = new HashSet<>();
   private int restartsAtThisInstant;
 
-  PlacementRules(Ledger ledger, Cluster cluster) {
+  PlacementRules(Ledger ledger, SimulatedCluster cluster) {
     this.ledger = ledger;
     this.cluster = cluster;
   }
@@ -97,7 +97,7 @@ final class PlacementRules {
   private void requireRoom(KnownAttempt attempt) {
     Placement placement = attempt.placement;
     Map<String, Long> needs = attempt.resources;
-    Room room = ledger.room(ledger.node(attempt.node()));
+    FreeRoom room = ledger.room(ledger.node(attempt.node()));
     Rule.NO_OVERCOMMIT.require(
         room.fits(attempt.task()),
         "{} needs {} and {}, and does not fit in {} beside {}",
@@ -108,9 +108,9 @@ final class PlacementRules {
         ledger.attemptsOn(room.node));
     List<Integer> devices = placement.getGpuDevices();
     Rule.NO_OVERCOMMIT.require(
-        devices.size() == Room.devices(needs)
+        devices.size() == FreeRoom.devices(needs)
             && new HashSet<>(devices).size() == devices.size()
-            && devices.stream().allMatch(device -> room.hasOn(device, Room.perDevice(needs))),
+            && devices.stream().allMatch(device -> room.hasOn(device, FreeRoom.perDevice(needs))),
         "{} needs {}, which the devices {} cannot give",
         attempt,
         needs,

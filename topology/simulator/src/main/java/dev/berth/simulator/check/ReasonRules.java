@@ -35,16 +35,16 @@ final class ReasonRules {
   }
 
   private final Ledger ledger;
-  private final Attempts attempts;
-  private final Views views;
+  private final AttemptRules attempts;
+  private final EngineViews views;
   private final Map<Member, Truth> active = new HashMap<>();
 
   /** On ready nodes where no room is kept for anyone. */
-  private final List<Room> openRooms = new ArrayList<>();
+  private final List<FreeRoom> openRooms = new ArrayList<>();
 
   private boolean roomIsKept;
 
-  private ReasonRules(Ledger ledger, Attempts attempts, Views views) {
+  private ReasonRules(Ledger ledger, AttemptRules attempts, EngineViews views) {
     this.ledger = ledger;
     this.attempts = attempts;
     this.views = views;
@@ -57,13 +57,13 @@ final class ReasonRules {
     }
   }
 
-  static void check(Ledger ledger, Attempts attempts, Views views) {
+  static void check(Ledger ledger, AttemptRules attempts, EngineViews views) {
     ReasonRules rules = new ReasonRules(ledger, attempts, views);
     views.jobs().forEach(rules::job);
     views.queues().stream().filter(QueueStatus::getLeaf).forEach(rules::activeUsers);
   }
 
-  private void job(Views.Job view) {
+  private void job(EngineViews.Job view) {
     JobStatus status = view.status();
     KnownJob job = ledger.job(status.getJobId());
     if (job.end != null || job.cancelled) {

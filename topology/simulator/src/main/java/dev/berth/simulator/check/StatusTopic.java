@@ -39,10 +39,10 @@ final class StatusTopic {
     }
   }
 
-  void check(Views views) {
+  void check(EngineViews views) {
     Set<String> unmatched = new HashSet<>(latest.keySet());
     unmatched.remove(Keys.poolStatus(pool));
-    for (Views.Job job : views.jobs()) {
+    for (EngineViews.Job job : views.jobs()) {
       match(
           unmatched,
           Keys.jobStatus(pool, job.status().getName()),

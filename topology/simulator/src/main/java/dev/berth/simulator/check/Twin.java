@@ -6,11 +6,11 @@ import dev.berth.avro.NodeState;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
-import dev.berth.simulator.cluster.Host;
 import dev.berth.simulator.cluster.Observer;
 import dev.berth.simulator.cluster.SimulatedAgent;
+import dev.berth.simulator.cluster.SimulatedCluster;
+import dev.berth.simulator.cluster.SimulatedHost;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,15 +25,17 @@ import org.jspecify.annotations.Nullable;
  * could matter, because a node is out of touch and not yet written off, both are rebuilt.
  */
 public final class Twin implements Observer {
-  private final Cluster cluster;
-  private final Host host;
+  private final SimulatedCluster cluster;
+  private final SimulatedHost host;
   private final List<Object> expected = new ArrayList<>();
   private final List<Object> found = new ArrayList<>();
   private final Map<Long, Decisions.Order> written = new HashMap<>();
 
-  public Twin(Cluster cluster) {
+  public Twin(SimulatedCluster cluster) {
     this.cluster = cluster;
-    this.host = new Host(cluster.pool(), cluster.bounds(), (command, timeMs, made) -> expect(made));
+    this.host =
+        new SimulatedHost(
+            cluster.pool(), cluster.bounds(), (command, timeMs, made) -> expect(made));
   }
 
   private void expect(Decisions decisions) {

@@ -77,8 +77,8 @@ final class Expectation {
   private static Object wanted(Value field) {
     return switch (field.key()) {
       case "used" -> amounts(Amounts.from(field));
-      case "failedIds" -> texts(Requests.ids(field).stream().boxed().toList());
-      case "ids" -> Requests.ids(field).toString();
+      case "failedIds" -> texts(RequestReader.ids(field).stream().boxed().toList());
+      case "ids" -> RequestReader.ids(field).toString();
       case "activeUsers" -> field.texts();
       case "nodes", "commands" -> field.isNull() ? Map.of() : field.plain();
       case "final", "held", "fellBack" -> String.valueOf(field.bool());

@@ -4,23 +4,23 @@ import dev.berth.avro.Command;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Rejection;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Messages;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a scenario: its cluster, and the rejections that no {@code expect} has named yet. */
 final class Run implements Observer {
-  final Cluster cluster;
+  final SimulatedCluster cluster;
 
   private final @Nullable Narrator narrator;
   private final List<Rejection> rejections = new ArrayList<>();
   private int requests;
 
-  Run(Cluster cluster, @Nullable Narrator narrator) {
+  Run(SimulatedCluster cluster, @Nullable Narrator narrator) {
     this.cluster = cluster;
     this.narrator = narrator;
   }
@@ -32,7 +32,7 @@ final class Run implements Observer {
   void configure(PoolSpec spec) {
     Command command = Messages.configure(cluster.pool(), spec);
     command.setRequestId(nextRequestId());
-    command.setCaller(Requests.DEFAULT_USER);
+    command.setCaller(RequestReader.DEFAULT_USER);
     cluster.send(command);
   }
 
@@ -61,7 +61,7 @@ final class Run implements Observer {
   @Override
   public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
     for (Rejection rejection : decisions.rejections()) {
-      if (!Cluster.refusesHeartbeat(command, rejection)) {
+      if (!SimulatedCluster.refusesHeartbeat(command, rejection)) {
         rejections.add(rejection);
       }
     }

@@ -4,8 +4,8 @@ import dev.berth.schemas.files.Value;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.simulator.check.Checker;
 import dev.berth.simulator.check.Twin;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import dev.berth.simulator.cluster.SimulationFault;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs scenarios. Each run has an engine of its own, so one runner may serve many threads. */
 public final class Runner {
-  private final List<Function<Cluster, Observer>> observers = new ArrayList<>();
+  private final List<Function<SimulatedCluster, Observer>> observers = new ArrayList<>();
   private @Nullable Consumer<String> out;
   private boolean rebuilds;
   private boolean checks;
@@ -38,7 +38,7 @@ public final class Runner {
     return this;
   }
 
-  public Runner observedBy(Function<Cluster, Observer> observer) {
+  public Runner observedBy(Function<SimulatedCluster, Observer> observer) {
     observers.add(observer);
     return this;
   }
@@ -48,7 +48,8 @@ public final class Runner {
    * names a node that has not joined.
    */
   public void run(Scenario scenario) {
-    Cluster cluster = new Cluster(scenario.pool, scenario.startMs, scenario.bounds);
+    SimulatedCluster cluster =
+        new SimulatedCluster(scenario.pool, scenario.startMs, scenario.bounds);
     Narrator narrator = out == null ? null : new Narrator(out, scenario.startMs);
     Run run = new Run(cluster, narrator);
     cluster.observe(run);

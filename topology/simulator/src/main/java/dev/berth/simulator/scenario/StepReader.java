@@ -15,7 +15,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Turns a written step into what it does. Steps that users take are left to {@link Requests}. */
+/**
+ * Turns a written step into what it does. Steps that users take are left to {@link RequestReader}.
+ */
 final class StepReader {
   private static final List<String> VERBS =
       List.of(
@@ -29,10 +31,10 @@ final class StepReader {
   /** Time for a lease to run out, and for every agent to send a complete heartbeat after that. */
   private static final long LEAST_CALM_MS = 300_000;
 
-  private final Requests requests;
+  private final RequestReader requests;
 
   StepReader(String pool, List<Value> steps) {
-    this.requests = new Requests(pool, steps);
+    this.requests = new RequestReader(pool, steps);
   }
 
   Consumer<Run> read(Value step) {
@@ -129,7 +131,7 @@ final class StepReader {
   private static Predicate<Placement> tasks(Value keys) {
     String job = keys.require("job").text();
     Value instances = keys.get("instances");
-    IdSet ids = instances == null ? null : Requests.ids(instances);
+    IdSet ids = instances == null ? null : RequestReader.ids(instances);
     return task -> task.getJob().equals(job) && (ids == null || ids.contains(task.getInstance()));
   }
 }

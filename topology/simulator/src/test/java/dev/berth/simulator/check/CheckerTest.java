@@ -10,9 +10,9 @@ import dev.berth.avro.Placement;
 import dev.berth.avro.Reason;
 import dev.berth.avro.StopCause;
 import dev.berth.schemas.files.Source;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import dev.berth.simulator.scenario.Runner;
 import dev.berth.simulator.scenario.Scenario;
 import java.util.ArrayList;
@@ -241,7 +241,7 @@ class CheckerTest {
     doctored(rule, doctor -> doctor.outputs = change);
   }
 
-  private static void viewsBreak(Rule rule, Consumer<Views> change) {
+  private static void viewsBreak(Rule rule, Consumer<EngineViews> change) {
     doctored(rule, doctor -> doctor.views = change);
   }
 
@@ -255,11 +255,11 @@ class CheckerTest {
         });
   }
 
-  private static void breaks(Rule rule, Function<Cluster, Observer> observer) {
+  private static void breaks(Rule rule, Function<SimulatedCluster, Observer> observer) {
     assertThatThrownBy(() -> run(observer)).hasMessageContaining(rule.title());
   }
 
-  private static void run(Function<Cluster, Observer> observer) {
+  private static void run(Function<SimulatedCluster, Observer> observer) {
     new Runner().observedBy(observer).run(SOUND_RUN);
   }
 
@@ -267,18 +267,18 @@ class CheckerTest {
   private static final class Doctor implements Observer {
     Consumer<Command> commands = command -> {};
     Consumer<Decisions> outputs = decisions -> {};
-    Consumer<Views> views = all -> {};
+    Consumer<EngineViews> views = all -> {};
     boolean comparesViews = true;
     boolean hasRestarted;
 
-    private final Cluster cluster;
+    private final SimulatedCluster cluster;
     private final Observer patient;
 
-    Doctor(Cluster cluster) {
+    Doctor(SimulatedCluster cluster) {
       this(cluster, new Checker(cluster));
     }
 
-    Doctor(Cluster cluster, Observer patient) {
+    Doctor(SimulatedCluster cluster, Observer patient) {
       this.cluster = cluster;
       this.patient = patient;
     }
@@ -322,10 +322,12 @@ class CheckerTest {
     @Override
     public void stepEnded() {
       if (comparesViews && patient instanceof Checker checker) {
-        Views exact = Views.of(cluster.engine());
-        Views shown =
-            new Views(
-                exact.jobs().stream().map(j -> new Views.Job(copy(j.status()), j.tasks())).toList(),
+        EngineViews exact = EngineViews.of(cluster.engine());
+        EngineViews shown =
+            new EngineViews(
+                exact.jobs().stream()
+                    .map(j -> new EngineViews.Job(copy(j.status()), j.tasks()))
+                    .toList(),
                 copies(exact.nodes()),
                 copies(exact.queues()));
         views.accept(shown);

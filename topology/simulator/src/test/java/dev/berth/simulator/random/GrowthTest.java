@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.UpdateState;
 import dev.berth.schemas.files.Source;
-import dev.berth.simulator.cluster.Cluster;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import dev.berth.simulator.scenario.Notation;
 import dev.berth.simulator.scenario.Runner;
 import dev.berth.simulator.scenario.Scenario;
@@ -54,7 +54,7 @@ class GrowthTest {
 
   private static JobStatus end(String start, String... steps) {
     String text = start + "  - " + String.join("\n  - ", steps) + "\n  - calm: 5m\n";
-    AtomicReference<Cluster> used = new AtomicReference<>();
+    AtomicReference<SimulatedCluster> used = new AtomicReference<>();
     new Runner()
         .observedBy(
             cluster -> {

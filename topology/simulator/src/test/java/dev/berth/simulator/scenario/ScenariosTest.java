@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.avro.Placement;
 import dev.berth.schemas.files.Source;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class ScenariosTest {
         (command, timeMs, decisions) -> {
           decisions.orders().forEach(order -> placements.add(untimed(order)));
           decisions.rejections().stream()
-              .filter(rejection -> !Cluster.refusesHeartbeat(command, rejection))
+              .filter(rejection -> !SimulatedCluster.refusesHeartbeat(command, rejection))
               .forEach(r -> rejections.add(Arrays.asList(r.getJob(), r.getCode(), r.getFinal$())));
         };
     runner.observedBy(cluster -> recorder).run(scenario);

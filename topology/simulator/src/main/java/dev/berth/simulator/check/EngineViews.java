@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** What the engine says of itself at one moment: the thing to be checked. */
-record Views(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues) {
+record EngineViews(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues) {
   record Job(JobStatus status, List<TaskStatus> tasks) {
     IdSet waitingIds() {
       IdSet waiting = IdSet.parse(status.getIds());
@@ -25,11 +25,11 @@ record Views(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues) {
     }
   }
 
-  static Views of(Engine engine) {
+  static EngineViews of(Engine engine) {
     List<Job> jobs = new ArrayList<>();
     for (String name : engine.jobNames()) {
       jobs.add(new Job(Objects.requireNonNull(engine.job(name)), engine.tasks(name)));
     }
-    return new Views(jobs, engine.nodes(), engine.queues());
+    return new EngineViews(jobs, engine.nodes(), engine.queues());
   }
 }

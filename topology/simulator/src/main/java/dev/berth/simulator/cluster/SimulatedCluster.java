@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * instant at which something is due to the next. At each, agents report first, then comes a tick if
  * the engine asked for one, then its passes, and so on until nobody has anything left to say.
  */
-public final class Cluster {
+public final class SimulatedCluster {
   /** A million instances that exit at once on one CPU take three rounds each. */
   private static final int MAX_ROUNDS = 10_000_000;
 
@@ -26,20 +26,20 @@ public final class Cluster {
 
   private final String pool;
   private final Bounds bounds;
-  private final Host host;
+  private final SimulatedHost host;
   private final Map<String, SimulatedAgent> agents = new LinkedHashMap<>();
   private final List<Observer> observers = new ArrayList<>();
   private long nowMs;
 
-  public Cluster(String pool, long startMs) {
+  public SimulatedCluster(String pool, long startMs) {
     this(pool, startMs, Bounds.STANDARD);
   }
 
-  public Cluster(String pool, long startMs, Bounds bounds) {
+  public SimulatedCluster(String pool, long startMs, Bounds bounds) {
     this.bounds = bounds;
     this.pool = pool;
     this.nowMs = startMs;
-    this.host = new Host(pool, bounds, new Router());
+    this.host = new SimulatedHost(pool, bounds, new Router());
   }
 
   public void observe(Observer observer) {

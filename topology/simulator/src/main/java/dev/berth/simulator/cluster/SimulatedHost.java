@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Stands where the topology does: it keeps an engine's stores and reports each call's output. */
-public final class Host {
+public final class SimulatedHost {
   /** Mass work takes some thousands of passes; an engine that asks for this many never stops. */
   private static final int MAX_CALLS = 50_000;
 
@@ -28,7 +28,7 @@ public final class Host {
   private Engine engine;
   private long timeMs;
 
-  public Host(String pool, Bounds bounds, Observer observer) {
+  public SimulatedHost(String pool, Bounds bounds, Observer observer) {
     this.bounds = bounds;
     this.pool = pool;
     this.observer = observer;

@@ -25,7 +25,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that send a command. Unless a step says {@code as}, it acts as the job's own user. */
-final class Requests {
+final class RequestReader {
   static final String DEFAULT_USER = "user";
 
   private final String pool;
@@ -33,7 +33,7 @@ final class Requests {
   /** For a change that overtakes its job's submission. */
   private final Map<String, String> firstSubmitters = new HashMap<>();
 
-  Requests(String pool, List<Value> steps) {
+  RequestReader(String pool, List<Value> steps) {
     this.pool = pool;
     for (Value step : steps) {
       Value job = step.members().getOrDefault("submit", step.members().getOrDefault("apply", step));

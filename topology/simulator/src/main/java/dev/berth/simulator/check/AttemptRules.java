@@ -11,8 +11,8 @@ import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskState;
 import dev.berth.schemas.spec.Limits;
-import dev.berth.simulator.cluster.Cluster;
 import dev.berth.simulator.cluster.Decisions;
+import dev.berth.simulator.cluster.SimulatedCluster;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,18 +22,18 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Follows each attempt through its placements and its events, which must tell the same story. */
-final class Attempts {
+final class AttemptRules {
   final EvictionRules evictions;
 
   private final Ledger ledger;
-  private final Cluster cluster;
+  private final SimulatedCluster cluster;
   private final PlacementRules placements;
   private final Map<KnownJob, UpdateRules> updates = new LinkedHashMap<>();
   private final Map<Long, Placement> toRun = new HashMap<>();
   private final Set<Long> toStop = new HashSet<>();
   private final Set<Long> tombstones = new HashSet<>();
 
-  Attempts(Ledger ledger, Cluster cluster) {
+  AttemptRules(Ledger ledger, SimulatedCluster cluster) {
     this.ledger = ledger;
     this.cluster = cluster;
     this.evictions = new EvictionRules(ledger);

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Objects;
 
 /** What is free on one node, worked out the slow and obvious way. */
-final class Room {
+final class FreeRoom {
   static final int DEVICE = 1000;
 
   final KnownNode node;
   private final Map<String, Long> free;
   private final long[] freeOnDevice;
 
-  Room(KnownNode node, List<KnownAttempt> attempts) {
+  FreeRoom(KnownNode node, List<KnownAttempt> attempts) {
     this.node = node;
     free = new HashMap<>(node.capacity);
     freeOnDevice = new long[(int) (node.capacity.getOrDefault("gpu", 0L) / DEVICE)];
@@ -74,12 +74,12 @@ final class Room {
   }
 
   /** Tries every way to put the members in the rooms. They may take only whole devices. */
-  static boolean fitTogether(List<TaskSpec> members, List<Room> rooms) {
+  static boolean fitTogether(List<TaskSpec> members, List<FreeRoom> rooms) {
     if (members.isEmpty()) {
       return true;
     }
     Map<String, Long> needs = needs(members.get(0));
-    for (Room room : rooms) {
+    for (FreeRoom room : rooms) {
       if (room.fits(members.get(0))) {
         long[] devicesBefore = room.freeOnDevice.clone();
         room.take(needs);
@@ -95,7 +95,7 @@ final class Room {
   }
 
   /** The same, on nodes that share one value of a label. */
-  static boolean fitWithin(List<TaskSpec> members, List<Room> rooms, String label) {
+  static boolean fitWithin(List<TaskSpec> members, List<FreeRoom> rooms, String label) {
     return rooms.stream()
         .map(room -> room.node.labels.get(label))
         .filter(Objects::nonNull)
