@@ -31,6 +31,9 @@ final class Database implements AutoCloseable {
   /** Raise it with any change to the tables that an older Berth could not keep up to date. */
   private static final int FORMAT = 2;
 
+  /** The storage version that DuckDB 1.0 and all its successors can open. */
+  private static final String STORAGE = "v1.0.0";
+
   interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
   }
@@ -70,12 +73,21 @@ final class Database implements AutoCloseable {
     Database database = new Database(file);
     try {
       database.attach(readOnly);
-      database.prepare(readOnly);
-      return database;
+      database.check(readOnly);
+      if (readOnly) {
+        return database;
+      }
+      if (database.hasOldestStorage()) {
+        database.upgrade();
+        return database;
+      }
+      database.replaceWithCopy();
     } catch (SQLException | IOException | RuntimeException e) {
       database.close();
       throw e;
     }
+    database.close();
+    return open(file, false);
   }
 
   /** DuckDB takes no empty file and makes its own by the umask, so it does that out of reach. */
@@ -84,7 +96,7 @@ final class Database implements AutoCloseable {
     try {
       Path empty = hidden.resolve("empty.duckdb");
       try (Database database = new Database(empty)) {
-        database.attach(false);
+        database.attachNew(empty);
       }
       Files.move(PrivateFiles.restrict(empty), file);
     } finally {
@@ -98,7 +110,44 @@ final class Database implements AutoCloseable {
             .formatted(literal(file), readOnly ? ", READ_ONLY" : ""));
   }
 
-  private void prepare(boolean readOnly) throws SQLException, IOException {
+  private void attachNew(Path path) throws SQLException {
+    execute(
+        "ATTACH %s AS fresh (TYPE duckdb, STORAGE_VERSION '%s')".formatted(literal(path), STORAGE));
+  }
+
+  private boolean hasOldestStorage() throws SQLException {
+    String sql =
+        "SELECT count(*) FROM duckdb_databases()"
+            + " WHERE database_name = 'berth' AND starts_with(tags['storage_version'], ?)";
+    return number(sql, STORAGE) > 0;
+  }
+
+  /**
+   * A file's storage version cannot be lowered in place. The copy takes the user's own tables and
+   * views along, and replaces the file in one step while this process still has its lock.
+   */
+  private void replaceWithCopy() throws SQLException, IOException {
+    Path real = file.toRealPath();
+    Path hidden = real.resolveSibling("." + real.getFileName() + ".berth-copy");
+    Utils.delete(hidden.toFile());
+    Path copy = PrivateFiles.directory(hidden).resolve("copy.duckdb");
+    try {
+      // The log of a killed export must not be left beside the copy.
+      execute("CHECKPOINT berth");
+      attachNew(copy);
+      execute("COPY FROM DATABASE berth TO fresh; CHECKPOINT fresh; DETACH fresh");
+      Utils.atomicMoveWithFallback(PrivateFiles.restrict(copy), real);
+    } catch (SQLException e) {
+      throw new SetupException(
+          "cannot rewrite %s for DuckDB 1, and left it as it was: %s"
+              .formatted(file, SetupException.causeOf(e)),
+          e);
+    } finally {
+      Utils.delete(hidden.toFile());
+    }
+  }
+
+  private void check(boolean readOnly) throws SQLException {
     List<String> tables = query("SHOW TABLES", row -> row.getString(1));
     if (tables.isEmpty() && !readOnly) {
       execute("BEGIN;" + script("tables.sql") + "INSERT INTO export_info (format) VALUES (1)");
@@ -112,12 +161,20 @@ final class Database implements AutoCloseable {
           "%s has format %s and this Berth knows %s; upgrade Berth or use another file"
               .formatted(file, format, FORMAT));
     }
-    if (!readOnly) {
-      PrivateFiles.restrict(file);
-      if (format < FORMAT) {
-        execute("BEGIN;" + script("format-2.sql"));
-        commit();
-      }
+  }
+
+  private void upgrade() throws SQLException, IOException {
+    PrivateFiles.restrict(file);
+    execute(
+        """
+        CREATE TEMP MACRO has_run(outcome, exit_code) AS
+          outcome IN ('exited', 'out-of-memory', 'unhealthy')
+          OR (exit_code IS NOT NULL AND outcome <> 'start-failed')
+        """);
+    if (number("SELECT format FROM export_info") < FORMAT) {
+      execute("BEGIN;" + script("format-2.sql"));
+      OldDetails.respell(this);
+      commit();
     }
   }
 

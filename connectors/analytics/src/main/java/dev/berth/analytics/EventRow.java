@@ -1,7 +1,13 @@
 package dev.berth.analytics;
 
 import dev.berth.avro.Event;
+import dev.berth.schemas.spec.Codes;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +29,24 @@ record EventRow(Event event, String kind, @Nullable GenericRecord detail) {
           new Kind("configured", "pool-configured"),
           new Kind("rejected", "rejected"));
 
+  /** Avro's JSON, with enums as the codes that they are everywhere else. */
+  private static final GenericData JSON =
+      new GenericData() {
+        @Override
+        protected void toString(
+            Object datum, StringBuilder json, IdentityHashMap<Object, Object> seen) {
+          super.toString(datum instanceof Enum<?> symbol ? Codes.of(symbol) : datum, json, seen);
+        }
+      };
+
   private record Kind(String field, String name) {}
+
+  static Map<String, Schema> schemasByKind() {
+    return KINDS.stream()
+        .collect(
+            Collectors.toMap(
+                Kind::name, kind -> Event.getClassSchema().getField(kind.field()).schema()));
+  }
 
   static EventRow of(Event event) {
     for (Kind kind : KINDS) {
@@ -39,6 +62,6 @@ record EventRow(Event event, String kind, @Nullable GenericRecord detail) {
   }
 
   String json() {
-    return detail == null ? "{}" : detail.toString();
+    return detail == null ? "{}" : JSON.toString(detail);
   }
 }

@@ -23,7 +23,7 @@ public final class Export {
   private static final List<String> TABLES = List.of("events", "jobs", "attempts", "gaps");
   private static final Pattern OWN_FILE =
       Pattern.compile(
-          "(%1$s)\\.parquet|\\.(%1$s)\\.partial|\\.partial|\\.export\\.duckdb(\\.wal)?"
+          "(%1$s)\\.parquet|\\.(%1$s)\\.partial|\\.partial|\\..*\\.berth-copy|\\.export\\.duckdb(\\.wal)?"
               .formatted(String.join("|", TABLES)));
 
   /** What this run added, and how many rows the tables have now. */

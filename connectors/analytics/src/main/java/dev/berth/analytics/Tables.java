@@ -32,7 +32,6 @@ final class Tables {
     this.database = database;
     database.execute(
         """
-        CREATE TEMP MACRO code(name) AS lower(replace(name, '_', '-'));
         CREATE TEMP MACRO given(number) AS number %% %d;
         CREATE TEMP TABLE staged (pool VARCHAR, sequence BIGINT, time TIMESTAMP, kind VARCHAR,
           job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR);

@@ -16,13 +16,15 @@ FROM (
     "user": "VARCHAR", "queue": "VARCHAR", "resources": "JSON", "waitingSinceMs": "BIGINT"}') AS placed
   FROM staged WHERE kind = 'attempt-placed');
 
--- The first start, stop and end of an attempt stand.
+-- The first start, stop and end of an attempt stand. One that ended before its agent could report it
+-- running starts at its placement.
 UPDATE attempts AS stored SET
-  started_at = coalesce(stored.started_at, batch.started_at),
+  started_at = coalesce(stored.started_at, batch.started_at,
+    CASE WHEN has_run(batch.ended ->> 'outcome', batch.ended ->> 'exitCode') THEN stored.placed_at END),
   stopping_at = coalesce(stored.stopping_at, batch.stopping_at),
   ended_at = batch.ended_at,
-  outcome = code(batch.ended ->> 'outcome'),
-  stop_cause = coalesce(code(batch.ended ->> 'stopCause'), stored.stop_cause, code(batch.cause)),
+  outcome = batch.ended ->> 'outcome',
+  stop_cause = coalesce(batch.ended ->> 'stopCause', stored.stop_cause, batch.cause),
   exit_code = (batch.ended ->> 'exitCode')::INTEGER,
   failure = (batch.ended ->> 'failure')::BOOLEAN,
   message = nullif(batch.ended ->> 'message', '')
@@ -48,7 +50,7 @@ GROUP BY pool, job_id;
 UPDATE jobs AS stored SET
   "user" = coalesce(batch.spec ->> 'user', stored."user", batch.placed ->> 'user'),
   queue = coalesce(batch.spec ->> 'queue', stored.queue, batch.placed ->> 'queue'),
-  type = coalesce(code(batch.spec ->> 'type'), stored.type),
+  type = coalesce(batch.spec ->> 'type', stored.type),
   priority = coalesce((batch.spec ->> 'priority')::INTEGER, stored.priority),
   instances = coalesce(list_sum((batch.spec ->> '$.roles[*].instances')::INTEGER[]),
     (batch.spec ->> 'instances')::INTEGER, stored.instances),
@@ -59,7 +61,7 @@ UPDATE jobs AS stored SET
   endings = stored.endings + batch.endings,
   ended_at = CASE WHEN batch.turn IS NULL THEN stored.ended_at WHEN batch.turn.ended THEN batch.turn.time END,
   state = CASE WHEN batch.turn IS NULL THEN stored.state
-    WHEN batch.turn.ended THEN code(batch.turn.detail ->> 'state') ELSE 'waiting' END,
+    WHEN batch.turn.ended THEN batch.turn.detail ->> 'state' ELSE 'waiting' END,
   failed_ids = CASE WHEN batch.turn IS NULL THEN stored.failed_ids ELSE batch.turn.detail ->> 'failedIds' END,
   message = CASE WHEN batch.turn IS NULL THEN stored.message
     WHEN batch.turn.ended THEN nullif(batch.turn.detail ->> 'message', '') END
@@ -72,7 +74,7 @@ FROM (
     min(time) FILTER (kind = 'attempt-placed') AS started_at,
     count(*) FILTER (kind = 'job-ended') AS endings,
     arg_max({'ended': kind = 'job-ended', 'time': time, 'detail': detail}, sequence)
-      FILTER (kind = 'job-ended' OR (kind = 'job-changed' AND (detail ->> 'change') = 'RETRIED')) AS turn
+      FILTER (kind = 'job-ended' OR (kind = 'job-changed' AND (detail ->> 'change') = 'retried')) AS turn
   FROM staged WHERE kind IN ('job-submitted', 'job-changed', 'job-ended', 'attempt-placed')
   GROUP BY pool, job_id) AS batch
 WHERE stored.pool = batch.pool AND stored.job_id = batch.job_id;

@@ -55,7 +55,8 @@ capacity AS (
     sum(hours * (detail ->> '$.capacity.memory')::BIGINT / 2 ** 30) AS memory,
     sum(hours * (detail ->> '$.capacity.gpu')::BIGINT / 1000) AS gpu
   FROM node_periods
-  WHERE (detail ->> 'state') <> 'LOST' AND pool NOT IN (
+  -- Format 1 has codes in upper case.
+  WHERE lower(detail ->> 'state') <> 'lost' AND pool NOT IN (
     SELECT pool FROM lives
     LEFT JOIN (
       SELECT pool, node, min(time) AS known_at FROM events WHERE kind = 'node-changed' GROUP BY ALL

@@ -17,9 +17,11 @@ import dev.berth.avro.JobSubmitted;
 import dev.berth.avro.NodeChanged;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Reason;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.TaskState;
+import dev.berth.avro.Waiting;
 import dev.berth.embedded.SharedKafka;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Futures;
@@ -148,13 +150,30 @@ final class EventLog implements AutoCloseable {
 
   /** Places an attempt that also asks for 1 GiB, and reports it running. */
   EventLog start(Job job, long attempt, int cpus, int waitedMinutes) {
+    place(job, attempt, cpus, waitedMinutes);
+    add(job, "n1").setRunning(new AttemptRunning(attempt, 0, true));
+    return this;
+  }
+
+  EventLog place(Job job, long attempt, int cpus, int waitedMinutes) {
     Map<String, Long> resources = Map.of("cpu", cpus * 1000L, "memory", 1L << 30);
     long sinceMs = timeMs - waitedMinutes * MINUTE_MS;
     add(job, "n1")
         .setPlaced(
             new AttemptPlaced(
                 attempt, 0, 1, job.user(), job.queue(), resources, List.of(), sinceMs));
-    add(job, "n1").setRunning(new AttemptRunning(attempt, 0, true));
+    return this;
+  }
+
+  EventLog waitFor(Job job, Reason reason) {
+    add(job, null).setWaiting(Waiting.newBuilder().setReason(reason).setMessage("").build());
+    return this;
+  }
+
+  EventLog end(Job job, long attempt, Outcome outcome, Integer code) {
+    add(job, "n1")
+        .setAttemptEnded(
+            new AttemptEnded(attempt, 0, outcome, null, code, false, TaskState.WAITING, ""));
     return this;
   }
 

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.analytics.EventLog.Job;
 import dev.berth.avro.JobState;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Reason;
 import dev.berth.embedded.SharedKafka;
 import dev.berth.kafka.Connection;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -32,6 +36,9 @@ class ExportTest {
   private static final Job SECOND = new Job("train", 2, "o'neil\");--", "ml");
   private static final String JOBS =
       "SELECT job_id, name, user, state, endings, minute(ended_at), failed_ids FROM jobs ORDER BY 1";
+
+  /** The storage version of DuckDB 1.0, which refuses any later one. */
+  static final long DUCKDB_1_0 = 64;
 
   private final EventLog log = new EventLog();
   @TempDir Path directory;
@@ -73,6 +80,55 @@ class ExportTest {
             "3 2 n1 1.0 1073741824 4 4 5 stopped preempted 143 false");
     assertThat(Export.run(log.connection, file))
         .isEqualTo(new Export.Result(0, 15, 2, 3, List.of()));
+  }
+
+  @Test
+  void aNewFileStaysOneThatDuckDb1Opens() throws IOException {
+    Path file = directory.resolve("portable.duckdb");
+    Export.run(log.connection, file);
+    log.sendShortJobs(3);
+    Export.run(log.connection, file);
+    assertThat(storageVersion(file)).isEqualTo(DUCKDB_1_0);
+  }
+
+  /** It follows a checksum and the four letters DUCK. */
+  static long storageVersion(Path file) throws IOException {
+    return ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN).getLong(12);
+  }
+
+  @Test
+  void anAttemptThatRanHasAStartEvenIfNobodyReportedIt() throws SQLException {
+    Path file = directory.resolve("short.duckdb");
+    log.submit(FIRST).atMinute(1);
+    for (int attempt = 1; attempt <= 6; attempt++) {
+      log.place(FIRST, attempt, 1, 0);
+    }
+    log.atMinute(2).exit(FIRST, 1, 0).send();
+    Export.run(log.connection, file);
+    log.end(FIRST, 2, Outcome.OUT_OF_MEMORY, null).preempt(FIRST, 3);
+    log.end(FIRST, 4, Outcome.START_FAILED, 127).end(FIRST, 5, Outcome.LOST, null).send();
+    Export.run(log.connection, file);
+
+    assertThat(rows(file, "SELECT outcome, minute(started_at) FROM attempts ORDER BY attempt_id"))
+        .containsExactly(
+            "exited 1",
+            "out-of-memory 1",
+            "stopped 1",
+            "start-failed null",
+            "lost null",
+            "null null");
+  }
+
+  @Test
+  void detailsHaveCodesAsEverywhereElseAndUsersTextAsItWas() throws SQLException {
+    Path file = directory.resolve("codes.duckdb");
+    Job loud = new Job("loud", 1, "NO_ROOM", "ml");
+    log.submit(loud).waitFor(loud, Reason.NO_ROOM).send();
+    Export.run(log.connection, file);
+
+    String fields = "'$.reason', '$.spec.user', '$.spec.type', '$.spec.task.onDisconnect'";
+    assertThat(rows(file, "SELECT detail ->> [" + fields + "] FROM events ORDER BY sequence"))
+        .containsExactly("[NULL, NO_ROOM, batch, keep]", "[no-room, NULL, NULL, NULL]");
   }
 
   @Test

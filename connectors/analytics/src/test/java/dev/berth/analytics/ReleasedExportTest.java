@@ -4,50 +4,135 @@ import static net.javacrumbs.jsonunit.assertj.JsonAssertions.assertThatJson;
 import static net.javacrumbs.jsonunit.core.Option.IGNORING_EXTRA_FIELDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.berth.schemas.spec.Codes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens the export of each release, and compares with what that release said it holds. */
 class ReleasedExportTest {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Of the frozen jobs' text, only a time zone looks like a symbol. */
+  private static final Pattern SYMBOL = Pattern.compile(": \"(?!UTC)[A-Z_]+\"");
+
   @TempDir Path directory;
 
   @ParameterizedTest
   @ValueSource(strings = "0.1.0")
-  void itReadsTheSameBeforeAndAfterItIsPutInTodaysFormat(String release) throws Exception {
-    Path frozen = Path.of(System.getProperty("berth.root"), "fixtures", release, "export");
-    Path file = directory.resolve("history.duckdb");
-    try (InputStream packed = Files.newInputStream(frozen.resolve("history.duckdb.gz"))) {
-      Files.copy(new GZIPInputStream(packed), file);
-    }
-    assertHolds(file, frozen);
+  void itReadsTheSameButForTheSpellingOfCodesAndTheStartsThatItLacked(String release)
+      throws Exception {
+    Path file = unpack(release);
+    assertHolds(file, release, (table, row) -> {});
+
+    Database.open(file, false).close();
+    assertThat(ExportTest.rows(file, "SELECT format FROM export_info")).containsExactly("2");
+    assertThat(ExportTest.storageVersion(file)).isEqualTo(ExportTest.DUCKDB_1_0);
+    assertHolds(
+        file,
+        release,
+        (table, row) -> {
+          if (table.equals("events")) {
+            row.put(
+                "detail",
+                SYMBOL
+                    .matcher(row.get("detail").asText())
+                    .replaceAll(symbol -> Codes.ofSymbol(symbol.group())));
+          } else if (row.path("started_at").isNull() && row.path("exit_code").isNumber()) {
+            row.set("started_at", row.get("placed_at"));
+          }
+        });
+  }
+
+  @Test
+  void theUsersOwnTablesAndTextAndALinkToTheFileAreKept() throws Exception {
+    Path file = unpack("0.1.0");
+    String detail =
+        """
+        {"change": "%s", "caller": "HELD", "message": "\\"change\\": \\"HELD\\"", "spec": \
+        {"after": {"message": "%s"}, "roles": [{"task": {"command": "KEEP", "onDisconnect": "%s"}}]}}\
+        """;
+    ExportTest.rows(
+        file,
+        """
+        CREATE TABLE prices AS SELECT 7 AS cents;
+        CREATE VIEW bill AS SELECT count(*) * any_value(cents) FROM jobs, prices;
+        INSERT INTO events (pool, kind, detail) VALUES ('odd', 'job-changed', '%s') RETURNING pool
+        """
+            .formatted(detail.formatted("FELL_BACK", "END", "KEEP")));
+    Path link = Files.createSymbolicLink(directory.resolve("link.duckdb"), file);
+
+    Database.open(link, false).close();
+
+    assertThat(ExportTest.storageVersion(file)).isEqualTo(ExportTest.DUCKDB_1_0);
+    assertThat(ExportTest.rows(file, "FROM bill")).containsExactly("77");
+    assertThat(ExportTest.rows(file, "SELECT detail FROM events WHERE pool = 'odd'"))
+        .containsExactly(detail.formatted("fell-back", "end", "keep"));
+    assertThat(link).isSymbolicLink();
+    assertThat(directory.toFile().list()).containsOnly("history.duckdb", "link.duckdb");
+  }
+
+  @Test
+  void whatAKilledExportLeftInItsLogIsKept() throws Exception {
+    Path file = unpack("0.1.0");
+    ExportTest.rows(
+        file,
+        """
+        PRAGMA disable_checkpoint_on_shutdown;
+        INSERT INTO gaps (pool) VALUES ('late') RETURNING pool
+        """);
+    assertThat(directory.resolve("history.duckdb.wal")).isNotEmptyFile();
 
     Database.open(file, false).close();
 
-    assertThat(ExportTest.rows(file, "SELECT format FROM export_info")).containsExactly("2");
-    assertHolds(file, frozen);
+    assertThat(ExportTest.rows(file, "SELECT pool FROM gaps")).containsExactly("late");
   }
 
-  private static void assertHolds(Path file, Path frozen) throws IOException, SQLException {
+  private static Path frozen(String release, String name) {
+    return Path.of(System.getProperty("berth.root"), "fixtures", release, "export", name);
+  }
+
+  private Path unpack(String release) throws IOException {
+    Path file = directory.resolve("history.duckdb");
+    try (InputStream packed = Files.newInputStream(frozen(release, "history.duckdb.gz"))) {
+      Files.copy(new GZIPInputStream(packed), file);
+    }
+    return file;
+  }
+
+  private static void assertHolds(Path file, String release, BiConsumer<String, ObjectNode> change)
+      throws IOException, SQLException {
     for (String table : List.of("jobs", "attempts", "events", "gaps")) {
+      List<JsonNode> expected = new ArrayList<>();
+      for (String line : Files.readAllLines(frozen(release, table + ".jsonl"))) {
+        ObjectNode row = (ObjectNode) JSON.readTree(line);
+        change.accept(table, row);
+        expected.add(row);
+      }
       String query = "SELECT to_json(t) FROM (FROM %s ORDER BY 1, 2) AS t".formatted(table);
       assertThatJson(ExportTest.rows(file, query).toString())
           .as(table)
           .when(IGNORING_EXTRA_FIELDS)
-          .isEqualTo(Files.readAllLines(frozen.resolve(table + ".jsonl")).toString());
+          .isEqualTo(expected.toString());
     }
     Report report = Report.ofExport(file, new Report.Query(null, null, null));
-    assertThatJson(new ObjectMapper().writeValueAsString(report))
+    assertThatJson(JSON.writeValueAsString(report))
         .when(IGNORING_EXTRA_FIELDS)
         .withTolerance(1e-9)
-        .isEqualTo(Files.readString(frozen.resolve("report.json")));
+        .isEqualTo(Files.readString(frozen(release, "report.json")));
   }
 }

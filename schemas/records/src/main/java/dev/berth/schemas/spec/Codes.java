@@ -9,7 +9,11 @@ public final class Codes {
   private Codes() {}
 
   public static String of(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return ofSymbol(value.name());
+  }
+
+  public static String ofSymbol(String symbol) {
+    return symbol.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** The constant with this code. UNKNOWN only stands in for a newer writer's, and is refused. */
