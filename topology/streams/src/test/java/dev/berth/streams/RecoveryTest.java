@@ -3,21 +3,33 @@ package dev.berth.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Placement;
+import dev.berth.engine.Engine;
+import dev.berth.engine.io.Outputs;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.Entry;
+import dev.berth.kafka.Futures;
 import dev.berth.schemas.SetupException;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -30,31 +42,72 @@ class RecoveryTest {
 
   @TempDir Path dataDir;
 
-  /** The scheduler that gets killed. It also ends when the test's process does. */
+  /**
+   * The scheduler that gets killed. It hangs in the middle of placing one job, so that the kill
+   * cannot come late. It also ends when the test's process does.
+   */
   static final class Victim {
+    static final String HANGS = "hangs";
+
     public static void main(String[] arguments) throws IOException {
       Connection connection =
           new Connection(arguments[0], arguments[1], arguments[2], LONG_TIMEOUTS);
-      Scheduler.start(connection, new SchedulerSettings(Path.of(arguments[3]), 1, 1, 0));
+      Path data = Path.of(arguments[3]);
+      Scheduler.start(
+          connection,
+          new SchedulerSettings(data, 1, 1, 0),
+          (pool, state, requests, outputs) ->
+              Engine.open(pool, state, requests, hanging(outputs, data.resolveSibling(HANGS))));
       System.exit(System.in.read());
+    }
+
+    private static Outputs hanging(Outputs outputs, Path sign) {
+      return (Outputs)
+          Proxy.newProxyInstance(
+              Victim.class.getClassLoader(),
+              new Class<?>[] {Outputs.class},
+              (proxy, method, arguments) -> {
+                method.invoke(outputs, arguments);
+                if (arguments[arguments.length - 1] instanceof Placement placed
+                    && placed.getJob().equals("job75")
+                    && placed.getInstance() == 50) {
+                  Files.createFile(sign);
+                  new CountDownLatch(1).await();
+                }
+                return null;
+              });
     }
   }
 
   @Test
   void aKilledSchedulerRestartsWithoutWaitingAndPlacesEachTaskOnce() throws IOException {
-    try (Cluster cluster = new Cluster(1, LONG_TIMEOUTS)) {
-      Process victim = startVictim(cluster.connection);
+    Path data = dataDir.resolve("victim");
+    try (Cluster cluster = new Cluster(1, LONG_TIMEOUTS);
+        Admin admin = cluster.connection.admin()) {
+      Process victim = startVictim(cluster.connection, data);
       try {
         cluster.addPool("default");
         for (int job = 0; job < 100; job++) {
           cluster.send(Commands.submit("default", "job" + job, 100));
+          if (job == 50) {
+            cluster.awaitEntries(cluster.topics.placements(), 1, entry -> true);
+          }
         }
-        cluster.awaitEntries(cluster.topics.placements(), 1, entry -> true);
+        await()
+            .atMost(Cluster.PATIENCE)
+            .until(
+                () ->
+                    Files.exists(dataDir.resolve(Victim.HANGS))
+                        && uncommittedPlacements(cluster, admin) > 0);
       } finally {
         victim.destroyForcibly().onExit().join();
       }
+      assertThat(cluster.all(cluster.topics.placements()).size())
+          .as("placements committed before the kill")
+          .isBetween(1, 9_999);
+      assertThat(uncommittedPlacements(cluster, admin)).as("those left open").isPositive();
 
-      cluster.start(dataDir, 0);
+      cluster.start(data, 0);
       cluster.send(Commands.submit("last"));
       cluster.awaitEntries(cluster.topics.placements(), 10_001, entry -> true);
 
@@ -122,10 +175,25 @@ class RecoveryTest {
     }
   }
 
-  private Process startVictim(Connection connection) throws IOException {
+  private static long uncommittedPlacements(Cluster cluster, Admin admin) {
+    TopicPartition partition = new TopicPartition(cluster.topics.placements().name(), 0);
+    ToLongFunction<IsolationLevel> end =
+        level ->
+            Futures.join(
+                    admin
+                        .listOffsets(
+                            Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(level))
+                        .partitionResult(partition))
+                .offset();
+    return end.applyAsLong(IsolationLevel.READ_UNCOMMITTED)
+        - end.applyAsLong(IsolationLevel.READ_COMMITTED);
+  }
+
+  private Process startVictim(Connection connection, Path data) throws IOException {
     return new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
             "-Djava.io.tmpdir=" + dataDir,
             "-cp",
@@ -134,7 +202,7 @@ class RecoveryTest {
             connection.bootstrap(),
             connection.registry().toString(),
             connection.topics().prefix(),
-            dataDir.toString())
+            data.toString())
         .redirectError(ProcessBuilder.Redirect.INHERIT)
         .start();
   }
