@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an operator can do to the topics by mistake. */
 class DamageTest {
@@ -98,19 +100,23 @@ class DamageTest {
     }
   }
 
-  @Test
-  void aDeletedStateIsWrittenAgainFromAWholeCopyAndOtherwiseRefused() {
+  /** With both changelogs gone, a restore always hears that the copy is ahead of its log. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeletedStateIsWrittenAgainFromAWholeCopyAndOtherwiseRefused(boolean requestsToo) {
     try (Cluster cluster = new Cluster(1, Map.of())) {
       try (Scheduler unused = cluster.start(dataDir.resolve("copy"), 0)) {
         place(cluster, "default", "a");
       }
-      cluster.delete(List.of(cluster.topics.stateChangelog()));
+      cluster.delete(
+          requestsToo ? cluster.topics.changelogs() : List.of(cluster.topics.stateChangelog()));
 
       try (Scheduler empty = cluster.start(dataDir.resolve("empty"), 0)) {
         assertThatThrownBy(() -> empty.awaitReady(Cluster.PATIENCE))
             .hasMessageContaining("state-changelog lacks state");
       }
-      try (Scheduler unused = cluster.start(dataDir.resolve("copy"), 0)) {
+      try (Scheduler copy = cluster.start(dataDir.resolve("copy"), 0)) {
+        copy.awaitReady(Cluster.PATIENCE);
         assertThat(cluster.ask(Commands.submit("b")).getJobId()).isEqualTo(2);
       }
 
