@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * try (BerthClient berth = BerthClient.connect("kafka:9092", "http://registry:8081")) {
  *   TaskSpec task = TaskSpec.newBuilder().setCommand("python train.py").build();
  *   Reply accepted = berth.submit(JobSpec.newBuilder().setTask(task).build());
- *   JobStatus ended = berth.follow(accepted.getJob(), System.out::println).join();
+ *   JobStatus ended = berth.follow(accepted, System.out::println).join();
  * }
  * }</pre>
  *
@@ -44,6 +44,7 @@ public final class BerthClient implements AutoCloseable {
   private final String caller;
   private final Duration timeout;
   private final Requester requester;
+  private final OwnJobs own;
   private final JobWatcher jobs;
 
   /** Runs callers' continuations, so that one that blocks holds up no other answer. */
@@ -56,6 +57,7 @@ public final class BerthClient implements AutoCloseable {
     timeout = Duration.ofMillis(Durations.parseMs(settings.getOrDefault("berth.timeout", "60s")));
     Connection connection = Connection.of(settings);
     requester = Requester.open(connection);
+    own = new OwnJobs(pool);
     jobs = new JobWatcher(connection, pool, callbacks);
   }
 
@@ -113,8 +115,10 @@ public final class BerthClient implements AutoCloseable {
   /** Like {@link #send}, but does not wait, so that many commands can be in flight. */
   public CompletableFuture<Reply> sendAsync(Command command) {
     try {
-      return translating(() -> requester.ask(command, timeout))
-          .handleAsync(this::accept, callbacks);
+      return own.track(
+          command,
+          translating(() -> requester.ask(command, timeout))
+              .handleAsync(BerthClient::accept, callbacks));
     } catch (BerthException e) {
       return CompletableFuture.failedFuture(e);
     }
@@ -124,14 +128,32 @@ public final class BerthClient implements AutoCloseable {
    * Follows a job until it ends, through any outage. What it shows is never older than the commands
    * that this client has had answered. Cancel the future to stop following.
    *
+   * <p>The name means the job that this client's last accepted command of that name acted on, and
+   * otherwise whichever has it. Commands for it that are still in flight are waited for, and if a
+   * submission among them fails, so does this. It never goes on to a later job of the same name.
+   *
    * <p>From the first call on, the client keeps the status of each of the pool's jobs in memory.
    *
    * @param onChange gets the status now and after each change, the last included. Quick changes
-   *     arrive as one. It should return promptly
+   *     arrive as one. Calls come one at a time, and a slow one delays only this follow
    * @return the status of the ended job, however it ended
    */
   public CompletableFuture<JobStatus> follow(String job, Consumer<JobStatus> onChange) {
-    return jobs.follow(job, onChange);
+    return jobs.follow(job, own.resolve(job), onChange);
+  }
+
+  /**
+   * Follows the very job that a reply is about, whatever has been sent since and by whom. If its
+   * name has passed on and its last status is gone, this fails with a {@link BerthException}.
+   */
+  public CompletableFuture<JobStatus> follow(Reply reply, Consumer<JobStatus> onChange) {
+    if (reply.getJobId() == null || !reply.getPool().equals(pool)) {
+      return CompletableFuture.failedFuture(
+          new BerthException("expected a reply about a job in pool " + pool, null));
+    }
+    OwnJobs.Target target =
+        new OwnJobs.Target(reply.getJobId(), Math.max(reply.getSequence(), own.sequence()));
+    return jobs.follow(reply.getJob(), CompletableFuture.completedFuture(target), onChange);
   }
 
   /** Fails whatever is still awaited. Jobs run on. */
@@ -141,15 +163,12 @@ public final class BerthClient implements AutoCloseable {
     requester.close();
   }
 
-  private Reply accept(Reply reply, @Nullable Throwable failure) {
+  private static Reply accept(Reply reply, @Nullable Throwable failure) {
     if (failure != null) {
       throw new BerthException(failure.getMessage(), failure);
     }
     if (reply.getRejection() != null) {
       throw new RejectedException(reply.getRejection());
-    }
-    if (reply.getPool().equals(pool)) {
-      jobs.expect(reply.getSequence());
     }
     return reply;
   }

@@ -17,7 +17,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +25,22 @@ import org.jspecify.annotations.Nullable;
  * Follows any number of a pool's jobs with one reader of the status topic, started on first use.
  *
  * <p>Status trails replies, and a name can be used again. So a watch shows nothing until the pool's
- * own status has reached the last reply that the client had when the watch began.
+ * own status has reached the client's last reply, and shows no job but the one that it is for.
  */
 final class JobWatcher implements Listener<Status> {
+  /** Another producer's submission may be on its way, and the scheduler waits for one too. */
+  private static final long UNKNOWN_NAME_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final Connection connection;
   private final String pool;
   private final Executor callbacks;
-  private final AtomicLong repliedSequence = new AtomicLong();
   private final Queue<Watch> watches = new ConcurrentLinkedQueue<>();
   private @Nullable Follower follower;
   private boolean closed;
 
   // Only the follower's thread touches these.
   private final Map<String, JobStatus> jobsByKey = new HashMap<>();
+  private final Map<String, JobStatus> previousByKey = new HashMap<>();
   private long shownSequence;
   private boolean caughtUp;
 
@@ -47,15 +50,12 @@ final class JobWatcher implements Listener<Status> {
     this.callbacks = callbacks;
   }
 
-  void expect(long sequence) {
-    repliedSequence.accumulateAndGet(sequence, Math::max);
-  }
-
-  synchronized CompletableFuture<JobStatus> follow(String job, Consumer<JobStatus> onChange) {
+  synchronized CompletableFuture<JobStatus> follow(
+      String job, CompletableFuture<OwnJobs.Target> target, Consumer<JobStatus> onChange) {
     if (closed) {
       return CompletableFuture.failedFuture(new BerthException("the client is closed", null));
     }
-    Watch watch = new Watch(job, repliedSequence.get(), onChange);
+    Watch watch = new Watch(job, target, new JobCallback(onChange, callbacks));
     watches.add(watch);
     if (follower == null) {
       String jobs = Keys.jobStatus(pool, "");
@@ -71,7 +71,7 @@ final class JobWatcher implements Listener<Status> {
         failUnlessPassing(trouble);
       }
     }
-    return watch.ended;
+    return watch.callback.ended;
   }
 
   @Override
@@ -79,8 +79,12 @@ final class JobWatcher implements Listener<Status> {
     Status status = entry.value();
     if (status == null) {
       jobsByKey.remove(entry.key());
+      previousByKey.remove(entry.key());
     } else if (status.getJob() != null) {
-      jobsByKey.put(entry.key(), status.getJob());
+      JobStatus before = jobsByKey.put(entry.key(), status.getJob());
+      if (before != null && before.getJobId() != status.getJob().getJobId()) {
+        previousByKey.put(entry.key(), before);
+      }
     } else if (status.getSummary() != null) {
       shownSequence = status.getSequence();
     }
@@ -104,6 +108,7 @@ final class JobWatcher implements Listener<Status> {
     caughtUp = false;
     shownSequence = 0;
     jobsByKey.clear();
+    previousByKey.clear();
   }
 
   @Override
@@ -136,52 +141,67 @@ final class JobWatcher implements Listener<Status> {
   }
 
   private final class Watch {
-    final CompletableFuture<JobStatus> ended = new CompletableFuture<>();
+    final JobCallback callback;
     private final String job;
     private final String key;
-    private final long fromSequence;
-    private final Consumer<JobStatus> onChange;
+    private final CompletableFuture<OwnJobs.Target> target;
     private @Nullable JobStatus shown;
+    private @Nullable Long unknownSinceNanos;
 
-    Watch(String job, long fromSequence, Consumer<JobStatus> onChange) {
+    Watch(String job, CompletableFuture<OwnJobs.Target> target, JobCallback callback) {
       this.job = job;
       this.key = Keys.jobStatus(pool, job);
-      this.fromSequence = fromSequence;
-      this.onChange = onChange;
+      this.target = target;
+      this.callback = callback;
+      // Not left to the reader, which gets nowhere while Kafka is away.
+      var unused =
+          target.whenComplete(
+              (known, failure) -> {
+                if (failure != null) {
+                  callback.fail(failure);
+                }
+              });
     }
 
     /** Returns whether the watch is over. */
     boolean advance() {
-      if (ended.isDone() || shownSequence < fromSequence) {
-        return ended.isDone();
+      if (callback.ended.isDone() || target.isCompletedExceptionally()) {
+        return true;
       }
+      if (!target.isDone() || shownSequence < target.join().sequence()) {
+        return false;
+      }
+      Long jobId = shown == null ? target.join().jobId() : Long.valueOf(shown.getJobId());
       JobStatus status = jobsByKey.get(key);
       if (status == null) {
         String message = "pool " + pool + " has no job named " + job;
-        return fail(new RejectedException(pool, RejectionCode.UNKNOWN_JOB, message));
+        return (jobId != null || hasWaitedForName())
+            && fail(new RejectedException(pool, RejectionCode.UNKNOWN_JOB, message));
       }
-      if (status.equals(shown)) {
-        return false;
+      if (jobId != null && jobId != status.getJobId()) {
+        status = previousByKey.get(key);
+        if (status == null || jobId != status.getJobId() || status.getEndedMs() == null) {
+          String message =
+              "job %d has ended, and its name %s was used again; its end is in the event log";
+          return fail(new BerthException(message.formatted(jobId, job), null));
+        }
       }
-      if (shown != null && shown.getJobId() != status.getJobId()) {
-        String message = job + " ended and its name was used again; its end is in the event log";
-        return fail(new BerthException(message, null));
+      if (!status.equals(shown)) {
+        shown = status;
+        callback.offer(status);
       }
-      shown = status;
-      try {
-        onChange.accept(status);
-      } catch (RuntimeException e) {
-        return fail(e);
+      return status.getEndedMs() != null;
+    }
+
+    private boolean hasWaitedForName() {
+      if (unknownSinceNanos == null) {
+        unknownSinceNanos = System.nanoTime();
       }
-      if (status.getEndedMs() == null) {
-        return false;
-      }
-      callbacks.execute(() -> ended.complete(status));
-      return true;
+      return System.nanoTime() - unknownSinceNanos > UNKNOWN_NAME_NANOS;
     }
 
     boolean fail(RuntimeException failure) {
-      callbacks.execute(() -> ended.completeExceptionally(failure));
+      callback.fail(failure);
       return true;
     }
   }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.avro.Action;
+import dev.berth.avro.ChangeJob;
 import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
@@ -19,7 +21,9 @@ import dev.berth.cli.testing.Dev;
 import dev.berth.client.BerthClient;
 import dev.berth.client.BerthException;
 import dev.berth.client.RejectedException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -60,6 +64,75 @@ class JavaClientTest {
 
       assertThat(awaitEnd(client, "java-again").getJobId()).isEqualTo(accepted.getJobId());
     }
+  }
+
+  @Test
+  void aRepeatedRequestIsNeverToldOfALaterJobWithItsName() {
+    Command first = submission(job("java-bill", "false").build());
+    first.setRequestId("java-bill-once");
+    Reply failed = client.send(first);
+    awaitEnd(client, "java-bill");
+
+    try (BerthClient other = connect();
+        BerthClient restarted = connect()) {
+      other.submit(job("java-bill", "true").build());
+      assertThat(awaitEnd(other, "java-bill").getState()).isEqualTo(JobState.SUCCEEDED);
+      restarted.send(first);
+      for (BerthClient caller : List.of(client, restarted)) {
+        assertThat(awaitEnd(caller, "java-bill"))
+            .returns(failed.getJobId(), JobStatus::getJobId)
+            .returns(JobState.FAILED, JobStatus::getState);
+      }
+
+      other.submit(job("java-bill", "true").build());
+      awaitEnd(other, "java-bill");
+      assertThat(other.follow(failed, status -> {}))
+          .failsWithin(PATIENCE)
+          .withThrowableThat()
+          .withMessageContaining("its name java-bill was used again");
+    }
+  }
+
+  @Test
+  void followingWaitsForCommandsInFlight() {
+    for (String command : List.of("true", "false")) {
+      CompletableFuture<Reply> sent =
+          client.sendAsync(submission(job("java-async", command).build()));
+      assertThat(awaitEnd(client, "java-async").getJobId()).isEqualTo(sent.join().getJobId());
+    }
+
+    ChangeJob retry = ChangeJob.newBuilder().setJob("java-async").setAction(Action.RETRY).build();
+    var unused = client.sendAsync(client.command().setChange(retry).build());
+    assertThat(awaitEnd(client, "java-async").getStarts()).isEqualTo(2);
+  }
+
+  @Test
+  void aSlowFollowerDelaysNoOtherAndStillGetsTheLastStatus() {
+    CompletableFuture<Void> called = new CompletableFuture<>();
+    CompletableFuture<Void> released = new CompletableFuture<>();
+    List<JobState> seen = new CopyOnWriteArrayList<>();
+    CompletableFuture<JobStatus> slow =
+        client.follow(
+            client.submit(job("java-slow", "sleep 600").build()),
+            status -> {
+              called.complete(null);
+              released.join();
+              seen.add(status.getState());
+            });
+    try {
+      assertThat(called).succeedsWithin(PATIENCE);
+      client.cancel("java-slow");
+      assertThat(awaitEnd(client, "java-slow").getState()).isEqualTo(JobState.CANCELLED);
+      assertThat(slow).isNotDone();
+    } finally {
+      released.complete(null);
+    }
+    assertThat(slow).succeedsWithin(PATIENCE);
+    assertThat(seen).hasSize(2).endsWith(JobState.CANCELLED);
+  }
+
+  private static Command submission(JobSpec job) {
+    return client.command().setSubmit(Submit.newBuilder().setJob(job).build()).build();
   }
 
   @Test
