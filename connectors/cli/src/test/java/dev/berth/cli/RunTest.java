@@ -66,6 +66,20 @@ class RunTest {
   }
 
   @Test
+  void outputThatTheJobNeverHadIsAnErrorAndNotSilence() {
+    Dev dev = Dev.shared();
+    dev.apply("{name: twice, command: echo first}");
+    long earlier = dev.awaitState("twice", "succeeded").at("/tasks/0/attemptId").asLong();
+    dev.apply("{name: twice, command: echo second}");
+    dev.awaitState("twice", "succeeded");
+
+    assertThat(berth.run("logs", "twice", "--attempt=" + earlier).failsInOneLine(1))
+        .contains("no attempt " + earlier);
+    assertThat(berth.run("logs", "twice", "--instance=1").failsInOneLine(1))
+        .contains("no instance 1");
+  }
+
+  @Test
   void aMissingProgramIsNamed() {
     Result result = berth.run("run", "--", "no-such-program");
 

@@ -77,7 +77,7 @@ paths:
         - &limit {$ref: "#/components/parameters/limit"}
         - &cursor {$ref: "#/components/parameters/cursor"}
       responses:
-        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {jobs: {type: array, items: {$ref: "#/components/schemas/JobRow"}}, total: &total {type: integer, description: On all pages}, next: &next {type: string, description: The next page's cursor; absent on the last}}}}}}
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {jobs: {type: array, items: {$ref: "#/components/schemas/JobRow"}}, total: &total {type: integer, format: int32, description: On all pages}, next: &next {type: string, description: The next page's cursor; absent on the last}}}}}}
         default: *problem
     post:
       summary: Submits a job, or with `update` applies it
@@ -96,6 +96,7 @@ paths:
     parameters: [*pool, &name {$ref: "#/components/parameters/name"}]
     get:
       summary: One job
+      parameters: [&jobId {$ref: "#/components/parameters/jobId"}]
       responses:
         "200": {description: The job, content: {application/json: {schema: {$ref: "#/components/schemas/JobView"}}}}
         default: *problem
@@ -108,8 +109,17 @@ paths:
     parameters: [*pool, *name]
     get:
       summary: The job's status record, which is small whatever the job's size
+      parameters: [*jobId]
       responses:
         "200": {description: The status, content: {application/json: {schema: {$ref: "#/components/schemas/JobStatus"}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/steady:
+    parameters: [*pool, *name]
+    get:
+      summary: The status record, and for how long this gateway has seen no attempt be placed or turn healthy
+      parameters: [*jobId]
+      responses:
+        "200": {description: Both, content: {application/json: {schema: {type: object, properties: {status: {$ref: "#/components/schemas/JobStatus"}, steadyMs: {type: integer, format: int64}}}}}}
         default: *problem
   /v1/pools/{pool}/jobs/{name}/watch:
     parameters: [*pool, *name]
@@ -119,12 +129,13 @@ paths:
         Server-sent events. Each `status` event holds a JobStatus: first the present one, then one
         for each change, of which quick ones may be merged. An `end` event follows the status of an
         ended job. A stream that closes without it was cut, and may be opened again.
-      parameters: [&jobId {$ref: "#/components/parameters/jobId"}]
+      parameters: [*jobId]
       responses: {"200": {description: The stream, content: {text/event-stream: {}}}, default: *problem}
   /v1/pools/{pool}/jobs/{name}/spec:
     parameters: [*pool, *name]
     get:
-      summary: The job as a job file, without the values of `env`
+      summary: The job as a job file. Each value of `env` is `(hidden)`, which no job may have
+      parameters: [*jobId]
       responses:
         "200": {description: The job file, content: {application/json: {schema: {type: object, properties: {spec: {type: object}, yaml: {type: string}}}}}}
         default: *problem
@@ -134,16 +145,17 @@ paths:
       summary: The instances that have been placed at least once, in ascending order
       parameters:
         - {name: state, in: query, description: "Task states, separated by commas", schema: {type: string}}
+        - *jobId
         - *limit
         - *cursor
       responses:
-        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {tasks: {type: array, items: {$ref: "#/components/schemas/TaskStatus"}}, versions: {type: object, description: Live attempts by version, additionalProperties: {type: integer}}, total: *total, next: *next}}}}}
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {tasks: {type: array, items: {$ref: "#/components/schemas/TaskStatus"}}, versions: {type: object, description: Live attempts by version, additionalProperties: {type: integer, format: int32}}, total: *total, next: *next}}}}}
         default: *problem
   /v1/pools/{pool}/jobs/{name}/why:
     parameters: [*pool, *name]
     get:
       summary: What holds the job back
-      parameters: [{name: node, in: query, description: Asks about this node alone, schema: {type: string}}]
+      parameters: [{name: node, in: query, description: Asks about this node alone, schema: {type: string}}, *jobId]
       responses:
         "200": {description: The explanation, content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}}
         default: *problem
@@ -158,13 +170,13 @@ paths:
         waits for the rest of its output. With `format=text`, an answer that lacks some of what was
         asked for ends in a broken connection.
       parameters:
-        - {name: instance, in: query, description: Every attempt of this instance, schema: {type: integer}}
-        - {name: attempt, in: query, description: This attempt id, schema: {type: integer}}
+        - {name: instance, in: query, description: Every attempt of this instance, schema: {type: integer, format: int32}}
+        - {name: attempt, in: query, description: This attempt id, schema: {type: integer, format: int64}}
         - {name: stream, in: query, schema: {enum: [stdout, stderr]}}
-        - {name: tail, in: query, description: Begins this many lines before the end, schema: {type: integer}}
-        - {name: tailBytes, in: query, description: Begins at most this many bytes before the end, schema: {type: integer}}
-        - {name: from, in: query, description: "Begins with the line that had this `position`, whatever the tail", schema: {type: integer}}
-        - {name: fromMs, in: query, description: "That line's `timeMs`. If the topic no longer has the line there, begins at this time", schema: {type: integer}}
+        - {name: tail, in: query, description: Begins this many lines before the end, schema: {type: integer, format: int32}}
+        - {name: tailBytes, in: query, description: Begins at most this many bytes before the end, schema: {type: integer, format: int64}}
+        - {name: from, in: query, description: "Begins with the line that had this `position`, whatever the tail", schema: {type: integer, format: int64}}
+        - {name: fromMs, in: query, description: "That line's `timeMs`. If the topic no longer has the line there, begins at this time", schema: {type: integer, format: int64}}
         - {name: marks, in: query, description: "Adds `last`, `waitingFor` and `lacks`", schema: {type: boolean}}
         - {name: follow, in: query, description: Goes on until the job has ended and its last output has come, schema: {type: boolean}}
         - {name: format, in: query, description: "`text` gives the bare bytes", schema: {enum: [json, text], default: json}}
@@ -181,7 +193,7 @@ paths:
       summary: Acts on a job, or on its update
       parameters:
         - {name: only, in: query, description: The instances to kill or restart; all if absent, schema: {type: string}}
-        - {name: instances, in: query, description: The count to scale to, schema: {type: integer}}
+        - {name: instances, in: query, description: The count to scale to, schema: {type: integer, format: int32}}
         - *force
         - *dryRun
         - *key
@@ -238,14 +250,14 @@ paths:
         before `before`. `next` is the value of that same parameter (`before` if neither was given)
         for the following page. A filtered page may be short, or empty, and still have a `next`.
       parameters:
-        - &after {name: after, in: query, description: A sequence number; 0 is the beginning, schema: {type: integer}}
-        - {name: before, in: query, schema: {type: integer}}
+        - &after {name: after, in: query, description: A sequence number; 0 is the beginning, schema: {type: integer, format: int64}}
+        - {name: before, in: query, schema: {type: integer, format: int64}}
         - *job
-        - &eventJobId {name: jobId, in: query, description: Only those of the job with this id, schema: {type: integer}}
+        - &eventJobId {name: jobId, in: query, description: Only those of the job with this id, schema: {type: integer, format: int64}}
         - &node {name: node, in: query, schema: {type: string}}
         - *limit
       responses:
-        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {events: {type: array, items: {$ref: "#/components/schemas/Event"}}, next: {type: integer}, latest: {type: integer, description: The pool's last sequence number}}}}}}
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {events: {type: array, items: {$ref: "#/components/schemas/Event"}}, next: {type: integer, format: int64}, latest: {type: integer, format: int64, description: The pool's last sequence number}}}}}}
         default: *problem
   /v1/pools/{pool}/events/stream:
     parameters: [*pool]
@@ -254,7 +266,7 @@ paths:
       description: >-
         Server-sent events, each an Event with its sequence number as the id. It begins after
         Last-Event-ID or `after`, and otherwise with what happens next.
-      parameters: [*after, *job, *eventJobId, *node, {name: Last-Event-ID, in: header, schema: {type: integer}}]
+      parameters: [*after, *job, *eventJobId, *node, {name: Last-Event-ID, in: header, schema: {type: integer, format: int64}}]
       responses: {"200": {description: The stream, content: {text/event-stream: {}}}, default: *problem}
 components:
   securitySchemes: {token: {type: http, scheme: bearer}}
@@ -264,8 +276,8 @@ components:
     key: {name: Idempotency-Key, in: header, description: "The request id, up to 100 characters. A repeat gets the first answer again", schema: {type: string}}
     force: {name: force, in: query, description: "Allows a change to another user's job. With tokens, for admins", schema: {type: boolean}}
     dryRun: {name: dryRun, in: query, description: Answers with a plan and changes nothing, schema: {type: boolean}}
-    jobId: {name: jobId, in: query, description: Answers `unknown-job` if the name has passed to another job, schema: {type: integer}}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    jobId: {name: jobId, in: query, description: Answers `unknown-job` if the name has passed to another job, schema: {type: integer, format: int64}}
+    limit: {name: limit, in: query, schema: {type: integer, format: int32, minimum: 1, maximum: 1000, default: 100}}
     cursor: {name: cursor, in: query, description: The `next` of the page before, schema: {type: string}}
   responses:
     Reply: {description: The command was accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}}
@@ -275,7 +287,7 @@ components:
       type: object
       properties:
         title: {type: string}
-        status: {type: integer}
+        status: {type: integer, format: int32}
         code: {type: string, description: "A rejection code, or unauthorized (401), not-found (404), unavailable (503), timeout (504) or internal (500)"}
         detail: {type: string, description: The cause and what to do next}
         requestId: {type: string, description: "After a timeout, the Idempotency-Key with which it is safe to try again"}
@@ -294,13 +306,13 @@ components:
       type: object
       properties:
         name: {type: string}
-        sequence: {type: integer, description: The last event that reads reflect}
+        sequence: {type: integer, format: int64, description: The last event that reads reflect}
         summary: {$ref: "#/components/schemas/PoolStatus"}
-        jobs: {type: object, description: Jobs by state, additionalProperties: {type: integer}}
-        waiting: {type: object, description: By reason, additionalProperties: {type: object, properties: {jobs: {type: integer}, instances: {type: integer}}}}
+        jobs: {type: object, description: Jobs by state, additionalProperties: {type: integer, format: int64}}
+        waiting: {type: object, description: By reason, additionalProperties: {type: object, properties: {jobs: {type: integer, format: int64}, instances: {type: integer, format: int64}}}}
     UsageSample:
       type: object
-      properties: {timeMs: {type: integer}, used: &resources {type: object, additionalProperties: {type: integer}}, capacity: *resources}
+      properties: {timeMs: {type: integer, format: int64}, used: &resources {type: object, additionalProperties: {type: integer, format: int64}}, capacity: *resources}
     JobRow:
       type: object
       description: The fields of JobView whose size does not grow with the job, and the start of its `command`
@@ -313,15 +325,15 @@ components:
     LogLine:
       type: object
       properties:
-        instance: {type: integer}
-        attemptId: {type: integer}
+        instance: {type: integer, format: int32}
+        attemptId: {type: integer, format: int64}
         node: {type: string}
         stream: {enum: [stdout, stderr]}
-        offset: {type: integer, description: Where `data` begins in the attempt's stream}
-        skipped: {type: integer, description: Bytes before `data` that the node dropped or that have passed the topic's retention}
-        position: {type: integer, description: "Rises from line to line, and is the same in every answer until the logs topic is made again or restored"}
-        timeMs: {type: integer, description: When the node sent it}
-        placedMs: {type: integer, description: Tells apart attempts that had the same id; 0 if unknown}
+        offset: {type: integer, format: int64, description: Where `data` begins in the attempt's stream}
+        skipped: {type: integer, format: int64, description: Bytes before `data` that the node dropped or that have passed the topic's retention}
+        position: {type: integer, format: int64, description: "Rises from line to line, and is the same in every answer until the logs topic is made again or restored"}
+        timeMs: {type: integer, format: int64, description: When the node sent it}
+        placedMs: {type: integer, format: int64, description: Tells apart attempts that had the same id; 0 if unknown}
         last: {type: boolean, description: On an empty piece that ends an attempt's output}
         waitingFor: {type: string, description: "On a line of its own, after 2 s of waiting in silence"}
         lacks: {type: array, items: {type: object}, description: "With `end`: an `attemptId` and `why` for all that is missing but skipped bytes"}

@@ -9,6 +9,7 @@ import dev.berth.gateway.testing.Answer;
 import dev.berth.gateway.testing.Cluster;
 import dev.berth.gateway.testing.Http;
 import dev.berth.gateway.testing.Staged;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -27,13 +28,44 @@ class CommandsTest {
     assertThat(http.json("jobs/hello").path("user").asText()).isEqualTo("ana");
     assertThat(http.get("jobs/hello/logs?follow=true&format=text").text()).isEqualTo("hi");
     assertThat(http.json("jobs/hello").at("/tasks/0/exitCode").asInt()).isEqualTo(3);
-    assertThat(http.json("jobs/hello/spec").at("/spec/env").toString()).doesNotContain("hi");
+    assertThat(http.json("jobs/hello/spec").at("/spec/env"))
+        .hasToString("{\"OUTPUT\":\"(hidden)\"}");
     Staged.soon().until(() -> http.json("events?jobId=" + jobId).findValue("ended") != null);
     assertThat(http.json("events?jobId=" + jobId).at("/events/0").has("submitted")).isTrue();
 
     http.post("jobs/hello/hold").refused(409, "job-ended");
     http.post("jobs/hello/retry").ok();
     awaitJob(http, "hello", "starts", 2);
+  }
+
+  @Test
+  void aSpecThatWasReadBackCannotWipeTheValuesOfEnv() {
+    Http http = Cluster.newPool("secrets");
+    String job = "{'name': 'db', 'type': 'service', 'command': 'run', %s}";
+    for (String keys :
+        List.of("'env': {'KEY': 'k'}", "'roles': [{'name': 'r', 'env': {'KEY': 'k'}}]")) {
+      http.post("jobs", job.formatted(keys)).ok();
+      String shown = http.json("jobs/db/spec").path("spec").toString();
+
+      assertThat(http.put("jobs/db", shown).refused(400, "invalid"))
+          .contains("KEY", "write it back in");
+      http.post("jobs/db/cancel").ok();
+      awaitJob(http, "db", "state", "cancelled");
+    }
+  }
+
+  @Test
+  void everyReadOfAJobCanBeKeptToItsId() {
+    Http http = Cluster.newPool("namesakes");
+    String job = "{'name': 'bill', 'command': 'exit 0'}";
+    long first = http.post("jobs", job).ok().path("jobId").asLong();
+    awaitJob(http, "bill", "state", "succeeded");
+    long second = http.post("jobs", job).ok().path("jobId").asLong();
+
+    for (String part : List.of("", "/status", "/steady", "/spec", "/tasks", "/why")) {
+      http.get("jobs/bill" + part + "?jobId=" + first).refused(404, "unknown-job");
+      http.get("jobs/bill" + part + "?jobId=" + second).ok();
+    }
   }
 
   @Test

@@ -86,6 +86,30 @@ class OpenApiTest {
     assertThat(document.toString()).doesNotContain(":null");
   }
 
+  /** A generated client takes an integer without a format for 32 bits. */
+  @Test
+  void everyIntegerHasItsWidth() {
+    assertThat(integers(document))
+        .hasSizeGreaterThan(100)
+        .allSatisfy(
+            schema ->
+                assertThat(schema.path("format").asText()).as("%s", schema).isIn("int32", "int64"));
+    assertThat(
+            List.of(
+                "/components/schemas/JobStatus/properties/submittedMs",
+                "/components/schemas/NodeStatus/properties/capacity/additionalProperties",
+                "/components/schemas/UsageSample/properties/used/additionalProperties",
+                "/components/schemas/LogLine/properties/offset",
+                "/components/parameters/jobId/schema"))
+        .allSatisfy(path -> assertThat(document.at(path + "/format").asText()).isEqualTo("int64"));
+  }
+
+  private static Stream<JsonNode> integers(JsonNode node) {
+    return node.path("type").asText().equals("integer")
+        ? Stream.of(node)
+        : node.valueStream().flatMap(OpenApiTest::integers);
+  }
+
   @Test
   void listsEveryAction() {
     assertThat(actions("jobs")).containsExactlyInAnyOrderElementsOf(codes(Action.values()));

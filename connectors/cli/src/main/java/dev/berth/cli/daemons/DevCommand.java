@@ -7,6 +7,7 @@ import dev.berth.cli.jobs.Document;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Converters;
 import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Signals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,7 +92,9 @@ public final class DevCommand implements Callable<Integer> {
                 .address(DevCluster.LOOPBACK)
                 .runAsCaller(true)
                 .besideKafka(true));
+    boolean finished;
     try (RunningParts parts = new RunningParts()) {
+      CompletableFuture<Void> done = new CompletableFuture<>();
       DataModes.closeHome(data, node.runAs != null);
       parts.add(directory.claim());
       DevCluster cluster =
@@ -103,7 +106,7 @@ public final class DevCommand implements Callable<Integer> {
         directory.publish(cluster.endpoints());
         greet(cluster.endpoints());
         DevFiles round = new DevFiles(api, directory.round(), narrator);
-        CompletableFuture<Void> done =
+        done =
             Background.run(
                 () -> {
                   round.run(documents);
@@ -119,9 +122,10 @@ public final class DevCommand implements Callable<Integer> {
         }
       }
       parts.awaitEnd();
+      finished = done.isDone();
     }
     Say.result("Stopped. The jobs are kept in " + data + "; delete it to start afresh.");
-    return 0;
+    return untilDone && !finished ? Signals.INTERRUPTED : 0;
   }
 
   private void greet(DevDirectory.Endpoints endpoints) {

@@ -4,6 +4,7 @@ import dev.berth.analytics.Export;
 import dev.berth.cli.api.Json;
 import dev.berth.cli.daemons.KafkaOptions;
 import dev.berth.cli.terminal.Background;
+import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
 import dev.berth.cli.terminal.Signals;
 import dev.berth.kafka.Connection;
@@ -52,21 +53,27 @@ public final class ExportCommand implements Runnable {
     print(Export.run(connection, target));
     if (follow) {
       CompletableFuture<Void> stop = Signals.stopRequest();
+      boolean current = true;
       while (!Background.endsWithin(PAUSE_MS, stop)) {
-        catchUp(connection);
+        current = catchUp(connection);
+      }
+      if (!current) {
+        throw Failure.failed(target + " is not up to date, since the last try failed");
       }
     }
   }
 
-  private void catchUp(Connection connection) {
+  private boolean catchUp(Connection connection) {
     try {
       Export.Result result = Export.run(connection, target);
       if (result.newEvents() > 0) {
         print(result);
       }
+      return true;
     } catch (SetupException e) {
       // What worked once is most likely a broker that is away, or a reader that holds the file.
       Say.warning(e.getMessage() + "; trying again");
+      return false;
     }
   }
 

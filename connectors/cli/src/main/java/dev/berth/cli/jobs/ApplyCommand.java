@@ -2,6 +2,7 @@ package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Api;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Replies;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
@@ -61,6 +62,12 @@ public final class ApplyCommand extends FileCommand {
           throw failure;
         }
         Say.error(failure.getMessage());
+        allSettled = false;
+      } catch (GatewayRefusal refusal) {
+        if (!refusal.concernsOneRequest()) {
+          throw refusal;
+        }
+        Say.error(refusal.getMessage());
         allSettled = false;
       }
     }

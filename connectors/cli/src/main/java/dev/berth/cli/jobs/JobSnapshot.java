@@ -11,6 +11,9 @@ import java.util.Set;
 record JobSnapshot(JsonNode json) {
   private static final Set<String> ENDED = Set.of("succeeded", "failed", "cancelled", "rejected");
 
+  /** As in specs.avdl, which takes too long to load. */
+  static final long DEFAULT_WATCH_MS = 30_000;
+
   String name() {
     return json.path("name").asText();
   }
@@ -54,6 +57,11 @@ record JobSnapshot(JsonNode json) {
 
   JsonNode update() {
     return json.path("update");
+  }
+
+  /** How long an instance of a service must run healthy to count as a success. */
+  long watchMs() {
+    return json.at("/spec/update/watchMs").asLong(DEFAULT_WATCH_MS);
   }
 
   String failedIds() {

@@ -3,7 +3,6 @@ package dev.berth.cli.jobs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
 import java.io.PrintStream;
-import java.util.function.Function;
 
 /** Where pieces of task output go. A piece is the gateway's LogLine. */
 interface LogSink {
@@ -29,16 +28,20 @@ interface LogSink {
     };
   }
 
-  static LogSink lines(PrintStream out, Function<JsonNode, String> prefix, boolean plain) {
-    return new LineSink(out, prefix, plain);
+  /** Whole lines, with nothing in them that could act on a terminal. */
+  static LogSink indented(PrintStream out) {
+    return new LineSink(out, piece -> "  ", /* plain= */ true, /* live= */ false);
   }
 
-  /** With {@code numbered}, each line begins with its instance. */
-  static LogSink to(PrintStream out, boolean numbered, boolean plain) {
+  /**
+   * With {@code numbered}, each line begins with its instance. For the rest see {@link LineSink}.
+   */
+  static LogSink to(PrintStream out, boolean numbered, boolean plain, boolean live) {
     if (!numbered && !plain) {
       return raw(out);
     }
-    return lines(out, piece -> numbered ? "[" + piece.path("instance").asInt() + "] " : "", plain);
+    return new LineSink(
+        out, piece -> numbered ? "[" + piece.path("instance").asInt() + "] " : "", plain, live);
   }
 
   /** Keeps a task's stdout and stderr apart. */

@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies a job's output to a sink, each byte once however often the stream is opened again. */
 final class Logs {
-  /** As a shell gives for a program whose reader has gone. */
-  static final int BROKEN_PIPE = 141;
-
   private static final int MOST_NAMED = 5;
 
   private final RemoteJob job;
@@ -50,12 +47,16 @@ final class Logs {
   }
 
   private boolean copy(Request request, boolean resumes) {
-    Request own = request.with("jobId", job.id()).with("marks", true);
+    Request own = request.with("marks", true);
     JsonNode end;
     try {
       end = job.api().follow(() -> open(own, resumes), this::take);
     } finally {
       sink.finish();
+    }
+    if (System.out.checkError()) {
+      // Nothing is missing but a reader, and Stdout has the last word on that.
+      return true;
     }
     List<String> missing = new ArrayList<>();
     if (openings == 1) {

@@ -67,8 +67,8 @@ public final class LogsCommand implements Callable<Integer> {
     }
     boolean numbered = status.count("instances") > 1 && instance == null && attempt == null;
     boolean plain = !raw && Say.toTerminal();
-    Logs logs =
-        new Logs(job, client.json() ? LogSink.json() : LogSink.to(System.out, numbered, plain));
+    LogSink text = LogSink.to(System.out, numbered, plain, follow && Say.toTerminal());
+    Logs logs = new Logs(job, client.json() ? LogSink.json() : text);
     Request request =
         job.request("logs")
             .with("instance", instance)
@@ -76,9 +76,6 @@ public final class LogsCommand implements Callable<Integer> {
             .with("stream", stream)
             .with("follow", follow);
     boolean whole = tail == null ? logs.copy(request) : logs.copyTail(request.with("tail", tail));
-    if (System.out.checkError()) {
-      return Logs.BROKEN_PIPE;
-    }
     return whole ? 0 : Failure.FAILED;
   }
 }

@@ -1,11 +1,13 @@
 package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Json;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
+import dev.berth.schemas.spec.Durations;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,6 +15,7 @@ import java.util.Set;
 /** Waits for a job to reach some point, telling stderr what changes on the way. */
 final class Progress {
   private static final Set<String> MOVING = Set.of("rolling", "rolling-back");
+  private static final long POLL_MS = 250;
   private static final int CRASHES_TO_GIVE_UP = 3;
   private static final long LAST_OUTPUT_MS = 10_000;
   private static final int LAST_OUTPUT_BYTES = 1 << 20;
@@ -26,9 +29,16 @@ final class Progress {
   }
 
   void warnIfItFitsNowhere() {
-    JobSnapshot status = job.status();
-    if (status.fitsNowhere()) {
-      noteWaiting(status);
+    try {
+      JobSnapshot status = job.status();
+      if (status.fitsNowhere()) {
+        noteWaiting(status);
+      }
+    } catch (GatewayRefusal refusal) {
+      // A job whose name has passed on has ended, and waits for nothing.
+      if (!refusal.code().equals("unknown-job")) {
+        throw refusal;
+      }
     }
   }
 
@@ -84,7 +94,8 @@ final class Progress {
 
   /**
    * Waits until a command has had its effect: a batch job has ended, or a service's update is over
-   * and whatever has room runs healthy. Prints the outcome, or throws it if it is bad.
+   * and whatever has room has run healthy for its {@code watch}. Prints the outcome, or throws it
+   * if it is bad.
    */
   String settle(JsonNode reply, boolean rollbackWanted, boolean json) {
     String outcome = untilSettled(reply, rollbackWanted);
@@ -98,7 +109,7 @@ final class Progress {
 
   private String untilSettled(JsonNode reply, boolean rollbackWanted) {
     JobSnapshot status = job.status();
-    if (status.isCron()) {
+    if (status.isCron() && !status.hasEnded()) {
       return job.name() + " is scheduled";
     }
     if (!status.isService()) {
@@ -108,8 +119,13 @@ final class Progress {
     }
     if (reply.has("update")) {
       status = untilUpdateRests(reply.path("update").asInt());
+      if (status.update().path("number").asInt() > reply.path("update").asInt()) {
+        throw Failure.failed(
+            "%s has had another update since this one; %s shows how each went"
+                .formatted(job.name(), job.suggest("events")));
+      }
       String state = status.update().path("state").asText();
-      if (state.equals("paused")) {
+      if (state.equals("paused") && status.update().path("failed").asInt() == 0) {
         note("update", status.updateProgress());
         return "%s is paused; go on with %s, or undo it with %s"
             .formatted(job.name(), job.suggest("rollout resume"), job.suggest("rollout rollback"));
@@ -140,41 +156,54 @@ final class Progress {
         });
   }
 
+  /** It polls, since staying up is the lack of a change. */
   private String untilServing(int failuresBefore) {
-    JobSnapshot last =
-        job.watchUntil(
-            status -> {
-              noteWaiting(status);
-              boolean crashing = status.count("failures") >= failuresBefore + CRASHES_TO_GIVE_UP;
-              return isServing(status) || crashing;
-            });
-    if (last.hasEnded()) {
-      throw Failure.failed(last.outcome());
+    int mostRunning = 0;
+    while (true) {
+      JsonNode steady = job.api().get(job.request("steady"));
+      JobSnapshot status = new JobSnapshot(steady.path("status"));
+      if (status.hasEnded()) {
+        throw Failure.failed(status.outcome());
+      }
+      noteWaiting(status);
+      int failures = status.count("failures") - failuresBefore;
+      mostRunning = Math.max(mostRunning, status.count("running"));
+      // An instance that crashed and then lost its room does not merely wait.
+      if (isServing(status) && (failures == 0 || status.count("running") == mostRunning)) {
+        if (status.count("running") == 0 || steady.path("steadyMs").asLong() >= status.watchMs()) {
+          return served(status);
+        }
+        note("watch", "it must stay up for " + Durations.format(status.watchMs()));
+      } else if (failures >= CRASHES_TO_GIVE_UP) {
+        job.tasks("waiting", 1).forEach(task -> showLastOutput(task, "instance", "attemptId"));
+        throw Failure.failed(
+            "%s keeps failing (%s). Mend it and apply it again, or stop it with %s."
+                .formatted(job.name(), status.counts(), job.suggest("cancel")));
+      }
+      Background.pause(POLL_MS);
     }
-    if (!isServing(last)) {
-      job.tasks("waiting", 1).forEach(task -> showLastOutput(task, "instance", "attemptId"));
-      throw Failure.failed(
-          "%s keeps failing (%s). Mend it and apply it again, or stop it with %s."
-              .formatted(job.name(), last.counts(), job.suggest("cancel")));
-    }
-    String outcome = job.name() + ": " + last.counts();
-    return last.count("waiting") == 0
-        ? outcome
-        : "%s (%s); they start when there is room, and %s says more"
-            .formatted(outcome, last.reason(), job.suggest("why"));
   }
 
+  private String served(JobSnapshot status) {
+    String outcome = job.name() + ": " + status.counts();
+    return status.count("waiting") == 0
+        ? outcome
+        : "%s (%s); they start when there is room, and %s says more"
+            .formatted(outcome, status.reason(), job.suggest("why"));
+  }
+
+  /** Of a service that has no room at all, nothing is known yet. */
   private static boolean isServing(JobSnapshot status) {
     boolean aboutToStart = status.reason().isEmpty() || status.reason().equals("backoff");
     return status.count("healthy") == status.count("running")
         && status.count("stopping") == 0
-        && (status.count("waiting") == 0 || !aboutToStart);
+        && (status.count("waiting") == 0 || (!aboutToStart && status.count("running") > 0));
   }
 
   private void showLastOutput(JsonNode source, String instanceField, String attemptField) {
     if (source.has(attemptField)) {
       Say.note("Last output of instance " + source.path(instanceField).asInt() + ":");
-      Logs logs = new Logs(job, LogSink.lines(System.err, line -> "  ", true));
+      Logs logs = new Logs(job, LogSink.indented(System.err));
       Request request =
           job.request("logs")
               .with("attempt", source.path(attemptField).asLong())

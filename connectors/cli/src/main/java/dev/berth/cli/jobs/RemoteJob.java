@@ -22,7 +22,7 @@ public record RemoteJob(Api api, String pool, String name, long id) {
   }
 
   Request request(String part) {
-    return Request.inPool(pool, "jobs", name, part);
+    return Request.inPool(pool, "jobs", name, part).with("jobId", id);
   }
 
   JobSnapshot status() {
@@ -33,7 +33,7 @@ public record RemoteJob(Api api, String pool, String name, long id) {
   JobSnapshot watchUntil(Predicate<JobSnapshot> condition) {
     return new JobSnapshot(
         api.follow(
-            () -> request("watch").with("jobId", id),
+            () -> request("watch"),
             json -> condition.test(new JobSnapshot(json)) || new JobSnapshot(json).hasEnded()));
   }
 

@@ -6,6 +6,7 @@ import dev.berth.cli.api.ClientOptions;
 import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Json;
 import dev.berth.cli.api.Replies;
+import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.cli.terminal.Say;
@@ -72,29 +73,38 @@ public final class RunCommand implements Callable<Integer> {
       if (!Background.endsWithin(cancel(job) ? LAST_OUTPUT_MS : 0, output)) {
         Say.error("more output is on its way; " + job.suggest("logs") + " gives it");
       }
-      return stop.isDone() ? Signals.INTERRUPTED : Logs.BROKEN_PIPE;
+      // A failed write gets its exit code from Stdout.
+      return stop.isDone() ? Signals.INTERRUPTED : 0;
     }
     int code = conclude(job, progress, end.join(), logs.copiedAny());
-    return code == 0 && !output.join() ? Failure.FAILED : code;
+    return code == 0 && (!output.join() || System.err.checkError()) ? Failure.FAILED : code;
   }
 
   private LogSink sink(boolean numbered) {
     if (client.json()) {
       return LogSink.json();
     }
+    if (numbered && Say.toTerminal() && Say.notesToTerminal()) {
+      // The two streams share the screen's last row, so one sink must draw it.
+      return LogSink.to(System.out, numbered, /* plain= */ false, /* live= */ true);
+    }
     return LogSink.split(
-        LogSink.to(System.out, numbered, /* plain= */ false),
-        LogSink.to(System.err, numbered, /* plain= */ false));
+        LogSink.to(System.out, numbered, /* plain= */ false, /* live= */ false),
+        LogSink.to(System.err, numbered, /* plain= */ false, /* live= */ false));
   }
 
   /** False if the job had ended already. */
   private static boolean cancel(RemoteJob job) {
     try {
-      job.api().post(job.request("cancel"));
+      // Its output can outlast it, and by then another job may have its name.
+      if (job.status().hasEnded()) {
+        return false;
+      }
+      job.api().post(Request.inPool(job.pool(), "jobs", job.name(), "cancel"));
       Say.error("cancelled " + job.name());
       return true;
     } catch (GatewayRefusal problem) {
-      if (!problem.code().equals("job-ended")) {
+      if (!problem.code().equals("job-ended") && !problem.code().equals("unknown-job")) {
         throw problem;
       }
       return false;

@@ -76,7 +76,8 @@ public final class StatusCommand implements Runnable {
     } else {
       JobSnapshot status = new JobSnapshot(api.get(client.request("jobs", name, "status")));
       String states = state != null || all ? state : ALL_BUT_REMOVED;
-      Request tasks = client.request("jobs", name, "tasks").with("state", states);
+      RemoteJob job = new RemoteJob(api, client.pool(), name, status.json().path("jobId").asLong());
+      Request tasks = job.request("tasks").with("state", states);
       Api.Listing listing = api.list(tasks, "tasks", rows);
       JobPage.print(status, listing.entries());
       noteMore(listing);

@@ -9,7 +9,7 @@ final class WaitOptions {
   @Option(
       names = "--wait",
       description =
-          "Show progress until a batch job has ended, or a service is updated and healthy."
+          "Show progress until a batch job has ended, or a service is updated and stays healthy."
               + " Exit 1 if it fails or rolls back.")
   boolean wait;
 

@@ -11,6 +11,10 @@ public final class Say {
     return Boolean.getBoolean("berth.terminal");
   }
 
+  public static boolean notesToTerminal() {
+    return Boolean.getBoolean("berth.terminal.stderr");
+  }
+
   /** What was asked for, on stdout. */
   public static void result(String line) {
     System.out.println(Text.printable(line));

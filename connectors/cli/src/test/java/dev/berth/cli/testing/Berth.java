@@ -42,6 +42,20 @@ public record Berth(List<String> launcher, Path directory, Map<String, String> e
     return new Berth(launcher, directory, more, input);
   }
 
+  /** Runs as {@code "$@"} in this line of bash. */
+  public Berth under(String script) {
+    List<String> wrapped = new ArrayList<>(List.of("bash", "-c", script, "bash"));
+    wrapped.addAll(launcher);
+    return new Berth(wrapped, directory, env, input);
+  }
+
+  /** Is told so as bin/berth would. */
+  public Berth onATerminal() {
+    List<String> told = new ArrayList<>(launcher);
+    told.add(1, "-Dberth.terminal=true");
+    return new Berth(told, directory, env, input);
+  }
+
   public Berth reading(String stdin) {
     return new Berth(launcher, directory, env, stdin);
   }

@@ -81,6 +81,10 @@ public record Dev(Running process, Path data, String http, String kafka, String 
     return reply;
   }
 
+  public void cancel(String job) {
+    Api.at(http).post(Request.inPool("default", "jobs", job, "cancel"));
+  }
+
   /** Waits until what the API has at this path meets the condition. */
   public JsonNode await(Predicate<JsonNode> condition, String pool, String... path) {
     return Awaitility.await(String.join("/", path))

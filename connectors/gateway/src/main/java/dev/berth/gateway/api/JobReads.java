@@ -13,6 +13,7 @@ import dev.berth.gateway.http.Route;
 import dev.berth.gateway.view.PoolView;
 import dev.berth.gateway.view.TrackedJob;
 import dev.berth.schemas.files.JobFile;
+import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.view.JobView;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,10 +41,11 @@ final class JobReads {
   List<Route> routes() {
     return List.of(
         Route.get(POOL + "/jobs", this::jobs, LIST_QUERY),
-        Route.get(JOB, this::job),
-        Route.get(JOB + "/status", exchange -> exchange.json(status(exchange))),
-        Route.get(JOB + "/spec", this::spec),
-        Route.get(JOB + "/tasks", this::tasks, "state", "limit", "cursor"),
+        Route.get(JOB, this::job, "jobId"),
+        Route.get(JOB + "/status", exchange -> exchange.json(status(exchange)), "jobId"),
+        Route.get(JOB + "/steady", this::steady, "jobId"),
+        Route.get(JOB + "/spec", this::spec, "jobId"),
+        Route.get(JOB + "/tasks", this::tasks, "state", "limit", "cursor", "jobId"),
         Route.get(JOB + "/watch", this::watch, "jobId"));
   }
 
@@ -72,6 +74,13 @@ final class JobReads {
     return pool.settled(lookup.job(pool, exchange));
   }
 
+  private void steady(Exchange exchange) throws InterruptedException {
+    TrackedJob job = lookup.job(lookup.pool(exchange), exchange);
+    // In this order, so that a new status never comes with the age of an older one.
+    JobStatus status = job.status();
+    exchange.json(Map.of("status", status, "steadyMs", job.steadyMs()));
+  }
+
   private void job(Exchange exchange) throws InterruptedException {
     JobStatus job = status(exchange);
     List<TaskStatus> tasks = new ArrayList<>();
@@ -85,7 +94,7 @@ final class JobReads {
   }
 
   private void spec(Exchange exchange) throws InterruptedException {
-    JobFile file = new JobFile(null, status(exchange).getSpec());
+    JobFile file = new JobFile(null, Specs.withEnvHidden(status(exchange).getSpec()));
     exchange.json(Map.of("spec", file.toTree(), "yaml", file.toYaml()));
   }
 

@@ -58,8 +58,9 @@ final class OpenApi {
       case ARRAY -> Map.of("type", "array", "items", describe(type.getElementType(), schemas));
       case MAP ->
           Map.of("type", "object", "additionalProperties", describe(type.getValueType(), schemas));
-      case INT, LONG -> Map.of("type", "integer");
-      case DOUBLE -> Map.of("type", "number");
+      case INT -> Map.of("type", "integer", "format", "int32");
+      case LONG -> Map.of("type", "integer", "format", "int64");
+      case DOUBLE -> Map.of("type", "number", "format", "double");
       default -> Map.of("type", type.getType().getName());
     };
   }

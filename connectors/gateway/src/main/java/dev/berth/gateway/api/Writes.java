@@ -53,7 +53,7 @@ final class Writes {
         Route.post(POOL + "/jobs", this::submit, "update", "only", "force", "dryRun"),
         Route.put(JOB, this::update, "only", "force", "dryRun"),
         Route.post(JOB + "/{action}", this::changeJob, "only", "instances", "force", "dryRun"),
-        Route.get(JOB + "/why", this::why, "node"),
+        Route.get(JOB + "/why", this::why, "node", "jobId"),
         Route.post(POOL + "/nodes/{name}/{action}", this::changeNode, "deadline", "dryRun"));
   }
 

@@ -161,6 +161,10 @@ public final class OutputReader {
       return List.of(
           new Lack(query.attemptId(), why.formatted(query.attemptId(), job.status().getName())));
     }
+    if (pass.owed.isInstanceUnknown()) {
+      String why = "it has no instance %d; `berth status %s` shows its instances";
+      return List.of(new Lack(null, why.formatted(query.instance(), job.status().getName())));
+    }
     List<Lack> lacks = new ArrayList<>();
     // While the job runs, what is still on its way is not missed.
     long nowMs = over ? Long.MAX_VALUE : System.currentTimeMillis();

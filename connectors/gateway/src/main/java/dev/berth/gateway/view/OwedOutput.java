@@ -5,6 +5,7 @@ import dev.berth.avro.NodeStatus;
 import dev.berth.avro.PoolStatus;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
+import dev.berth.schemas.spec.IdSet;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -130,6 +131,15 @@ final class OwedOutput {
         && arrived.attempts() == 0
         && !past.any()
         && wantedTasks().findAny().isEmpty();
+  }
+
+  /** Whether an instance was asked for that the job neither has nor is known to have had. */
+  boolean isInstanceUnknown() {
+    Integer instance = query.instance();
+    return instance != null
+        && arrived.attempts() == 0
+        && pool.task(job.id(), instance) == null
+        && !IdSet.parse(job.status().getIds()).contains(instance);
   }
 
   Stream<Debt> debts() {

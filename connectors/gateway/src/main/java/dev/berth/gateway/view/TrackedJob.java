@@ -2,6 +2,7 @@ package dev.berth.gateway.view;
 
 import dev.berth.avro.JobState;
 import dev.berth.avro.JobStatus;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -12,6 +13,7 @@ public final class TrackedJob {
   private volatile JobStatus status;
   private volatile long sequence;
   private volatile boolean gone;
+  private volatile long steadySinceNanos = System.nanoTime();
   private final AtomicLong revision = new AtomicLong();
 
   TrackedJob(JobStatus status, long sequence) {
@@ -43,12 +45,21 @@ public final class TrackedJob {
     return gone;
   }
 
+  /** For how long this gateway has seen no attempt be placed or turn healthy. */
+  public long steadyMs() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - steadySinceNanos);
+  }
+
   /** Rises after each change. */
   public long revision() {
     return revision.get();
   }
 
   void update(JobStatus newStatus, long newSequence) {
+    if (newStatus.getStarts() != status.getStarts()
+        || newStatus.getHealthy() > status.getHealthy()) {
+      steadySinceNanos = System.nanoTime();
+    }
     // In this order, so that a reader of the new status never finds the old sequence.
     sequence = newSequence;
     status = newStatus;

@@ -12,6 +12,9 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** Facts about a job's spec that every module needs. No argument is changed. */
 public final class Specs {
+  /** Stands for a value of {@code env} in a job file that Berth prints. No task may have it. */
+  public static final String HIDDEN = "(hidden)";
+
   private Specs() {}
 
   /** How many instances the job has, over all its roles. */
@@ -40,27 +43,36 @@ public final class Specs {
 
   /** The job as events and status show it. The result shares its other parts with {@code job}. */
   public static JobSpec withoutEnvValues(JobSpec job) {
+    return withEnv(job, "");
+  }
+
+  /** The same for a job file, which would otherwise wipe the values if it were applied. */
+  public static JobSpec withEnvHidden(JobSpec job) {
+    return withEnv(job, HIDDEN);
+  }
+
+  private static JobSpec withEnv(JobSpec job, String value) {
     if (job.getRoles().isEmpty() && (job.getTask() == null || job.getTask().getEnv().isEmpty())) {
       return job;
     }
     JobSpec shown = copyFields(job, new JobSpec());
     if (job.getTask() != null) {
-      shown.setTask(withoutEnvValues(job.getTask()));
+      shown.setTask(withEnv(job.getTask(), value));
     }
     List<RoleSpec> roles = new ArrayList<>();
     for (RoleSpec role : job.getRoles()) {
       RoleSpec shownRole = copyFields(role, new RoleSpec());
-      shownRole.setTask(withoutEnvValues(role.getTask()));
+      shownRole.setTask(withEnv(role.getTask(), value));
       roles.add(shownRole);
     }
     shown.setRoles(roles);
     return shown;
   }
 
-  private static TaskSpec withoutEnvValues(TaskSpec task) {
+  private static TaskSpec withEnv(TaskSpec task, String value) {
     TaskSpec shown = copyFields(task, new TaskSpec());
     Map<String, String> blanked = new LinkedHashMap<>();
-    task.getEnv().keySet().forEach(name -> blanked.put(name, ""));
+    task.getEnv().keySet().forEach(name -> blanked.put(name, value));
     shown.setEnv(blanked);
     return shown;
   }

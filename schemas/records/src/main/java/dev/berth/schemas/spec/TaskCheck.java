@@ -67,6 +67,10 @@ final class TaskCheck {
     long chars = 0;
     for (Map.Entry<String, String> variable : env.entrySet()) {
       Names.checkVariable("env", variable.getKey());
+      if (variable.getValue().equals(Specs.HIDDEN)) {
+        throw Refusal.invalid("Berth left this value out when it printed the job; write it back in")
+            .under("env", variable.getKey());
+      }
       chars += variable.getKey().length() + processText("env", variable.getValue());
     }
     return chars;
