@@ -1,11 +1,13 @@
 package dev.berth.schemas.files;
 
+import dev.berth.schemas.spec.Constraint;
 import dev.berth.schemas.spec.Quantities;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
-/** Reads a mapping of resources to quantities, such as <code>{cpu: 2, memory: 4Gi}</code>. */
+/** A mapping of resources to quantities, such as <code>{cpu: 2, memory: 4Gi}</code>. */
 public final class Amounts {
   /** Any name can be a counted resource, so these slips would wait for a node that has them. */
   private static final Map<String, String> MEANT =
@@ -28,5 +30,24 @@ public final class Amounts {
               amounts.put(resource, amount.parse(text -> Quantities.parse(resource, text)));
             });
     return amounts;
+  }
+
+  static Form<Map<String, Long>> form(Map<String, Long> defaults) {
+    return new Form<>(
+        Amounts::from,
+        (amounts, withDefaults) -> {
+          Map<String, Long> sorted = new TreeMap<>(Quantities.ORDER);
+          sorted.putAll(defaults);
+          sorted.putAll(amounts);
+          Map<String, Object> printed = new LinkedHashMap<>();
+          sorted.forEach(
+              (resource, amount) -> {
+                if (withDefaults || !amount.equals(defaults.get(resource))) {
+                  String text = Quantities.format(resource, amount);
+                  printed.put(resource, Constraint.isNumber(text) ? Long.valueOf(text) : text);
+                }
+              });
+          return printed;
+        });
   }
 }

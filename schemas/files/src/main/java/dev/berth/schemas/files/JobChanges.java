@@ -5,7 +5,6 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.RoleSpec;
 import dev.berth.schemas.spec.Text;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +26,14 @@ public final class JobChanges {
 
   /** The list of roles becomes their names, in order, and a mapping for each. */
   private static Map<String, Object> keys(JobSpec job) {
-    Map<String, Object> keys = new LinkedHashMap<>(JobNotation.full(job));
+    Map<String, Object> keys = JobKeys.JOB.print(job, true);
     if (job.getGang() != null && !(keys.get("gang") instanceof Map)) {
       keys.put("gang", Map.of("min", "all"));
     }
     if (!job.getRoles().isEmpty()) {
       keys.put("roles", job.getRoles().stream().map(RoleSpec::getName).toList());
-      job.getRoles().forEach(role -> keys.put("roles." + role.getName(), JobNotation.full(role)));
+      job.getRoles()
+          .forEach(role -> keys.put("roles." + role.getName(), JobKeys.ROLE.print(role, true)));
     }
     return keys;
   }

@@ -117,6 +117,14 @@ public final class Value {
     return this;
   }
 
+  /** Refuses a mapping whose key {@code kind}, if it has one, says something else. */
+  void requireKind(String wanted) {
+    Value kind = get("kind");
+    if (kind != null && !kind.text().equalsIgnoreCase(wanted)) {
+      throw kind.refusal("expected a " + wanted + ", found " + Text.quote(kind.text()));
+    }
+  }
+
   /** The items of a list. Any other value stands for a list of itself, and null for none. */
   public List<Value> items() {
     if (content instanceof Items items) {

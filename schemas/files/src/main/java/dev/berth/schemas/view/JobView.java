@@ -6,7 +6,7 @@ import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.avro.UpdateStatus;
 import dev.berth.avro.Waiting;
-import dev.berth.schemas.files.JobNotation;
+import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ public final class JobView {
     view.put("failedIds", IdSet.parse(job.getFailedIds()).stream().boxed().toList());
     view.put("nodes", nodes);
     view.put("commands", commands);
-    view.put("spec", JobNotation.of(job.getSpec()));
+    view.put("spec", new JobFile(null, job.getSpec()).toTree());
     view.put("tasks", tasks.stream().map(JobView::task).toList());
     return view;
   }

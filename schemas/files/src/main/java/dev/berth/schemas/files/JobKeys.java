@@ -1,0 +1,249 @@
+package dev.berth.schemas.files;
+
+import static dev.berth.schemas.files.Form.BOOLEAN;
+import static dev.berth.schemas.files.Form.DURATION;
+import static dev.berth.schemas.files.Form.DURATION_OR_NEVER;
+import static dev.berth.schemas.files.Form.INTEGER;
+import static dev.berth.schemas.files.Form.TEXT;
+import static dev.berth.schemas.files.Form.TEXTS;
+import static dev.berth.schemas.files.Form.code;
+import static dev.berth.schemas.files.Form.mapOf;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.berth.avro.Condition;
+import dev.berth.avro.CronSpec;
+import dev.berth.avro.GangSpec;
+import dev.berth.avro.GangStyle;
+import dev.berth.avro.HealthCheck;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobType;
+import dev.berth.avro.OnDisconnect;
+import dev.berth.avro.OnUnsatisfiable;
+import dev.berth.avro.Overlap;
+import dev.berth.avro.RoleSpec;
+import dev.berth.avro.TaskSpec;
+import dev.berth.avro.UpdatePolicy;
+import dev.berth.schemas.spec.Constraint;
+import dev.berth.schemas.spec.Limits;
+import dev.berth.schemas.spec.Refusal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Every key of a job file. {@link JobCheck} judges their values. */
+final class JobKeys {
+  private static final Map<String, Long> ONE_CPU = Map.of("cpu", 1000L);
+
+  private static final KeyTable<HealthCheck> HEALTH =
+      new KeyTable<>(HealthCheck.newBuilder()::build)
+          .key("http", TEXT, HealthCheck::getHttp, HealthCheck::setHttp)
+          .key("port", TEXT, HealthCheck::getPort, HealthCheck::setPort)
+          .key("command", TEXT, HealthCheck::getCommand, HealthCheck::setCommand)
+          .key("every", DURATION, HealthCheck::getEveryMs, HealthCheck::setEveryMs)
+          .key("grace", DURATION, HealthCheck::getGraceMs, HealthCheck::setGraceMs);
+
+  /** What an instance runs. A role's keys replace the job's, unless their setter merges them. */
+  private static final KeyTable<TaskSpec> TASK =
+      new KeyTable<>(() -> TaskSpec.newBuilder().setResources(new HashMap<>(ONE_CPU)).build())
+          .key("command", JobKeys::readCommand, JobKeys::printCommand)
+          .key("workdir", TEXT, TaskSpec::getWorkdir, TaskSpec::setWorkdir)
+          .key("env", mapOf(TEXT), TaskSpec::getEnv, (task, env) -> task.getEnv().putAll(env))
+          .key(
+              "resources",
+              Amounts.form(ONE_CPU),
+              TaskSpec::getResources,
+              (task, amounts) -> task.getResources().putAll(amounts))
+          .key(
+              "constraints",
+              TEXTS.readBy(JobKeys::constraints),
+              TaskSpec::getConstraints,
+              TaskSpec::setConstraints)
+          .key("maxPer", mapOf(INTEGER), TaskSpec::getMaxPer, TaskSpec::setMaxPer)
+          .key("timeLimit", DURATION_OR_NEVER, TaskSpec::getTimeLimitMs, TaskSpec::setTimeLimitMs)
+          .key("stopGrace", DURATION, TaskSpec::getStopGraceMs, TaskSpec::setStopGraceMs)
+          .key(
+              "onDisconnect",
+              code(OnDisconnect.class),
+              TaskSpec::getOnDisconnect,
+              TaskSpec::setOnDisconnect)
+          .key("ports", TEXTS, TaskSpec::getPorts, TaskSpec::setPorts)
+          .key("health", HEALTH.form(), TaskSpec::getHealth, TaskSpec::setHealth);
+
+  static final KeyTable<RoleSpec> ROLE =
+      new KeyTable<>(() -> RoleSpec.newBuilder().setName("").setTask(TASK.blank()).build())
+          .key("name", TEXT, RoleSpec::getName, RoleSpec::setName)
+          .key("instances", INTEGER, RoleSpec::getInstances, RoleSpec::setInstances)
+          .include(TASK, RoleSpec::getTask);
+
+  private static final KeyTable<CronSpec> CRON =
+      new KeyTable<>(CronSpec.newBuilder().setSchedule("")::build)
+          .key("schedule", TEXT, CronSpec::getSchedule, CronSpec::setSchedule)
+          .key("zone", TEXT, CronSpec::getZone, CronSpec::setZone)
+          .key("overlap", code(Overlap.class), CronSpec::getOverlap, CronSpec::setOverlap);
+
+  private static final KeyTable<GangSpec> GANG =
+      new KeyTable<>(GangSpec.newBuilder()::build)
+          .key("min", INTEGER, GangSpec::getMin, GangSpec::setMin)
+          .key("timeout", DURATION_OR_NEVER, GangSpec::getTimeoutMs, GangSpec::setTimeoutMs)
+          .key("style", code(GangStyle.class), GangSpec::getStyle, GangSpec::setStyle)
+          .key("within", TEXT, GangSpec::getWithin, GangSpec::setWithin);
+
+  private static final Form<List<Integer>> ONE_OR_MORE =
+      Form.of(
+          list -> list.items().stream().map(Value::integer).toList(),
+          sizes -> sizes.size() == 1 ? sizes.get(0) : List.copyOf(sizes));
+
+  private static final KeyTable<UpdatePolicy> UPDATE =
+      new KeyTable<>(UpdatePolicy.newBuilder()::build)
+          .key("batch", ONE_OR_MORE, UpdatePolicy::getBatch, UpdatePolicy::setBatch)
+          .key("watch", DURATION, UpdatePolicy::getWatchMs, UpdatePolicy::setWatchMs)
+          .key("maxFailures", INTEGER, UpdatePolicy::getMaxFailures, UpdatePolicy::setMaxFailures)
+          .key("rollback", BOOLEAN, UpdatePolicy::getRollback, UpdatePolicy::setRollback)
+          .key(
+              "pauseAfterBatch",
+              BOOLEAN,
+              UpdatePolicy::getPauseAfterBatch,
+              UpdatePolicy::setPauseAfterBatch)
+          .key(
+              "deadline",
+              DURATION_OR_NEVER,
+              UpdatePolicy::getDeadlineMs,
+              UpdatePolicy::setDeadlineMs);
+
+  private static final Form<Map<String, Condition>> CONDITIONS = mapOf(code(Condition.class));
+
+  /** The roles come after the task's keys, which they inherit. */
+  static final KeyTable<JobSpec> JOB =
+      new KeyTable<>(() -> JobSpec.newBuilder().setTask(TASK.blank()).build())
+          .key("name", TEXT, JobSpec::getName, JobSpec::setName)
+          .key("queue", TEXT, JobSpec::getQueue, JobSpec::setQueue)
+          .key("user", TEXT, JobSpec::getUser, JobSpec::setUser)
+          .key("type", code(JobType.class), JobSpec::getType, JobSpec::setType)
+          .key("priority", INTEGER, JobSpec::getPriority, JobSpec::setPriority)
+          .key(
+              "instances",
+              INTEGER,
+              job -> job.getRoles().isEmpty() ? job.getInstances() : null,
+              JobSpec::setInstances)
+          .include(
+              TASK,
+              job ->
+                  job.getRoles().isEmpty()
+                      ? requireNonNullElseGet(job.getTask(), TASK::blank)
+                      : null)
+          .key("roles", JobKeys::readRoles, JobKeys::printRoles)
+          .key("maxRunning", INTEGER, JobSpec::getMaxRunning, JobSpec::setMaxRunning)
+          .key("retries", INTEGER, JobSpec::getRetries, JobSpec::setRetries)
+          .keyOrElse(
+              "preemptible",
+              BOOLEAN,
+              JobSpec::getPreemptible,
+              JobSpec::setPreemptible,
+              job -> job.getType() != JobType.SERVICE)
+          .keyOrElse(
+              "onUnsatisfiable",
+              code(OnUnsatisfiable.class),
+              JobSpec::getOnUnsatisfiable,
+              JobSpec::setOnUnsatisfiable,
+              job ->
+                  job.getType() == JobType.SERVICE ? OnUnsatisfiable.WAIT : OnUnsatisfiable.REJECT)
+          .key("after", CONDITIONS.readBy(JobKeys::after), JobSpec::getAfter, JobSpec::setAfter)
+          .key("cron", CRON.form().readBy(JobKeys::cron), JobSpec::getCron, JobSpec::setCron)
+          .key(
+              "gang",
+              new Form<>(JobKeys::gang, JobKeys::printGang),
+              JobSpec::getGang,
+              JobSpec::setGang)
+          .key("maxUnavailable", INTEGER, JobSpec::getMaxUnavailable, JobSpec::setMaxUnavailable)
+          .keyOrElse(
+              "update",
+              UPDATE.form(),
+              JobSpec::getUpdate,
+              JobSpec::setUpdate,
+              job -> UPDATE.blank());
+
+  private JobKeys() {}
+
+  private static void readCommand(TaskSpec task, Value command) {
+    task.setCommand(command.isList() ? null : command.text());
+    task.setArgv(command.isList() ? command.texts() : List.of());
+  }
+
+  private static @Nullable Object printCommand(TaskSpec task, boolean withDefaults) {
+    return task.getCommand() != null || task.getArgv().isEmpty()
+        ? task.getCommand()
+        : List.copyOf(task.getArgv());
+  }
+
+  private static List<String> constraints(Value list) {
+    List<String> constraints = new ArrayList<>();
+    for (Value item : list.items()) {
+      String text = item.text();
+      if (text.contains("(") && !text.contains(")")) {
+        throw item.refusal("a \")\" is missing; between [ and ], put the constraint in quotes");
+      }
+      constraints.addAll(item.parse(Constraint::split));
+    }
+    return constraints;
+  }
+
+  private static void readRoles(JobSpec job, Value list) {
+    TaskSpec inherited = job.getTask();
+    // Each role gets a copy of these, so their size is judged before they are multiplied.
+    long entries = 1;
+    for (Schema.Field field : inherited.getSchema().getFields()) {
+      Object value = inherited.get(field.pos());
+      entries += value instanceof Map<?, ?> map ? map.size() : 0;
+      entries += value instanceof List<?> items ? items.size() : 0;
+    }
+    if (entries * list.items().size() > Limits.COMMAND_BYTES) {
+      throw list.locate(
+          Refusal.limit("with what they inherit they pass the limit of 256 KiB in a command")
+              .under("roles"));
+    }
+    List<RoleSpec> roles = new ArrayList<>();
+    for (Value keys : list.items()) {
+      RoleSpec role = ROLE.blank();
+      role.setTask(TaskSpec.newBuilder(inherited).build());
+      roles.add(ROLE.readInto(role, keys));
+      keys.require("name");
+    }
+    job.setRoles(roles);
+    job.setTask(roles.isEmpty() ? inherited : null);
+  }
+
+  private static @Nullable Object printRoles(JobSpec job, boolean withDefaults) {
+    return job.getRoles().isEmpty()
+        ? null
+        : job.getRoles().stream().map(role -> ROLE.print(role, withDefaults)).toList();
+  }
+
+  /** A name, or a list of names, waits for success. */
+  private static @Nullable Map<String, Condition> after(Value jobs) {
+    if (jobs.isMapping()) {
+      return CONDITIONS.reader().read(jobs);
+    }
+    Map<String, Condition> after = new LinkedHashMap<>();
+    jobs.texts().forEach(name -> after.put(name, Condition.SUCCESS));
+    return after;
+  }
+
+  private static CronSpec cron(Value keys) {
+    CronSpec cron = keys.isMapping() ? CRON.read(keys) : CRON.blank();
+    cron.setSchedule((keys.isMapping() ? keys.require("schedule") : keys).text());
+    return cron;
+  }
+
+  private static @Nullable GangSpec gang(Value keys) {
+    return keys.isMapping() ? GANG.read(keys) : keys.bool() ? GANG.blank() : null;
+  }
+
+  private static Object printGang(GangSpec gang, boolean withDefaults) {
+    Map<String, Object> keys = GANG.print(gang, withDefaults);
+    return keys.isEmpty() ? true : keys;
+  }
+}
