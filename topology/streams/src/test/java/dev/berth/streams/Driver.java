@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.embedded.SharedKafka;
-import dev.berth.engine.Engine;
 import dev.berth.schemas.registry.RegistryClient;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.Topic;
@@ -16,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Properties;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -29,26 +27,21 @@ import org.apache.kafka.streams.test.TestRecord;
 /** The topology on one partition and simulated time. It commits after every record. */
 final class Driver implements AutoCloseable {
   static final Topics TOPICS = new Topics("driven");
-  static final String STATE_CHANGELOG = "driven-state-changelog";
+  static final String STATE_CHANGELOG = TOPICS.stateChangelog();
 
-  final Meters meters = new Meters();
+  final Meters meters;
   final SchedulerContext installation;
   private final RegistryClient registry = new RegistryClient(SharedKafka.registry());
-  private final ValueFormats formats;
+  private final StandaloneTopology berth;
   private final TopologyTestDriver driver;
   long brokerAheadMs;
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
   Driver(Path dataDir, String registryUrl) {
-    formats = new ValueFormats(TOPICS, new RegistryClient(registryUrl));
-    Properties config = new Properties();
-    config.put("application.id", TOPICS.prefix());
-    config.put("state.dir", dataDir.toString());
-    config.put("processing.guarantee", "exactly_once_v2");
-    installation = SchedulerContext.of(formats, meters, () -> now, Engine::open);
-    driver =
-        new TopologyTestDriver(
-            SchedulerTopology.of(installation, new TopicLayout(1, 1, false, 1, 1, 1)), config, now);
+    berth = new StandaloneTopology(TOPICS, new RegistryClient(registryUrl), () -> now);
+    installation = berth.context;
+    meters = installation.meters();
+    driver = new TopologyTestDriver(berth.topology(), berth.config(dataDir), now);
     advance(1);
   }
 
@@ -69,7 +62,7 @@ final class Driver implements AutoCloseable {
   }
 
   byte[] encode(Command command) {
-    return formats.ticks.write(command);
+    return installation.formats().ticks.write(command);
   }
 
   void send(Command command) {
@@ -114,6 +107,6 @@ final class Driver implements AutoCloseable {
   @Override
   public void close() {
     driver.close();
-    formats.close();
+    berth.close();
   }
 }

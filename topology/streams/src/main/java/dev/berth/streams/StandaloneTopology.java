@@ -1,0 +1,49 @@
+package dev.berth.streams;
+
+import dev.berth.engine.Engine;
+import dev.berth.schemas.wire.SchemaSource;
+import dev.berth.schemas.wire.Topics;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Properties;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+
+/**
+ * The scheduler's topology with no broker behind it, on topics of one partition:
+ *
+ * <pre>
+ * new TopologyTestDriver(berth.topology(), berth.config(directory), clock.instant())
+ * </pre>
+ *
+ * <p>Move the clock and the driver's wall clock together. {@link Scheduler} runs the same topology
+ * on Kafka.
+ */
+public final class StandaloneTopology implements AutoCloseable {
+  private static final TopicLayout ONE_PARTITION = new TopicLayout(1, 1, false, 1, 1, 1);
+
+  final SchedulerContext context;
+
+  /** Registers the topics' schemas. */
+  public StandaloneTopology(Topics topics, SchemaSource registry, InstantSource clock) {
+    context =
+        SchedulerContext.of(new ValueFormats(topics, registry), new Meters(), clock, Engine::open);
+  }
+
+  public Topology topology() {
+    return SchedulerTopology.of(context, ONE_PARTITION);
+  }
+
+  public Properties config(Path stateDir) {
+    Properties config = new Properties();
+    config.put(StreamsConfig.APPLICATION_ID_CONFIG, context.formats().topics().schedulerGroup());
+    config.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+    config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    return config;
+  }
+
+  @Override
+  public void close() {
+    context.formats().close();
+  }
+}
