@@ -10,6 +10,11 @@
       <outputDirectory>lib</outputDirectory>
       <destName>berth.jar</destName>
     </file>
+    <file>
+      <source>src/main/dist/lib/server.flags</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <dependencySets>
     <dependencySet>

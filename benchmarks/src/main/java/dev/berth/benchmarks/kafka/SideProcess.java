@@ -22,9 +22,9 @@ public final class SideProcess implements AutoCloseable {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                // As `berth server` has them.
-                "-XX:MaxGCPauseMillis=50",
-                "-XX:MaxNewSize=256m",
+                "@"
+                    + System.getProperty("berth.root")
+                    + "/connectors/cli/src/main/dist/lib/server.flags",
                 "-cp",
                 System.getProperty("java.class.path"),
                 SideProcess.class.getName(),
