@@ -60,6 +60,7 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "schemas, avro",
+    "schemas.host, schemas.host",
     "engine, avro schemas",
     "simulator, avro schemas engine",
     "streams, avro schemas engine kafka",
@@ -80,6 +81,17 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage("dev.berth..")
                 .and(DescribedPredicate.not(resideInAnyPackage(packages))))
+        .check(BERTH);
+  }
+
+  @Test
+  void clientCommandsReachOnlyTheGateway() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packagesOf("cli.api cli.jobs cli.pool cli.terminal"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packagesOf("kafka streams engine simulator embedded agent"))
         .check(BERTH);
   }
 

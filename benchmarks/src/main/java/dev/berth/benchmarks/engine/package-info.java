@@ -1,0 +1,2 @@
+/** Measures the engine alone, in memory and in simulated time. */
+package dev.berth.benchmarks.engine;

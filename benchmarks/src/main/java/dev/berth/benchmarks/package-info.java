@@ -1,0 +1,2 @@
+/** Picks a benchmark by name. Nothing in the product uses these packages. */
+package dev.berth.benchmarks;

@@ -1,0 +1,2 @@
+/** Records as the API's JSON. It knows nothing of HTTP or Kafka. */
+package dev.berth.gateway.json;
