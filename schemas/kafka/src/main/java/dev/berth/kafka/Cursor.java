@@ -7,8 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -45,17 +43,6 @@ final class Cursor implements AutoCloseable {
     Map<Integer, Long> offsets = reading.start() instanceof Start.Offsets ? beginnings() : ends();
     if (reading.start() instanceof Start.Offsets given) {
       offsets.replaceAll(given.byPartition()::getOrDefault);
-    } else if (reading.start() instanceof Start.Time time) {
-      Map<TopicPartition, Long> times =
-          partitions.stream().collect(Collectors.toMap(Function.identity(), any -> time.timeMs()));
-      consumer()
-          .offsetsForTimes(times, TIMEOUT)
-          .forEach(
-              (partition, found) -> {
-                if (found != null) {
-                  offsets.merge(partition.partition(), found.offset(), Math::min);
-                }
-              });
     }
     seek(offsets);
     return offsets;

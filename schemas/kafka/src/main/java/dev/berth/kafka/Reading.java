@@ -23,8 +23,6 @@ public record Reading<T extends SpecificRecord>(
     /** A partition that is not named is read from its beginning. */
     record Offsets(Map<Integer, Long> byPartition) implements Start {}
 
-    record Time(long timeMs) implements Start {}
-
     record End() implements Start {}
   }
 
@@ -65,11 +63,6 @@ public record Reading<T extends SpecificRecord>(
   /** From the next offset to read in each partition, as {@link TopicReader#positions} gives. */
   public Reading<T> fromOffsets(Map<Integer, Long> byPartition) {
     return from(new Start.Offsets(Map.copyOf(byPartition)));
-  }
-
-  /** From the first record written at or after this time. */
-  public Reading<T> fromTime(long timeMs) {
-    return from(new Start.Time(timeMs));
   }
 
   private Reading<T> from(Start where) {

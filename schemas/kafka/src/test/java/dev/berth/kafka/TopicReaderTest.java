@@ -125,18 +125,6 @@ class TopicReaderTest {
   }
 
   @Test
-  void fromATimeLeavesOutWhatIsOlder() {
-    writer.write(0, "before");
-    long timeMs = System.currentTimeMillis() + 1;
-    await().until(() -> System.currentTimeMillis() >= timeMs);
-    writer.write(0, "after");
-
-    readAll(Reading.of(status).fromTime(timeMs));
-
-    assertThat(heard.lines).containsExactly("after", "caught up");
-  }
-
-  @Test
   void stillCatchesUpAfterAListenerHasThrown() {
     Iterator<String> numbers = List.of("thrown on purpose", "1").iterator();
     Listener<Status> failsOnce =
