@@ -4,8 +4,8 @@ import dev.berth.gateway.api.Routes;
 import dev.berth.gateway.http.HostGuard;
 import dev.berth.gateway.http.HttpServer;
 import dev.berth.gateway.http.LocalAccounts;
-import dev.berth.gateway.http.Pem;
 import dev.berth.gateway.http.Route;
+import dev.berth.gateway.http.ServerCertificate;
 import dev.berth.gateway.http.Tokens;
 import dev.berth.gateway.view.HistoryView;
 import dev.berth.gateway.view.StatusView;
@@ -124,7 +124,7 @@ public final class Gateway implements AutoCloseable {
     GatewaySettings.Tls tls = settings.tls();
     return new HttpServer.Door(
         new InetSocketAddress(address, settings.port()),
-        tls == null ? null : Pem.serverContext(tls.certificate(), tls.key()),
+        tls == null ? null : ServerCertificate.serverContext(tls.certificate(), tls.key()),
         new HostGuard(settings.allowedHosts(), address.isLoopbackAddress()),
         settings.tokens() == null
             ? new LocalAccounts(settings.localUsers())

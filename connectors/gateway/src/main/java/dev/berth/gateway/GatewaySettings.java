@@ -27,7 +27,7 @@ public record GatewaySettings(
     @Nullable LocalScheduler scheduler) {
   public static final int DEFAULT_PORT = 8470;
 
-  /** PEM files: the certificate followed by its chain, and an unencrypted PKCS #8 key. */
+  /** PEM files: the certificate followed by its chain, and an unencrypted key. */
   public record Tls(Path certificate, Path key) {}
 
   /**

@@ -1,5 +1,7 @@
 package dev.berth.gateway;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,9 +19,14 @@ import java.security.KeyStore;
 import java.util.Base64;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TlsTest {
   private static final String PASSWORD = "only-for-this-test";
@@ -31,13 +38,18 @@ class TlsTest {
 
   @BeforeAll
   static void makeCertificate() throws Exception {
+    makeCertificate("EC");
+  }
+
+  private static void makeCertificate(String algorithm) throws Exception {
     Path file = directory.resolve("store.p12");
+    Files.deleteIfExists(file);
     Process keytool =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
                 "-genkeypair",
                 "-keyalg",
-                "EC",
+                algorithm,
                 "-alias",
                 "gateway",
                 "-dname",
@@ -63,8 +75,30 @@ class TlsTest {
         "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(kind, body, kind));
   }
 
-  @Test
-  void servesTls() throws Exception {
+  @ParameterizedTest
+  @CsvSource({"EC, PRIVATE KEY", "RSA, RSA PRIVATE KEY", "EC, EC PRIVATE KEY"})
+  void servesTls(String algorithm, String kind) throws Exception {
+    makeCertificate(algorithm);
+    if (!kind.equals("PRIVATE KEY")) {
+      PrivateKeyInfo info =
+          PrivateKeyInfo.getInstance(store.getKey("gateway", PASSWORD.toCharArray()).getEncoded());
+      ASN1Encodable bare = info.parsePrivateKey();
+      if (algorithm.equals("EC")) {
+        // As OpenSSL writes it: the curve is named inside the key, and in a block before it.
+        ASN1Encodable curve = info.getPrivateKeyAlgorithm().getParameters();
+        bare = new ECPrivateKey(512, ECPrivateKey.getInstance(bare).getKey(), curve);
+        Files.move(
+            pem("curve.pem", "EC PARAMETERS", curve.toASN1Primitive().getEncoded()),
+            key,
+            REPLACE_EXISTING);
+      } else {
+        Files.writeString(key, "");
+      }
+      Files.write(
+          key,
+          Files.readAllBytes(pem("bare.pem", kind, bare.toASN1Primitive().getEncoded())),
+          APPEND);
+    }
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(store);
     SSLContext context = SSLContext.getInstance("TLS");
@@ -84,7 +118,8 @@ class TlsTest {
     byte[] otherKey =
         KeyPairGenerator.getInstance("EC").generateKeyPair().getPrivate().getEncoded();
     assertRefused(certificate, pem("other.pem", "PRIVATE KEY", otherKey), "matching pair");
-    assertRefused(certificate, pem("old.pem", "EC PRIVATE KEY", otherKey), "openssl pkcs8");
+    assertRefused(certificate, pem("cut.pem", "EC PRIVATE KEY", new byte[] {48}), "content");
+    assertRefused(certificate, certificate, "no PEM key without a password");
     assertRefused(certificate, directory.resolve("absent.pem"), "cannot read the key file");
     assertRefused(key, key, "BEGIN CERTIFICATE");
   }

@@ -186,7 +186,7 @@ final class Writes {
   }
 
   private static Value document(Exchange exchange) throws IOException, InterruptedException {
-    return Source.read("body", new ByteArrayInputStream(exchange.body())).document();
+    return Source.read("body", new ByteArrayInputStream(exchange.body())).asJson().document();
   }
 
   private static <F extends SpecFile> F inPool(F file, Exchange exchange) {

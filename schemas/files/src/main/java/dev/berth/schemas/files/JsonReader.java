@@ -26,6 +26,20 @@ final class JsonReader {
     this.budget = budget;
   }
 
+  /**
+   * Whether the text is a whole JSON object or list, with at most more JSON after it. A pipe has no
+   * name to tell that by, and YAML has no JSON lines.
+   */
+  static boolean startsWithDocument(String text) {
+    try (JsonParser tokens = JSON.createParser(text)) {
+      JsonToken first = tokens.nextToken();
+      tokens.skipChildren().nextToken();
+      return first != null && first.isStructStart();
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+
   static void read(String source, String text, Consumer<Value> reader) {
     try (JsonParser tokens = JSON.createParser(text)) {
       new JsonReader(tokens, new TreeBudget(source)).documents(reader);

@@ -21,9 +21,13 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * The text of a file, and the name that messages call it by. Whatever goes wrong in reading or
  * parsing it is a {@link Refusal} that starts with that name.
  */
-public record Source(String name, String text) {
-  /** YAML 1.1 is not quite a superset of JSON, so JSON has its own parser. */
-  private static final Pattern JSON_START = Pattern.compile("\\s*+\\[?\\s*+\\{\\s*+\"");
+public record Source(String name, String text, boolean isJson) {
+  private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(json|jsonl|ndjson)");
+
+  /** The name's ending says whether it must be JSON. */
+  public Source(String name, String text) {
+    this(name, text, JSON_NAME.matcher(name).matches());
+  }
 
   public Source {
     if (text.length() > Limits.FILE_BYTES) {
@@ -60,6 +64,11 @@ public record Source(String name, String text) {
     }
   }
 
+  /** For a text whose content type says so. */
+  public Source asJson() {
+    return new Source(name, text, true);
+  }
+
   /** The YAML or JSON documents in the text, less empty ones. */
   public List<Value> documents() {
     List<Value> documents = new ArrayList<>();
@@ -91,7 +100,7 @@ public record Source(String name, String text) {
             reader.accept(document);
           }
         };
-    if (JSON_START.matcher(text).lookingAt() && !text.contains("\n---")) {
+    if (isJson || JsonReader.startsWithDocument(text)) {
       JsonReader.read(name, text, unlessEmpty);
     } else {
       new YamlReader(name, text).read(unlessEmpty);

@@ -87,7 +87,7 @@ final class TreeBudget {
     }
   }
 
-  private Refusal limit(int line, String limit) {
+  Refusal limit(int line, String limit) {
     return Value.locate(source, line, Refusal.limit("the limit is " + limit));
   }
 }

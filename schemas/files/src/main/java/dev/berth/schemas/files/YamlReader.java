@@ -1,5 +1,6 @@
 package dev.berth.schemas.files;
 
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,21 +31,26 @@ final class YamlReader {
   private static final Set<String> HARMLESS_TAGS =
       Set.of("str", "int", "float", "bool", "map", "seq");
 
+  /** The library's time grows with the square of a line's length. No command could hold more. */
+  private static final int LINE_CHARS = Limits.COMMAND_BYTES;
+
   private final String text;
-  private final YamlText position;
+  private final StreamReader position;
   private final Parser events;
   private final TreeBudget budget;
   private final Map<String, Value.Content> anchors = new HashMap<>();
 
   YamlReader(String source, String text) {
     this.text = text;
-    this.position = new YamlText(text);
-    this.events = new ParserImpl(position, new LoaderOptions());
+    this.position = new StreamReader(text);
+    LoaderOptions options = new LoaderOptions();
+    options.setCodePointLimit(Limits.FILE_BYTES);
+    this.events = new ParserImpl(position, options);
     this.budget = new TreeBudget(source);
   }
 
   void read(Consumer<Value> reader) {
-    requirePrintable();
+    checkLines();
     for (Value document = nextDocument(); document != null; document = nextDocument()) {
       reader.accept(document);
     }
@@ -143,12 +149,16 @@ final class YamlReader {
     }
   }
 
-  private void requirePrintable() {
+  private void checkLines() {
     int line = 1;
+    int column = 0;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      if (c == '\n') {
-        line++;
+      if (c == '\n' || c == '\r') {
+        line += text.startsWith("\r\n", i) ? 0 : 1;
+        column = 0;
+      } else if (++column > LINE_CHARS) {
+        throw budget.limit(line, "256 KiB in a line of YAML");
       } else if (!Character.isSurrogate(c) && !StreamReader.isPrintable(c)) {
         throw budget.invalid(
             line, notYaml("found the control character U+%04X".formatted((int) c)));

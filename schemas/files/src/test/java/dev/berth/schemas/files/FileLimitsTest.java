@@ -18,22 +18,26 @@ import org.junit.jupiter.api.Test;
 /** Files at and past the limits, read by a JVM with a heap of 256 MiB. */
 class FileLimitsTest {
   private static final int MOST = Limits.FILE_BYTES - 100;
+  private static final int LINE = 256 << 10;
 
   private record Case(String answer, Supplier<String> file) {}
 
   private static final List<Case> CASES =
       List.of(
           new Case("16 MiB in a file", () -> "#".repeat(Limits.FILE_BYTES + 1)),
-          new Case("read 1", () -> "command: a\n" + "#".repeat(MOST)),
-          new Case("256 KiB", () -> "command: " + "a".repeat(MOST)),
-          new Case("32 levels", () -> "[".repeat(MOST)),
-          new Case("32 levels", () -> "{\"a\":".repeat(MOST / 5)),
+          new Case("read 1", () -> "command: a\n" + ("#".repeat(LINE) + "\n").repeat(63)),
+          new Case("256 KiB in a line", () -> "command: " + "a".repeat(MOST)),
+          new Case(
+              "256 KiB", () -> "command: |\n" + (" " + "a".repeat(99) + "\n").repeat(MOST / 101)),
+          new Case("32 levels", () -> "[\n".repeat(MOST / 2)),
+          new Case("32 levels", () -> "{\"a\":".repeat(500) + "1" + "}".repeat(500)),
+          new Case("256 KiB in a line", () -> "{\"a\":".repeat(MOST / 5)),
           new Case("32 levels", () -> aliases(40, 1)),
           new Case("250,000 values", () -> aliases(9, 9)),
-          new Case("250,000 values", () -> "command: [" + "a,".repeat(MOST / 2) + "]"),
+          new Case("250,000 values", () -> "command: [" + "a,\n".repeat(MOST / 3) + "]"),
           new Case("250,000 values", () -> "{\"command\": [" + "1,".repeat(MOST / 2) + "1]}"),
           new Case(
-              "16 MiB in a file", () -> "a: [&a " + "a".repeat(1 << 20) + ", *a".repeat(99) + "]"),
+              "16 MiB in a file", () -> "a: [&a " + "a".repeat(200_000) + ", *a".repeat(99) + "]"),
           new Case("100,000 documents", () -> "{\"command\": \"a\"}\n".repeat(MOST / 17)),
           new Case(
               "256 KiB",

@@ -50,6 +50,29 @@ class SourceTest {
   }
 
   @Test
+  void readsYamlThatBeginsLikeJson() {
+    assertThat(new Source("f", "{\"a\": 1, b: 2}").document().plain())
+        .isEqualTo(Map.of("a", "1", "b", "2"));
+    assertThat(new Source("f", "{\"a\": 1} # why").document().plain()).isEqualTo(Map.of("a", "1"));
+  }
+
+  @Test
+  void whatIsCalledJsonIsHeldToIt() {
+    assertThatThrownBy(new Source("f.JSON", "{\"command\": \"a\",\n\"name\": }")::document)
+        .hasMessageStartingWith("f.JSON:2: not valid JSON");
+    assertThatThrownBy(new Source("body", "{\"command\": \"a\"").asJson()::document)
+        .hasMessageStartingWith("body:1: not valid JSON");
+  }
+
+  @Test
+  void aPairOfSurrogatesMayLieAcrossTheEndOfABuffer() {
+    for (String start : List.of("x", "xx")) {
+      String text = start + "😀".repeat(3_000);
+      assertThat(new Source("f", "a: " + text).document().require("a").text()).isEqualTo(text);
+    }
+  }
+
+  @Test
   void followsAnchorsAndMergeKeys() {
     Value document = new Source("f", "a: &x {p: 1, q: 2}\nb: {q: 3, <<: *x}\nc: *x").document();
 
@@ -67,8 +90,7 @@ class SourceTest {
           `# nothing`                   | f:1: there is nothing in it
           command: a;name: b;command: c | f:3: duplicate key "command", first given on line 1
           {"command": "a",;"command": 1} | f:2: duplicate key "command"
-          {"command": "a",;"name": }    | f:2: not valid JSON
-          {"command": "a"               | f:1: not valid JSON
+          {"command": "a"};{"name": }   | f:2: not valid JSON
           command: a;  name: b          | f:2: not valid YAML
           command: "a;name: b           | f:2: not valid YAML: found unexpected end of stream (while scanning a quoted scalar from line 1)
           command: "\\UFFFFFFFF"        | f:1: not valid YAML

@@ -15,18 +15,16 @@ import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
-import java.util.Base64;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.util.encoders.DecoderException;
 
 /** Makes a TLS context from the two PEM files that certificate authorities hand out. */
-public final class Pem {
-  private static final Pattern PRIVATE_KEY =
-      Pattern.compile("-----BEGIN PRIVATE KEY-----([^-]+)-----END PRIVATE KEY-----");
-
-  private Pem() {}
+public final class ServerCertificate {
+  private ServerCertificate() {}
 
   public static SSLContext serverContext(Path certificateFile, Path keyFile) {
     Certificate[] chain = readChain(certificateFile);
@@ -86,18 +84,20 @@ public final class Pem {
     }
   }
 
+  /** The file may have other blocks before the key, such as a curve's parameters. */
   private static byte[] readKey(Path file) {
-    Matcher key;
-    try {
-      key = PRIVATE_KEY.matcher(Files.readString(file, ISO_8859_1));
-    } catch (IOException e) {
-      throw new SetupException("cannot read the key file " + file + "; check its path and owner");
-    }
-    if (!key.find()) {
+    try (PEMParser blocks = new PEMParser(Files.newBufferedReader(file, ISO_8859_1))) {
+      for (Object block = blocks.readObject(); block != null; block = blocks.readObject()) {
+        if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block)
+            instanceof PrivateKeyInfo key) {
+          return key.getEncoded();
+        }
+      }
+    } catch (IOException | DecoderException e) {
       throw new SetupException(
-          "%s has no BEGIN PRIVATE KEY; convert it with: openssl pkcs8 -topk8 -nocrypt -in %s"
-              .formatted(file, file));
+          "cannot read the key file " + file + "; check its path, owner and content");
     }
-    return Base64.getMimeDecoder().decode(key.group(1));
+    throw new SetupException(
+        file + " has no PEM key without a password; decrypt it with: openssl pkey -in " + file);
   }
 }
