@@ -153,7 +153,7 @@ public final class JobCheck {
         "characters in a cron job's name");
     try {
       Expect.known("overlap", job.getCron().getOverlap());
-      CronSchedule.of(job.getCron());
+      CronSchedule.check(job.getCron());
     } catch (Refusal refusal) {
       throw refusal.under("cron");
     }
