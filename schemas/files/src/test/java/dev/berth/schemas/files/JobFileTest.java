@@ -131,6 +131,12 @@ class JobFileTest {
   }
 
   @Test
+  void aVariableNeedsNoNameThatAShellCouldAssign() {
+    assertThat(job("{command: a, env: {discovery.type: x, my-var: x, 2FA: x}}").getTask().getEnv())
+        .containsOnlyKeys("discovery.type", "my-var", "2FA");
+  }
+
+  @Test
   void readsShortForms() {
     assertThat(job("{command: a, gang: true, after: b, cron: '@daily', constraints: 'x=y,!z'}"))
         .isEqualTo(
@@ -172,7 +178,9 @@ class JobFileTest {
           command: a;type: unknown                       | f:2: type: expected batch or service
           command: "a\\0"                                | f:1: command: found a NUL character
           command: {a: b}                                | f:1: command: expected text
-          command: a;env: {1A: b}                        | f:2: env: expected a name of letters
+          command: a;env: {A=b: c}                       | f:2: env: expected a name of printable
+          command: a;resources: {memory: 4000}           | f:2: memory: "4000" has no unit, so it counts bytes; write 4000Mi
+          command: a;resources: {memory: 512k}           | f:2: resources.memory: expected 0, or at least 1M
           command: a;env: [A=b]                          | f:2: env: expected keys with values
           command: a;workdir: data                       | f:2: workdir: expected an absolute path
           command: a;constraints:;- a = b;- c ~ d        | f:4: constraints.1: expected a constraint like

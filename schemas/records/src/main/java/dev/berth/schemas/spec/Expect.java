@@ -74,6 +74,17 @@ final class Expect {
     }
   }
 
+  /** For what users ask for. A record holds no unit that could show a slip. */
+  static void usableMemory(String key, Map<String, Long> amounts) {
+    Long bytes = amounts.get("memory");
+    if (bytes != null && Quantities.isTooLittleMemory("memory", bytes)) {
+      throw Refusal.invalid(
+              "expected 0, or at least 1M, found %s bytes; a megabyte is 1Mi, or 1048576 in a record"
+                  .formatted(bytes))
+          .under(key, "memory");
+    }
+  }
+
   static void wholeDevices(String key, long gpu) {
     if (gpu % 1000 != 0) {
       throw Refusal.invalid(

@@ -16,6 +16,14 @@ public final class Limits {
   public static final int RESOURCES = 32;
   public static final int GPU_DEVICES = 1_024;
 
+  /** Linux starts no program with a longer argument or variable. */
+  static final int ARGUMENT_BYTES = (128 << 10) - 1;
+
+  static final int PATH_BYTES = 4_095;
+
+  /** No process fits in less, so whoever asks for it has another unit in mind. */
+  static final long LEAST_MEMORY = 1_000_000;
+
   /** A thousand years, so that a few durations can be added to a time without overflow. */
   public static final long DURATION_MS = 365_000L * 86_400_000;
 

@@ -53,9 +53,10 @@ public final class Names {
     }
   }
 
+  /** Programs read names that no shell could assign, such as {@code discovery.type}. */
   static void checkVariable(String what, String name) {
-    if (name.isEmpty() || !consistsOf(name, "_") || name.charAt(0) <= '9') {
-      throw refusal(what, "letters, digits and '_' that starts with no digit", name);
+    if (name.isEmpty() || name.indexOf('=') >= 0 || !Text.isPrintable(name)) {
+      throw refusal(what, "printable characters other than '='", name);
     }
   }
 

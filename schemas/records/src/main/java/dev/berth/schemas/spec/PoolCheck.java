@@ -74,6 +74,7 @@ public final class PoolCheck {
       return;
     }
     Expect.amounts(key, quota.getAmounts(), Limits.TOTAL_AMOUNT);
+    Expect.usableMemory(key, quota.getAmounts());
     Double percent = quota.getPercent();
     if (percent != null && !quota.getAmounts().isEmpty()) {
       throw Expect.invalid(key, "expected either a percentage or amounts, found both");

@@ -59,7 +59,18 @@ public final class Quantities {
     if (rounded.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
       throw Refusal.limit(Text.quote(text) + " overflows a 64-bit quantity");
     }
+    if (isTooLittleMemory(resource, rounded.longValueExact())
+        && parts.group("prefix") == null
+        && parts.group("bytes") == null) {
+      throw Refusal.invalid(
+          "%1$s has no unit, so it counts bytes; write %2$sMi or %2$sGi"
+              .formatted(Text.quote(text), parts.group("number")));
+    }
     return rounded.longValueExact();
+  }
+
+  static boolean isTooLittleMemory(String resource, long amount) {
+    return amount > 0 && amount < Limits.LEAST_MEMORY && resource.equals("memory");
   }
 
   /** Exact text that {@link #parse} reads back: {@code 750m}, {@code 2.5}, {@code 64Gi}. */
@@ -115,7 +126,7 @@ public final class Quantities {
       count /= base;
       power++;
     }
-    return count + suffix(power, base);
+    return count + (power == 0 && isTooLittleMemory("memory", amount) ? "B" : suffix(power, base));
   }
 
   private static String suffix(int power, int base) {

@@ -2,6 +2,7 @@ package dev.berth.schemas.spec;
 
 import dev.berth.avro.HealthCheck;
 import dev.berth.avro.TaskSpec;
+import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -17,12 +18,13 @@ final class TaskCheck {
     long chars = command(task) + environment(task.getEnv()) + placement(task);
     String workdir = task.getWorkdir();
     if (workdir != null) {
-      chars += processText("workdir", workdir);
+      chars += processText("workdir", workdir, Limits.PATH_BYTES, "bytes in a path");
       if (!workdir.startsWith("/")) {
         throw Expect.invalid("workdir", "expected an absolute path, found " + Text.quote(workdir));
       }
     }
     Expect.amounts("resources", task.getResources(), Limits.TOTAL_AMOUNT);
+    Expect.usableMemory("resources", task.getResources());
     Long gpu = task.getResources().get("gpu");
     if (gpu != null && gpu > 1000) {
       Expect.wholeDevices("resources", gpu);
@@ -67,11 +69,15 @@ final class TaskCheck {
     long chars = 0;
     for (Map.Entry<String, String> variable : env.entrySet()) {
       Names.checkVariable("env", variable.getKey());
+<<<<<<< HEAD
       if (variable.getValue().equals(Specs.HIDDEN)) {
         throw Refusal.invalid("Berth left this value out when it printed the job; write it back in")
             .under("env", variable.getKey());
       }
       chars += variable.getKey().length() + processText("env", variable.getValue());
+=======
+      chars += processText("env", variable.getKey() + "=" + variable.getValue()) - 1;
+>>>>>>> d6fabf3 (Refuse at submission what no process could start with)
     }
     return chars;
   }
@@ -143,8 +149,20 @@ final class TaskCheck {
   }
 
   private static int processText(String key, String text) {
+    return processText(
+        key,
+        text,
+        Limits.ARGUMENT_BYTES,
+        "bytes (128 KiB) in one argument or variable, and 256 KiB in all");
+  }
+
+  private static int processText(String key, String text, int mostBytes, String unit) {
     if (text.indexOf('\0') >= 0) {
       throw Expect.invalid(key, "found a NUL character, which no process can be given");
+    }
+    // A character takes at most three bytes.
+    if (text.length() > mostBytes / 3) {
+      Expect.withinLimit(key, text.getBytes(StandardCharsets.UTF_8).length, mostBytes, unit);
     }
     return text.length();
   }

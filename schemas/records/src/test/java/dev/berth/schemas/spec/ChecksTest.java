@@ -57,6 +57,12 @@ class ChecksTest {
     assertJob(job -> job.getTask().setResources(Map.of("x", Long.MAX_VALUE)), "limit resources.x");
     assertJob(job -> job.getTask().setResources(resources(33)), "limit resources");
     assertJob(job -> job.getTask().setCommand("x".repeat(256 * 1024 + 1)), "limit command");
+    assertJob(
+        job -> job.getTask().setResources(Map.of("memory", 512L)), "invalid resources.memory");
+    assertJob(job -> job.getTask().setEnv(Map.of("A", "x".repeat(128 * 1024 - 2))), "limit env");
+    assertJob(job -> job.getTask().setEnv(Map.of("A", "€".repeat(44_000))), "limit env");
+    assertJob(job -> job.getTask().setCommand("x".repeat(128 * 1024)), "limit command");
+    assertJob(job -> job.getTask().setWorkdir("/x".repeat(2_048)), "limit workdir");
     assertJob(job -> job.setName("x".repeat(129)), "limit name");
     assertJob(job -> job.setQueue("a.".repeat(10) + "a"), "limit queue");
     assertJob(job -> job.setQueue("a."), "invalid queue");
