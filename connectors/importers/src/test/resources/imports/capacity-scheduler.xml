@@ -22,4 +22,5 @@
   <property><name>yarn.scheduler.capacity.root.dev.maximum-applications</name><value>50</value></property>
   <property><name>yarn.scheduler.capacity.root.dev.acl_submit_applications</name><value>*</value></property>
   <property><name>yarn.scheduler.capacity.queue-mappings</name><value>u:%user:dev</value></property>
+  <property><name>yarn.scheduler.capacity.root.acl_administer_queue</name><value> </value></property>
 </configuration>

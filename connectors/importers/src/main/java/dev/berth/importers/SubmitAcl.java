@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Who may submit to a queue. Both schedulers write this as {@code user,user group,group} or {@code
- * *}, and in both a queue admits whomever an ancestor admits. So only leaves get {@code users}.
+ * *}, where either list may be a star, and in both a queue admits whomever an ancestor admits. So
+ * only leaves get {@code users}.
  *
  * @param users null for anyone
  */
@@ -21,7 +22,7 @@ record SubmitAcl(@Nullable List<String> users) {
       return this;
     }
     String[] parts = acl.replaceAll(",\\s+", ",").stripTrailing().split(" ", 2);
-    if (acl.strip().equals("*") || parts[0].strip().equals("*")) {
+    if (Arrays.stream(parts).anyMatch(part -> part.strip().equals("*"))) {
       return ANYONE;
     }
     if (parts.length > 1) {

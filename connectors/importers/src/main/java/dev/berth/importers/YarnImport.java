@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,17 +59,63 @@ final class YarnImport {
     // The root always has the whole cluster, whatever these say.
     settings.of("root", "capacity");
     settings.of("root", "maximum-capacity");
-    SubmitAcl access =
-        settings.of("root", "acl_submit_applications") == null
-            ? SubmitAcl.ANYONE
-            : SubmitAcl.NOBODY;
-    Branch cluster = new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, access, false, false);
+    Branch cluster =
+        new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, rootAccess(), false, false);
     children(branch(cluster, "root", "", ClusterShare.ALL, ClusterShare.ALL), top, 1);
+    capTopQueues();
     PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
     if (!preempts) {
       pool.setPreemptAfterMs(null);
     }
     return pool;
+  }
+
+  /** Either ACL of the root is a star unless it is set, and an administrator may submit. */
+  private SubmitAcl rootAccess() {
+    HadoopProperty enabled = settings.named("yarn.acl.enable");
+    HadoopProperty submitters = settings.of("root", "acl_submit_applications");
+    HadoopProperty administrators = settings.of("root", "acl_administer_queue");
+    if (submitters == null || (enabled != null && !enabled.bool())) {
+      return SubmitAcl.ANYONE;
+    }
+    if (administrators == null && !submitters.is("*")) {
+      warnings.add(
+          submitters.line(),
+          submitters.name()
+              + " keeps nobody out while root.acl_administer_queue is not set, so anyone may"
+              + " submit; to apply the ACLs, set that to a space and import again");
+    }
+    return administrators == null ? SubmitAcl.ANYONE : SubmitAcl.NOBODY;
+  }
+
+  /** The general limit is also the root's, and so the whole cluster's. Berth has no root. */
+  private void capTopQueues() {
+    HadoopProperty limit = parallelLimit("root");
+    if (limit == null) {
+      return;
+    }
+    int most = (int) limit.number();
+    long sum = 0;
+    for (QueueSpec queue : queues) {
+      if (!queue.getPath().contains(".")) {
+        queue.setMaxRunningJobs(
+            Math.min(most, Objects.requireNonNullElse(queue.getMaxRunningJobs(), most)));
+        sum += queue.getMaxRunningJobs();
+      }
+    }
+    if (sum > most) {
+      warnings.add(
+          limit.line(),
+          "%s: YARN runs %s in the whole cluster, and these queues %s together; lower their maxRunningJobs"
+              .formatted(limit.name(), most, sum));
+    }
+  }
+
+  private @Nullable HadoopProperty parallelLimit(String yarnPath) {
+    HadoopProperty limit = settings.ofQueueOrAll(yarnPath, "max-parallel-apps");
+    return limit != null && limit.number() >= 0 && limit.number() < Integer.MAX_VALUE
+        ? limit
+        : null;
   }
 
   private void children(Branch parent, HadoopProperty list, int depth) {
@@ -112,8 +159,8 @@ final class YarnImport {
       queue.setMax(ClusterShare.quota(max));
     }
     queue.setClosed(branch.stopped());
-    HadoopProperty parallel = settings.ofQueueOrAll(yarnPath, "max-parallel-apps");
-    if (parallel != null && parallel.number() >= 0 && parallel.number() < Integer.MAX_VALUE) {
+    HadoopProperty parallel = parallelLimit(yarnPath);
+    if (parallel != null) {
       queue.setMaxRunningJobs((int) parallel.number());
     }
     HadoopProperty list = settings.of(yarnPath, "queues");

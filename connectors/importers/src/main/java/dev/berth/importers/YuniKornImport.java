@@ -158,7 +158,7 @@ final class YuniKornImport {
         path,
         access,
         sort == null ? parent.order() : sort.equals("fair") ? QueueOrder.FAIR : QueueOrder.FIFO,
-        parent.preemptible() && !"disabled".equals(preemption),
+        preemption == null ? parent.preemptible() : !preemption.equals("disabled"),
         delay == null ? parent.delayMs() : delay.durationMs());
   }
 

@@ -90,6 +90,44 @@ class YarnImportTest {
   }
 
   @Test
+  void whoeverMayAdministerTheRootMaySubmit() {
+    PoolImport result =
+        PoolImport.from(
+            new Source(
+                "f",
+                xml("root.queues=a", "root.a.capacity=100", "root.acl_submit_applications= ")));
+
+    assertThat(result.pools().get(0).spec().getQueues().get(0).getUsers()).isNull();
+    assertThat(result.warnings())
+        .singleElement()
+        .asString()
+        .contains("f:4:", "acl_administer_queue is not set");
+  }
+
+  @Test
+  void theGeneralLimitOnRunningJobsAlsoBindsTheRoot() {
+    String xml =
+        xml(
+            "root.queues=a,b",
+            "root.a.capacity=50",
+            "root.b.capacity=50",
+            "max-parallel-apps=10",
+            "root.a.max-parallel-apps=50");
+    PoolImport result = PoolImport.from(new Source("f", xml));
+
+    assertThat(result.pools().get(0).spec().getQueues())
+        .extracting(queue -> queue.getMaxRunningJobs())
+        .containsExactly(10, 10);
+    assertThat(result.warnings())
+        .singleElement()
+        .asString()
+        .contains("f:5:", "10 in the whole cluster", "20 together");
+    assertImports(
+        xml("root.queues=a", "root.a.capacity=100", "root.max-parallel-apps=3"),
+        "- {name: a, guarantee: 100%, order: fifo, maxRunningJobs: 3, maxJobs: 10000}");
+  }
+
+  @Test
   void childrenInheritStateAndProtectionUnlessTheyOverrideIt() {
     String xml =
         xml(

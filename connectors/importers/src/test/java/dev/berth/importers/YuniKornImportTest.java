@@ -81,6 +81,29 @@ class YuniKornImportTest {
   }
 
   @Test
+  void aChildsOwnPolicyWinsAndAStarForGroupsAdmitsAnyone() {
+    String partitions =
+        """
+        partitions:
+          - queues:
+              - name: root
+                properties: {preemption.policy: disabled}
+                queues:
+                  - {name: a, submitacl: "ana *", properties: {preemption.policy: default}}
+                  - {name: b, submitacl: ana, properties: {application.sort.policy: fair}}
+        """;
+
+    assertPools(
+        PoolImport.from(new Source("f", partitions)),
+        """
+        kind: pool
+        name: default
+        placement: spread
+        queues: [{name: a, order: fifo}, {name: b, preemptible: false, users: [ana]}]
+        """);
+  }
+
+  @Test
   void refusesOtherFiles() {
     assertThatThrownBy(() -> PoolImport.from(new Source("f", "command: ls")))
         .hasMessageStartingWith("f: expected a YARN capacity-scheduler.xml");
