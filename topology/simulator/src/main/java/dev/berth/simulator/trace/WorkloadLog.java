@@ -4,11 +4,13 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,7 +20,8 @@ import java.util.regex.Pattern;
  * with no run time or width, or wider than the machine, are only counted.
  */
 public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
-  private static final Pattern SIZE = Pattern.compile(";\\s*MaxProcs:\\s*(.*)");
+  private static final Pattern SIZE =
+      Pattern.compile("(?i);\\s*(MaxProcs|MaxNodes)\\s*:\\s*([^\\s(]*).*");
   private static final Pattern BLANKS = Pattern.compile("\\s+");
   private static final int FIELDS = 12;
   private static final int MAX_PROCESSORS = 100_000_000;
@@ -31,7 +34,7 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
       long number, long submitSeconds, long runSeconds, long limitSeconds, int width, long user) {}
 
   public static WorkloadLog read(Path file) throws IOException {
-    int processors = 0;
+    Map<String, Integer> sizes = new HashMap<>();
     List<Job> all = new ArrayList<>();
     Map<Long, Integer> linesOfJobs = new HashMap<>();
     try (BufferedReader lines = TraceFiles.open(file)) {
@@ -40,7 +43,7 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
         String text = line.strip();
         try {
           if (text.startsWith(";")) {
-            processors = processors > 0 ? processors : size(text);
+            noteSize(text, sizes);
           } else if (!text.isEmpty()) {
             Job job = job(BLANKS.split(text));
             Integer earlier = linesOfJobs.put(job.number, number);
@@ -56,7 +59,8 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
     } catch (IOException unreadable) {
       throw TraceFiles.explain(file, unreadable);
     }
-    if (processors == 0) {
+    Integer processors = sizes.getOrDefault("maxprocs", sizes.get("maxnodes"));
+    if (processors == null) {
       throw TraceFiles.at(
           file,
           1,
@@ -74,11 +78,19 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
     return new WorkloadLog(processors, jobs, all.size() - jobs.size());
   }
 
-  private static int size(String comment) {
+  /** The first of each counts. A size of -1 is unknown, and partitions' sizes may follow it. */
+  private static void noteSize(String comment, Map<String, Integer> sizes) {
     Matcher header = SIZE.matcher(comment);
-    return header.matches()
-        ? (int) TraceFiles.number("MaxProcs", header.group(1), 1, MAX_PROCESSORS)
-        : 0;
+    String key = header.matches() ? header.group(1).toLowerCase(Locale.ROOT) : null;
+    if (key != null && !sizes.containsKey(key) && !sizes.containsKey("maxprocs")) {
+      // A MaxNodes that cannot be read is no fault in a log that goes on to give MaxProcs.
+      if (key.equals("maxprocs") || header.group(2).matches("\\d{1,8}(\\.0*)?")) {
+        int size = (int) TraceFiles.number(header.group(1), header.group(2), -1, MAX_PROCESSORS);
+        if (size > 0) {
+          sizes.put(key, size);
+        }
+      }
+    }
   }
 
   private static Job job(String[] fields) {
@@ -88,11 +100,11 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
               .formatted(FIELDS, fields.length, Text.quote(String.join(" ", fields))));
     }
     long number = field(fields, 1, "job number", Long.MAX_VALUE);
-    long submit = field(fields, 2, "submit time", MAX_SECONDS);
-    long run = field(fields, 4, "run time", MAX_SECONDS);
+    long submit = seconds(fields, 2, "submit time");
+    long run = seconds(fields, 4, "run time");
     long allocated = field(fields, 5, "allocated processors", Integer.MAX_VALUE);
     long requested = field(fields, 8, "requested processors", Integer.MAX_VALUE);
-    long requestedTime = field(fields, 9, "requested time", MAX_SECONDS);
+    long requestedTime = seconds(fields, 9, "requested time");
     long user = field(fields, 12, "user", Long.MAX_VALUE);
     long limit = requestedTime > 0 ? requestedTime : run;
     int width = (int) (requested > 0 ? requested : allocated);
@@ -100,10 +112,17 @@ public record WorkloadLog(int processors, List<Job> jobs, int skipped) {
   }
 
   private static long field(String[] fields, int position, String meaning, long most) {
-    try {
-      return TraceFiles.number(meaning, fields[position - 1], -most, most);
-    } catch (Refusal refusal) {
-      throw Refusal.invalid("field " + position + ", " + refusal.getMessage());
-    }
+    return TraceFiles.number(
+        "field " + position + ", " + meaning, fields[position - 1], -most, most);
+  }
+
+  /** Rounds up, so that a job of half a second is not lost. */
+  private static long seconds(String[] fields, int position, String meaning) {
+    return TraceFiles.rounded(
+        "field " + position + ", " + meaning,
+        fields[position - 1],
+        -MAX_SECONDS,
+        MAX_SECONDS,
+        RoundingMode.UP);
   }
 }

@@ -58,6 +58,35 @@ class PackingTest {
     assertThat(read(saved)).isEqualTo(read(PODS));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          , # 1000.0
+          , # 1.0000E+03
+          , # "1,000"
+          ; # 1000,00
+          ; # 1,0E+03
+          ; # 1.000,00
+          ; # 1 000
+          `\t` # 1000.0
+          """)
+  void readsAnySeparatorAndSpellingBelowATitle(char separator, String thousand) throws IOException {
+    String saved =
+        "Pods by \"name, 2024\n\n" + PODS.replace(',', separator).replace("1000", thousand);
+
+    assertThat(read(saved)).isEqualTo(read(PODS));
+    assertThatThrownBy(() -> read(saved + "late")).hasMessageContaining("pods.csv:9: ");
+  }
+
+  @Test
+  void guessesNothingWhereAMarkMayMeanTwoThings() {
+    assertThatThrownBy(() -> read(PODS.replace(',', ';').replace("1000", "1.000")))
+        .hasMessageContainingAll("pods.csv:2: ", "\"1.000\" may have decimals");
+  }
+
   @Test
   void needsOnlyTheFirstFiveColumns() throws IOException {
     GpuTrace trace = read("name,cpu_milli,memory_mib,num_gpu,gpu_milli\nplain,500,1,0,0");
@@ -72,6 +101,7 @@ class PackingTest {
       textBlock =
           """
           late,lots,1,0,0,,LS  # cpu_milli: expected a whole number, found "lots"
+          late,1.5,1,0,0,,LS   # cpu_milli: expected a whole number, found "1.5"
           late,1,1,1,1001,,LS  # gpu_milli: expected 0 to 1000, found 1001
           late,1,1             # expected a value for num_gpu
           pair,1,1,0,0,,LS     # name: an earlier row is named pair too
@@ -85,7 +115,7 @@ class PackingTest {
 
   @Test
   void saysWhichColumnsItNeeds() {
-    assertThatThrownBy(() -> read(PODS.replace(',', ';')))
+    assertThatThrownBy(() -> read(PODS.replace("num_gpu", "gpus")))
         .hasMessageContaining("pods.csv:1: expected a header with the columns [name, cpu_milli");
   }
 }

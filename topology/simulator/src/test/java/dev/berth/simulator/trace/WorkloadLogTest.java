@@ -8,6 +8,7 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.simulator.trace.WorkloadLog.Job;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,6 +51,34 @@ class WorkloadLogTest {
   }
 
   @Test
+  void readsWhatPowerShellRedirects() throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("log.swf"), "\uFEFF" + LOG, StandardCharsets.UTF_16LE);
+
+    assertThat(WorkloadLog.read(file)).isEqualTo(EXPECTED);
+  }
+
+  @Test
+  void roundsTimesUp() throws IOException {
+    assertThat(
+            read("log.swf", "; MaxProcs: 4\n1.0 9.5 -1 0.25 2.00 -1 -1 -1.00 1.2E+02 -1 1 3")
+                .jobs())
+        .containsExactly(new Job(1, 10, 1, 120, 2, 3));
+  }
+
+  @Test
+  void takesMaxNodesOnlyForLackOfMaxProcs() throws IOException {
+    assertThat(read("log.swf", "; MaxNodes: 2\n" + LOG)).isEqualTo(EXPECTED);
+    assertThat(read("log.swf", "; MaxNodes: many\n" + LOG)).isEqualTo(EXPECTED);
+    assertThat(
+            read(
+                "log.swf",
+                "; MaxProcs: -1\n"
+                    + LOG.replace("MaxProcs: 8", "MaxNodes: 8 (6 2)").replace("MaxProcs", "Note")))
+        .isEqualTo(EXPECTED);
+  }
+
+  @Test
   void readsGzip() throws IOException {
     Path file = folder.resolve("log.swf.gz");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
@@ -66,7 +95,7 @@ class WorkloadLogTest {
       textBlock =
           """
           6 80 0 10                                  | expected at least 12 fields
-          6 80 0 ten 1 -1 -1 1 60 -1 1 7             | field 4, run time: expected a whole number, found "ten"
+          6 80 0 ten 1 -1 -1 1 60 -1 1 7             | field 4, run time: expected a number, found "ten"
           6 99999999999999 0 10 1 -1 -1 1 60 -1 1 7  | field 2, submit time: expected -10000000000 to
           3 80 0 10 1 -1 -1 1 60 -1 1 7              | job 3 is also on line 3
           """)
