@@ -13,9 +13,10 @@ enum CronField {
   /** Sunday is both 0 and 7. */
   WEEKDAY(0, 7, "sun mon tue wed thu fri sat");
 
+  /** Beyond crontab, {@code /5} is a step from the least and {@code 10/5} one from 10. */
   private static final Pattern RANGE =
       Pattern.compile(
-          "(?:\\*|(?<from>#)(?:-(?<to>#))?)(?:/(?<step>\\d{1,9}))?"
+          "(?:\\*|(?=/)|(?<from>#)(?:-(?<to>#))?)(?:/(?<step>\\d{1,9}))?"
               .replace("#", "\\d{1,9}|[a-z]+"));
 
   private final int least;
