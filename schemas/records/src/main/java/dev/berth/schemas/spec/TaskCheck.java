@@ -69,15 +69,11 @@ final class TaskCheck {
     long chars = 0;
     for (Map.Entry<String, String> variable : env.entrySet()) {
       Names.checkVariable("env", variable.getKey());
-<<<<<<< HEAD
       if (variable.getValue().equals(Specs.HIDDEN)) {
         throw Refusal.invalid("Berth left this value out when it printed the job; write it back in")
             .under("env", variable.getKey());
       }
-      chars += variable.getKey().length() + processText("env", variable.getValue());
-=======
       chars += processText("env", variable.getKey() + "=" + variable.getValue()) - 1;
->>>>>>> d6fabf3 (Refuse at submission what no process could start with)
     }
     return chars;
   }
