@@ -12,6 +12,10 @@
   <artifactId>berth-agent</artifactId>
   <description>Runs placements as processes and reports on them</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
@@ -28,6 +32,11 @@
     <dependency>
       <groupId>dev.berth</groupId>
       <artifactId>berth-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,26 +1,46 @@
 package dev.berth.agent;
 
-import dev.berth.avro.Rejection;
-import dev.berth.avro.RejectionCode;
+import dev.berth.agent.attempts.AttemptContext;
+import dev.berth.agent.attempts.AttemptEndings;
+import dev.berth.agent.attempts.NodeFitness;
+import dev.berth.agent.attempts.OpenAttempts;
+import dev.berth.agent.attempts.TaskEnvironment;
+import dev.berth.agent.disk.DataDirectory;
+import dev.berth.agent.disk.DirectoryJanitor;
+import dev.berth.agent.disk.LeaseFile;
+import dev.berth.agent.disk.NodeIdentity;
+import dev.berth.agent.driver.ProcessDriver;
+import dev.berth.agent.driver.TaskDriver;
+import dev.berth.agent.link.NodeLease;
+import dev.berth.agent.link.NodeLink;
+import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.NodeFacts;
+import dev.berth.agent.node.PortRange;
+import dev.berth.agent.node.TaskUser;
+import dev.berth.agent.output.LogShipper;
+import dev.berth.agent.output.OutputTrimmer;
+import dev.berth.avro.Heartbeat;
 import dev.berth.kafka.Connection;
-import dev.berth.kafka.Follower;
-import dev.berth.kafka.Reading;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
+import dev.berth.schemas.host.UnixAccount;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Quantities;
 import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.wire.Keys;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,21 +52,15 @@ import org.slf4j.LoggerFactory;
  * agent, or killing it, leaves its tasks running until the next one adopts them.
  */
 public final class Agent implements AutoCloseable {
-  static final Logger LOG = LoggerFactory.getLogger("dev.berth.agent");
-
-  private static final Duration CATCH_UP_TIMEOUT = Duration.ofMinutes(2);
+  private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
   private static final long LEAVING_GRACE_MS = 3_000;
   private static final long LEAVING_TIMEOUT_MS = 10_000;
   private static final long LAST_WORDS_TIMEOUT_MS = 1_000;
 
   private final Deque<AutoCloseable> parts;
-  private final AgentThread thread = new AgentThread();
-  private final Identity identity;
-  private final Attempts attempts;
-  private final Heartbeats heartbeats;
-  private final Refusals refusals;
-  private final CompletableFuture<Void> tasksEnded = new CompletableFuture<>();
-  private final CompletableFuture<Void> endsDelivered = new CompletableFuture<>();
+  private final NodeIdentity identity;
+  private final NodeLink link;
+  private final OpenAttempts attempts;
 
   /**
    * Returns once the node's placements have been read to their end.
@@ -54,10 +68,19 @@ public final class Agent implements AutoCloseable {
    * @throws SetupException for bad settings, a data directory in use, or Kafka out of reach
    */
   public static Agent start(Connection connection, AgentSettings settings) {
-    Host.requireLinux();
+    return start(connection, settings, System.getenv(), driver -> driver);
+  }
+
+  /** With {@code choose}, another driver can stand in for the one of plain processes. */
+  static Agent start(
+      Connection connection,
+      AgentSettings settings,
+      Map<String, String> environment,
+      UnaryOperator<TaskDriver> choose) {
+    Linux.requireProc();
     Deque<AutoCloseable> parts = new ArrayDeque<>();
     try {
-      return new Agent(connection, settings, System.getenv(), parts);
+      return new Agent(connection, settings, environment, choose, parts);
     } catch (IOException e) {
       closeAll(parts);
       String cause =
@@ -80,70 +103,88 @@ public final class Agent implements AutoCloseable {
       Connection connection,
       AgentSettings settings,
       Map<String, String> environment,
+      UnaryOperator<TaskDriver> choose,
       Deque<AutoCloseable> parts)
       throws IOException {
     this.parts = parts;
-    NodeFacts node = NodeFacts.discover(settings, environment);
-    check(settings, node);
-    Ports ports = new Ports(settings.ports(), (settings.pool() + "/" + node.name()).hashCode());
-    TaskUser user = TaskUser.of(settings, Host.userId(), environment);
-    Shell shell = new Shell(user);
-    DataDirectory data = own(DataDirectory.open(settings, node.name(), user));
+    String pool = settings.pool();
+    NodeFacts node =
+        NodeFacts.discover(settings.node(), settings.address(), settings.resources(), environment);
+    Heartbeat self = describe(settings, node);
+    PortRange ports = new PortRange(settings.ports(), (pool + "/" + node.name()).hashCode());
+    TaskUser user =
+        TaskUser.of(settings.runAs(), settings.runAsCaller(), UnixAccount.own().uid(), environment);
+    String fallocate = Linux.require("fallocate", "util-linux");
+    DataDirectory data =
+        own(
+            DataDirectory.open(
+                settings.dataDir(), pool, node.name(), user, settings.besideKafka()));
+    data.join(connection.checkReachable() + "/" + connection.topics().prefix());
     identity = data.identity();
-    refusals = new Refusals(identity, settings.heartbeatMs());
-    connection.checkReachable();
-    Uplink uplink = own(new Uplink(connection, settings.pool()));
+    self.setIncarnation(identity.incarnation());
+    self.setSucceeds(Objects.requireNonNullElse(identity.succeeds(), ""));
+    self.setSequence(identity.firstSequence());
 
-    String bootId = Host.bootId();
-    Lease lease = own(new Lease(data.lease(), identity.incarnation(), bootId));
-    Launcher launcher = own(new Launcher(shell, data.attempts(), identity.incarnation()));
-    HealthProbes probes = own(new HealthProbes(thread, shell, launcher, node.address()));
-    Janitor janitor = own(new Janitor(settings, data));
-    String fallocate = Host.require("fallocate", "util-linux");
-    Trimmer trimmer = own(new Trimmer(settings.maxOutputBytes(), janitor::isOutOfRoom, fallocate));
-    LogShipper shipper = own(new LogShipper(uplink::sendLog, trimmer));
-    Attempt.Context context =
-        new Attempt.Context(launcher, lease, new Endings(settings, data, bootId), bootId);
-    TaskEnvironment variables = new TaskEnvironment(environment, settings.passEnv(), user, node);
-    Starter starter = new Starter(settings, data, context, shell, variables, ports, probes);
-    attempts = new Attempts(settings, data, context, starter, ports, shipper, janitor);
-    heartbeats =
-        new Heartbeats(
-            Heartbeats.template(settings, node, identity),
-            settings.heartbeatMs(),
-            attempts,
+    LeaseFile file = own(new LeaseFile(data.lease(), identity.incarnation(), Linux.bootId()));
+    NodeLease lease =
+        new NodeLease(Linux::uptimeMs, file.found().orElse(NodeLease.NEVER), file::write);
+    link = own(new NodeLink(connection, pool, self, settings.heartbeatMs(), lease));
+    ExecutorService background = Executors.newCachedThreadPool(Daemons.named("berth-agent-work"));
+    own(() -> interruptAndAwait(background));
+    TaskDriver driver = own(choose.apply(new ProcessDriver(data, user, link, background)));
+    long minFreeBytes = settings.minFreeBytes();
+    NodeFitness fitness = own(new NodeFitness(data, driver, minFreeBytes));
+    DirectoryJanitor janitor = own(new DirectoryJanitor(data, settings.keepMs(), minFreeBytes));
+    OutputTrimmer trimmer =
+        own(new OutputTrimmer(settings.maxOutputBytes(), janitor::isOutOfRoom, fallocate));
+    LogShipper shipper = own(new LogShipper(link::sendLog, trimmer));
+    AttemptContext context =
+        new AttemptContext(
+            node,
+            data,
             ports,
+            new TaskEnvironment(environment, settings.passEnv(), user, node),
+            driver,
+            fitness,
+            new AttemptEndings(data, minFreeBytes, settings.maxOutputBytes()),
             lease,
-            uplink::sendHeartbeat,
-            thread);
-    attempts.adopt(Host.uptimeMs());
-    int adopted = attempts.size();
+            link,
+            background);
+    attempts = new OpenAttempts(context, shipper, janitor, settings.logBytesPerSecond());
+    int adopted = attempts.adopt();
 
-    // Before the first heartbeat, so that its refusal is not missed.
-    followRejections(connection).awaitCaughtUp(CATCH_UP_TIMEOUT);
-    launcher.start((attemptId, line) -> thread.execute(() -> attempts.hear(attemptId, line)));
-    Supervisors.stopStrays(data.attempts(), identity.succeeds(), attempts.liveMarks(), launcher);
-    shipper.start(attemptId -> thread.execute(() -> attempts.markShipped(attemptId)));
+    fitness.start();
+    shipper.start(attemptId -> link.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
     trimmer.start();
-    own(thread).start(this::step, attempts::restMs);
-    own(new PlacementFeed(identity, thread, attempts, refusals).follow(connection))
-        .awaitCaughtUp(CATCH_UP_TIMEOUT);
+    // Its thread uses all the other parts, so it stops before they do.
+    own(link::stop);
+    link.start(attempts);
     LOG.info(
         "node {} of pool {} offers {} at {}{}",
         node.name(),
-        settings.pool(),
+        pool,
         Quantities.describe(node.capacity()),
         node.address(),
         adopted == 0 ? "" : "; attempts adopted: " + adopted);
   }
 
-  private static void check(AgentSettings settings, NodeFacts node) {
+  /** What every heartbeat says, but for the identity. It checks the settings. */
+  private static Heartbeat describe(AgentSettings settings, NodeFacts node) {
+    String version = Agent.class.getPackage().getImplementationVersion();
+    Heartbeat self =
+        Heartbeat.newBuilder()
+            .setNode(node.name())
+            .setIncarnation("unknown")
+            .setSequence(0)
+            .setAddress(node.address())
+            .setVersion(Objects.requireNonNullElse(version, "dev"))
+            .setCapacity(node.capacity())
+            .setLabels(settings.labels())
+            .build();
     try {
       Names.check("pool", settings.pool());
-      NodeCheck.check(
-          Heartbeats.template(
-              settings, node, Identity.fresh(settings.pool(), node.name(), null, "")));
+      NodeCheck.check(self);
     } catch (Refusal refusal) {
       throw new SetupException("bad settings for the agent: " + refusal.getMessage(), refusal);
     }
@@ -153,40 +194,15 @@ public final class Agent implements AutoCloseable {
       throw new SetupException(
           "the heartbeat interval, the output limit and the log rate must each be above 0");
     }
+    return self;
   }
 
-  private Follower followRejections(Connection connection) {
-    Reading<Rejection> reading =
-        Reading.of(connection.topics().rejections())
-            .partitionOfPool(identity.pool())
-            .keys(Keys.rejection(identity.pool(), null)::equals)
-            .fromEnd();
-    return own(
-        Follower.start(
-            connection,
-            reading,
-            entry -> {
-              Rejection rejection = entry.value();
-              if (rejection != null && refusals.concernsUs(rejection)) {
-                thread.execute(() -> refusals.hear(rejection, Host.uptimeMs()));
-                if (rejection.getCode() == RejectionCode.CONFLICT) {
-                  thread.execute(() -> attempts.fenceOff(rejection.getTimeMs()));
-                }
-              }
-            }));
-  }
-
-  private long step(long nowMs) {
-    long nextMs = attempts.step(nowMs);
-    nextMs = Math.min(nextMs, heartbeats.step(nowMs));
-    refusals.expire(nowMs);
-    if (attempts.haveLeft()) {
-      tasksEnded.complete(null);
-      if (heartbeats.areDelivered()) {
-        endsDelivered.complete(null);
-      }
+  /** Lets preparations end before the data directory's lock is freed. */
+  private static void interruptAndAwait(ExecutorService threads) throws InterruptedException {
+    threads.shutdownNow();
+    if (!threads.awaitTermination(LAST_WORDS_TIMEOUT_MS, TimeUnit.MILLISECONDS)) {
+      LOG.debug("a preparation or a check is slow to end");
     }
-    return nextMs;
   }
 
   public String node() {
@@ -200,7 +216,7 @@ public final class Agent implements AutoCloseable {
 
   /** Why the scheduler is refusing this node, if it is, as when another agent has its name. */
   public Optional<String> refusal() {
-    return refusals.current();
+    return link.refusal();
   }
 
   /**
@@ -209,13 +225,14 @@ public final class Agent implements AutoCloseable {
    * process behind.
    */
   public void stopTasks() {
-    thread.execute(() -> attempts.leave(LEAVING_GRACE_MS));
-    awaitAtMost(tasksEnded, LEAVING_TIMEOUT_MS);
-    awaitAtMost(endsDelivered, LAST_WORDS_TIMEOUT_MS);
+    CompletableFuture<Void> left = new CompletableFuture<>();
+    link.execute(() -> attempts.leave(LEAVING_GRACE_MS, left));
+    awaitAtMost(left, LEAVING_TIMEOUT_MS);
+    awaitAtMost(link.flush(), LAST_WORDS_TIMEOUT_MS);
   }
 
   private void awaitAtMost(CompletableFuture<Void> event, long timeoutMs) {
-    CompletableFuture.anyOf(event, thread.ended())
+    CompletableFuture.anyOf(event, link.ended())
         .exceptionally(failure -> null)
         .completeOnTimeout(null, timeoutMs, TimeUnit.MILLISECONDS)
         .join();
@@ -223,7 +240,7 @@ public final class Agent implements AutoCloseable {
 
   /** Blocks until the agent is closed, and throws if it has failed instead. */
   public void awaitEnd() {
-    thread.ended().join();
+    link.ended().join();
   }
 
   /** Leaves tasks running. */

@@ -6,10 +6,12 @@ import static dev.berth.agent.TestNode.signal;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.agent.node.Linux;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskSpec;
-import java.io.IOException;
-import java.nio.file.Path;
+import dev.berth.embedded.SharedKafka;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.TopicSetup;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -17,15 +19,15 @@ class DisconnectTest extends OnNode {
   /** Long enough that a healthy agent on a loaded machine keeps it. */
   private static final long LEASE_MS = 3_000;
 
-  private long placeLeased(TaskSpec.Builder task) {
+  private long placeLeased(TaskSpec.Builder task, long graceMs) {
     node.nextHeartbeat(heartbeat -> !heartbeat.getComplete());
-    return node.place(node.placement(task.setStopGraceMs(300)).setDisconnectAfterMs(LEASE_MS));
+    return node.place(node.placement(task.setStopGraceMs(graceMs)).setDisconnectAfterMs(LEASE_MS));
   }
 
   @Test
   void aDeadAgentsTaskIsStoppedThoughItIgnoresTerm() throws Exception {
     Process agent = node.startProcess();
-    long leased = placeLeased(node.held("trap '' TERM; " + StopTest.FAMILY, ":"));
+    long leased = placeLeased(node.held("trap '' TERM; " + StopTest.FAMILY, ":"), 300);
     List<Long> family = node.awaitPids(5);
     long kept = node.place(node.held("echo $$ >>pids", ":"));
     long keptPid = node.awaitPids(6).get(5);
@@ -47,38 +49,43 @@ class DisconnectTest extends OnNode {
   @Test
   void aTaskRunsWhileHeartbeatsAreDeliveredAndStopsWhenTheAgentFreezes() throws Exception {
     Process agent = node.startProcess();
-    long id = placeLeased(node.held("echo $$ >>pids", ":"));
+    long id = placeLeased(node.held("trap 'echo >saved; exit' TERM; echo $$ >>pids", ":"), 600_000);
     long pid = node.awaitPids(1).get(0);
-    long startedMs = Host.uptimeMs();
-    node.nextHeartbeat(heartbeat -> Host.uptimeMs() > startedMs + LEASE_MS + 500);
+    long startedMs = Linux.uptimeMs();
+    node.nextHeartbeat(heartbeat -> Linux.uptimeMs() > startedMs + LEASE_MS + 500);
     assertThat(lives(pid)).isTrue();
 
+    signal("STOP", pid);
     signal("STOP", agent.pid());
     until(() -> !lives(pid));
     signal("CONT", agent.pid());
 
     assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.DISCONNECTED);
-    assertThat(node.awaitEnd(id).getExitCode()).isIn(143, 137);
-    assertThat(node.awaitEnd(placeLeased(shell("true"))).getOutcome()).isEqualTo(Outcome.EXITED);
+    assertThat(node.read("saved")).as("a suspended task is woken for its TERM").isEqualTo("\n");
+    assertThat(node.awaitEnd(placeLeased(shell("true"), 300)).getOutcome())
+        .isEqualTo(Outcome.EXITED);
   }
 
   @Test
-  void aLeaseCountsFromTheSendingAndRemembersItsLapses() throws IOException {
-    Path file = node.directory.resolve("lease");
-    try (Lease lease = new Lease(file, "one", "boot")) {
-      lease.renew(1_000, 1_900, 50_000);
-      assertThat(lease.hasLapsed(3_000, 3_999)).isFalse();
-      assertThat(lease.hasLapsed(3_000, 4_000)).isTrue();
-      lease.renew(5_000, 5_100, 54_000);
-      lease.renew(6_000, 6_100, 55_000);
-      assertThat(lease.hasHeldSince(52_000, 3_000, 6_200)).isFalse();
-      assertThat(lease.hasHeldSince(52_000, 10_000, 6_200)).isTrue();
-      assertThat(lease.hasHeldSince(54_000, 3_000, 6_200)).isTrue();
-    }
-    try (Lease restarted = new Lease(file, "one", "boot");
-        Lease rebooted = new Lease(file, "one", "next")) {
-      assertThat(restarted.hasLapsed(3_000, 7_000)).isFalse();
-      assertThat(rebooted.hasLapsed(3_000, 7_000)).isTrue();
-    }
+  void anotherInstallationsHeartbeatsKeepNoSuchTaskAlive() {
+    node.start();
+    node.nextHeartbeat(heartbeat -> !heartbeat.getComplete());
+    long leased =
+        node.place(node.placement(node.held("echo $$ >>pids", ":")).setDisconnectAfterMs(600_000L));
+    long leasedPid = node.awaitPids(1).get(0);
+    node.place(node.held("echo $$ >>pids", ":"));
+    long keptPid = node.awaitPids(2).get(1);
+    node.closeAgent();
+
+    Connection other =
+        new Connection(SharedKafka.bootstrap(), SharedKafka.registry(), SharedKafka.newPrefix());
+    TopicSetup.create(other, 1, 1);
+    node.start(other, settings -> settings);
+    until(() -> !lives(leasedPid));
+    node.closeAgent();
+    node.start();
+
+    assertThat(node.awaitEnd(leased).getMessage()).contains("another Kafka");
+    assertThat(lives(keptPid)).isTrue();
   }
 }

@@ -1,5 +1,6 @@
 package dev.berth.agent;
 
+import static dev.berth.agent.TestNode.argv;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HealthTest extends OnNode {
   @Test
@@ -77,7 +80,7 @@ class HealthTest extends OnNode {
     node.closeAgent();
     node.start();
     until(
-        () -> node.heartbeats().stream().anyMatch(heartbeat -> heartbeat.getSequence() >> 36 == 2));
+        () -> node.heartbeats().stream().anyMatch(heartbeat -> heartbeat.getSequence() >> 30 > 1));
     assertThat(node.reports(id).stream().dropWhile(report -> !report.getHealthy()))
         .hasSizeGreaterThan(1)
         .allMatch(TaskReport::getHealthy);
@@ -89,21 +92,50 @@ class HealthTest extends OnNode {
     assertThat(node.read("checks")).hasLineCount(3);
   }
 
+  /** Starts a process in another group and a daemon, and then does the rest. */
+  private long placeWithUntidyCheck(String rest) {
+    String command =
+        "m='echo $$ >>pids; exec sleep 600'; timeout 600 sh -c \"$m\" & (setsid sh -c \"$m\" &);"
+            + " until [ $(wc -l <pids) -ge 2 ]; do sleep 0.02; done; "
+            + rest;
+    HealthCheck check = new HealthCheck(null, null, command, 100L, 600_000L);
+    return node.place(node.held(":", ":").setHealth(check));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"exit 0", "wait"})
+  void allThatACheckStartsEndsWithIt(String rest) {
+    node.start();
+    long id = placeWithUntidyCheck(rest);
+    List<Long> first = node.awaitPids(2).subList(0, 2);
+
+    until(() -> first.stream().noneMatch(TestNode::lives));
+    assertThat(node.reports(id)).allMatch(report -> report.getOutcome() == null);
+  }
+
   @Test
-  void failuresCountOnlyInARowAfterTheGraceAndOncePerInterval() {
-    HealthWatch watch =
-        new HealthWatch(new HealthCheck(null, null, ":", 5_000L, 30_000L), 0, false);
-    for (long nowMs = 0; nowMs < 40_000; nowMs = watch.dueMs()) {
-      watch.finish(false, nowMs);
-      assertThat(watch.hasFailed()).isFalse();
-      assertThat(watch.dueMs() - nowMs).isBetween(50L, 1_000L);
-    }
-    watch.finish(true, 40_000);
-    assertThat(watch.dueMs()).isEqualTo(45_000);
-    watch.finish(false, 45_000);
-    watch.finish(false, 50_000);
-    assertThat(watch.hasFailed()).isFalse();
-    watch.finish(false, 55_000);
-    assertThat(watch.hasFailed()).isTrue();
+  void aCheckThatAnAgentLeftBehindIsEndedByTheNext() {
+    node.start();
+    placeWithUntidyCheck("wait");
+    List<Long> first = node.awaitPids(2).subList(0, 2);
+    node.closeAgent();
+    node.start();
+
+    until(() -> first.stream().noneMatch(TestNode::lives));
+  }
+
+  @Test
+  void aChecksMemoryIsNotTheTasks() {
+    node.start();
+    String hungry = "dd if=/dev/zero bs=64M count=1 | sleep 1";
+    long id =
+        node.place(
+            argv("sleep", "600")
+                .setResources(Map.of("memory", 16L << 20))
+                .setHealth(new HealthCheck(null, null, hungry, 600_000L, 600_000L)));
+
+    assertThat(node.awaitReport(id, report -> report.getHealthy() || report.getOutcome() != null))
+        .extracting(TaskReport::getOutcome)
+        .isNull();
   }
 }

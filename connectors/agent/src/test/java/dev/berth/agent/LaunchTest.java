@@ -4,9 +4,10 @@ import static dev.berth.agent.TestNode.argv;
 import static dev.berth.agent.TestNode.shell;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.GangPeers;
+import dev.berth.avro.HealthCheck;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LaunchTest extends OnNode {
@@ -65,10 +65,34 @@ class LaunchTest extends OnNode {
   }
 
   @Test
+  void aVariableThatNoShellCanNameReachesCommandsAndChecks() {
+    node.start();
+    Map<String, String> env = Map.of("discovery.type", "single", "-x", "dash", "1a", "digit");
+    HealthCheck check = new HealthCheck(null, null, "printenv discovery.type", 100L, 600_000L);
+
+    assertThat(node.run(shell("true && env").setEnv(env)).lines())
+        .contains("discovery.type=single", "-x=dash", "1a=digit");
+    long service = node.place(argv("sleep", "600").setEnv(env).setHealth(check));
+    node.awaitReport(service, TaskReport::getHealthy);
+  }
+
+  @Test
+  void aGangMembersLocalRankSuitsTheDevicesThatItSees() {
+    node.start();
+    GangPeers gang = new GangPeers(List.of("10.0.0.1", "10.0.0.1"), 3, 29_500, 4, 1, 2);
+    long plain = node.place(node.placement(argv("env")).setGang(gang));
+    long withGpu = node.place(node.placement(argv("env")).setGang(gang).setGpuDevices(List.of(1)));
+
+    assertThat(node.awaitOutput(plain, LogStream.STDOUT).lines())
+        .contains("RANK=3", "WORLD_SIZE=4", "LOCAL_RANK=1", "LOCAL_WORLD_SIZE=2");
+    assertThat(node.awaitOutput(withGpu, LogStream.STDOUT).lines())
+        .contains("RANK=3", "WORLD_SIZE=4", "LOCAL_RANK=0", "LOCAL_WORLD_SIZE=1");
+  }
+
+  @Test
   void givesAGangMemberItsEnvironment() {
     node.start();
-    GangPeers gang =
-        new GangPeers(List.of("10.0.0.1", "10.0.0.2", "10.0.0.3"), 2, 29_500, 0, 0, 1);
+    GangPeers gang = new GangPeers(List.of("10.0.0.1", "10.0.0.2", "10.0.0.3"), 2, 29_500, 0, 0, 1);
     TaskSpec.Builder task = argv("env").setEnv(Map.of("MODE", "fast", "BERTH_JOB", "forged"));
     long id =
         node.place(
@@ -124,38 +148,6 @@ class LaunchTest extends OnNode {
     assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.START_FAILED);
     assertThat(node.awaitEnd(id).getMessage()).contains(cause);
     assertThat(node.awaitOutput(id, LogStream.STDOUT)).isEmpty();
-  }
-
-  @Test
-  void launchesNothingOnAFullDisk() {
-    node.start(settings -> settings.minFreeBytes(1L << 60));
-    TaskReport end = node.awaitEnd(node.place(node.held("echo >ran", ":")));
-
-    assertThat(end.getOutcome()).isEqualTo(Outcome.START_FAILED);
-    assertThat(end.getMessage()).contains("disk is full", node.data.toString());
-    assertThat(node.read("ran")).isEmpty();
-  }
-
-  @Test
-  void goesOnThroughADiskThatReallyFillsUp() throws IOException {
-    String mount = "mount -t tmpfs -o size=1m tmpfs \"$0\" && exec \"$@\"";
-    String[] onSmallDisk = {
-      "unshare", "-m", "sh", "-c", mount, Files.createDirectory(node.data).toString()
-    };
-    List<String> trial = Stream.concat(Stream.of(onSmallDisk), Stream.of("true")).toList();
-    assumeTrue(Host.run(trial).isPresent(), "this user cannot mount a disk of its own");
-    node.startProcess(onSmallDisk);
-    long bystander = node.place(node.held("echo $$ >>pids", "exit 0"));
-    node.awaitPids(1);
-
-    long filler = node.place(shell("head -c 2000000 /dev/zero >big"));
-    assertThat(node.awaitEnd(filler).getMessage()).contains("disk is full");
-    assertCannotStart(shell("true"), "disk is full");
-    node.release();
-    assertThat(node.awaitEnd(bystander).getExitCode()).isZero();
-
-    node.acknowledge(filler);
-    until(() -> node.awaitEnd(node.place(shell("true"))).getOutcome() == Outcome.EXITED);
   }
 
   @Test

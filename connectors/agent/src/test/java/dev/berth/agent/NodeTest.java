@@ -5,6 +5,8 @@ import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.PortRange;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Rejection;
@@ -42,22 +44,10 @@ class NodeTest extends OnNode {
   }
 
   @Test
-  void offersOnlyTheGpusThatItMaySee() {
-    AgentSettings settings = AgentSettings.in(node.data).build();
-    NodeFacts two = NodeFacts.discover(settings, Map.of("CUDA_VISIBLE_DEVICES", "4,GPU-ab12"));
-
-    assertThat(two.capacity()).containsEntry("gpu", 2_000L);
-    assertThat(two.gpuName(1)).isEqualTo("GPU-ab12");
-    assertThat(NodeFacts.discover(settings, Map.of("CUDA_VISIBLE_DEVICES", "-1")).capacity())
-        .containsOnlyKeys("cpu", "memory");
-  }
-
-  @Test
   void offersGangsOnlyPortsThatAreFreeOrTheirOwn() throws IOException {
-    Ports ports = new Ports("20000-29999", 1);
+    PortRange ports = new PortRange("19000-19899", 1);
     int port = IdSet.parse(ports.forGangs()).first();
-    AttemptRecord gang =
-        new AttemptRecord(1, 1, "job", 1, 0, "", "", 0, 0, null, 0, false, Map.of(), port, 0);
+    List<Integer> gang = List.of(port);
 
     try (ServerSocket listener = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       assertThat(IdSet.parse(ports.forGangs())).doesNotContain(listener.getLocalPort());
@@ -66,13 +56,8 @@ class NodeTest extends OnNode {
       ports.release(gang);
       assertThat(IdSet.parse(ports.forGangs())).doesNotContain(port);
     }
-    assertThat(IdSet.parse(ports.forGangs())).contains(port);
-  }
-
-  @Test
-  void saysWhenItHasRunOutOfPorts() {
-    assertThatThrownBy(() -> new Ports("20000-20003", 1).pick(List.of("a", "b", "c")))
-        .hasMessageContaining("no port from 20000 to 20003 is free");
+    // A process that another test is starting has the listener for a moment too.
+    until(() -> IdSet.parse(ports.forGangs()).contains(port));
   }
 
   @Test
@@ -86,10 +71,6 @@ class NodeTest extends OnNode {
     node.nextHeartbeat(heartbeat -> true);
     assertThat(node.run(shell("echo accepted"))).isEqualTo("accepted\n");
     assertThat(agent.refusal()).isEmpty();
-
-    Identity holder = new Identity(1, "default", node.name, "holder", 1, null, null);
-    assertThat(new Refusals(holder, 1).concernsUs(conflict("incarnation other is refused")))
-        .isFalse();
   }
 
   @Test
@@ -107,7 +88,7 @@ class NodeTest extends OnNode {
 
   @Test
   void itsHelpersGetNoneOfItsEnvironment() {
-    assertThat(Host.run(List.of("env"))).contains("PATH=" + Host.SYSTEM_PATH);
+    assertThat(Linux.run(List.of("env"))).contains("PATH=" + Linux.SYSTEM_PATH);
   }
 
   private void reject(String message) {

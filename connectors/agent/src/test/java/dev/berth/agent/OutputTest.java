@@ -3,22 +3,20 @@ package dev.berth.agent;
 import static dev.berth.agent.TestNode.argv;
 import static dev.berth.agent.TestNode.shell;
 import static dev.berth.agent.TestNode.until;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import static dev.berth.agent.output.OutputFiles.diskBytes;
+import static dev.berth.agent.output.OutputFiles.numbers;
+import static dev.berth.agent.output.OutputFiles.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.berth.agent.output.OutputFiles;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
+import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -77,126 +75,62 @@ class OutputTest extends OnNode {
   }
 
   @Test
-  void trimmingLosesNothingThatIsAppendedMeanwhile() throws Exception {
-    AttemptLog log = newLog();
-    Trimmer trimmer = new Trimmer(100_000, () -> false, Host.require("fallocate", "util-linux"));
-    trimmer.watch(log);
-    Path file = node.directory.resolve("stdout");
-    Process task =
-        new ProcessBuilder("seq", "3000000")
-            .redirectOutput(Redirect.appendTo(file.toFile()))
-            .start();
-    while (task.isAlive()) {
-      trimmer.trim(0);
-    }
-    trimmer.trim(0);
+  void openingAStreamByItsNameAddsToIt() {
+    node.start();
+    long id =
+        node.place(
+            shell(
+                "echo a; echo b >/dev/stdout; echo c | tee /dev/stderr; echo d >/proc/self/fd/2;"
+                    + " echo e >/dev/fd/1"));
 
-    assertThat(diskBytes(file)).isLessThan(200_000);
-    String text = numbers(3_000_000);
-    AttemptLog resumed = newLog();
-    resumed.end(true);
-    List<LogChunk> chunks = resumed.next(AttemptLog.clockMs());
-    assertThat(chunks.stream().map(OutputTest::text).collect(joining()))
-        .hasSizeBetween(75_000, 100_000)
-        .isEqualTo(text.substring((int) chunks.get(0).getOffset()));
+    assertThat(node.awaitOutput(id, LogStream.STDOUT)).isEqualTo("a\nb\nc\ne\n");
+    assertThat(node.awaitOutput(id, LogStream.STDERR)).isEqualTo("c\nd\n");
   }
 
   @Test
-  void aFullDiskTakesWhatAnEndedAttemptOwesButForItsEnd() throws IOException {
-    String text = numbers(100_000);
-    Path file = Files.writeString(node.directory.resolve("stdout"), text);
-    AttemptLog log = newLog();
-    Trimmer trimmer = new Trimmer(1 << 30, () -> true, Host.require("fallocate", "util-linux"));
-    trimmer.watch(log);
-    long laterMs = AttemptLog.clockMs() + 3_600_000;
-    trimmer.trim(laterMs);
-    assertThat(file).hasContent(text);
-    log.end(true);
-    trimmer.trim(laterMs);
+  void sendsAnUnfinishedLineWhileTheTaskRuns() throws IOException {
+    node.start();
+    long id = node.place(node.held("printf '\\r10%%' >&2", "printf '\\r20%%' >&2; exec sleep 600"));
+    until(() -> node.chunks(id).stream().anyMatch(chunk -> text(chunk).equals("\r10%")));
+    node.release();
 
-    assertThat(diskBytes(file)).isLessThan(100_000);
-    LogChunk only = log.next(laterMs).get(0);
-    assertThat(only.getLast()).isTrue();
-    assertThat(text(only)).hasSize(65_536).isEqualTo(text.substring((int) only.getOffset()));
+    until(() -> node.chunks(id).stream().anyMatch(chunk -> text(chunk).equals("\r20%")));
+    assertThat(node.chunks(id)).noneMatch(LogChunk::getLast);
   }
 
   @Test
-  void withoutHolesOnlyAFullDiskEmptiesAFileAndTheGapShows() throws IOException {
-    Path file = Files.write(node.directory.resolve("stderr"), new byte[5_000]);
-    AttemptLog log = newLog();
-    AtomicBoolean full = new AtomicBoolean();
-    Trimmer trimmer = new Trimmer(1_000, full::get, Host.require("false", "coreutils"));
-    trimmer.watch(log);
-    trimmer.trim(0);
-    assertThat(file).hasSize(5_000);
-    Files.write(file, new byte[5_000], StandardOpenOption.APPEND);
-    full.set(true);
-    trimmer.trim(0);
-    log.end(true);
+  void aProcessThatEscapesWithThePipesHoldsUpNoEnd() throws Exception {
+    node.start();
+    Process holder = null;
+    try {
+      long id = node.place(node.held("echo $$ >>pids", "seq 50000"));
+      String pipe = "/proc/" + node.awaitPids(1).get(0) + "/fd/1";
+      holder =
+          new ProcessBuilder("sleep", "600")
+              .redirectOutput(Redirect.appendTo(new File(pipe)))
+              .start();
+      node.release();
 
-    assertThat(file).isEmptyFile();
-    assertThat(log.next(AttemptLog.clockMs()))
-        .extracting(LogChunk::getStream, LogChunk::getOffset, LogChunk::getLast)
-        .containsExactly(tuple(LogStream.STDERR, 10_000L, true));
-  }
-
-  @Test
-  void resumesAFileThatTheReleasedAgentEmptied() throws IOException {
-    Files.writeString(node.directory.resolve("stdout"), "sent\nowed\n");
-    Files.writeString(node.directory.resolve("shipped"), "2000000 5 0 0\n");
-    AttemptLog log = newLog();
-    List<LogChunk> chunks = log.next(AttemptLog.clockMs());
-    log.delivered(chunks);
-
-    assertThat(chunks)
-        .extracting(LogChunk::getOffset, OutputTest::text)
-        .containsExactly(tuple(2_000_005L, "owed\n"));
-    assertThat(newLog().streams().get(0).offset()).isEqualTo(2_000_010);
-  }
-
-  @Test
-  void repeatsTheLengthOfAStreamThatHasFallenSilent() throws IOException {
-    Files.writeString(node.directory.resolve("stderr"), "ready\n");
-    AttemptLog log = newLog();
-    long nowMs = AttemptLog.clockMs();
-    log.delivered(log.next(nowMs));
-
-    assertThat(log.next(nowMs)).isEmpty();
-    assertThat(log.next(nowMs + 600_000))
-        .extracting(LogChunk::getStream, LogChunk::getOffset, OutputTest::text, LogChunk::getLast)
-        .containsExactly(tuple(LogStream.STDERR, 6L, "", false));
-  }
-
-  @Test
-  void theCapHoldsOverTimeAndSkipsNothing() throws IOException {
-    Path file = Files.write(node.directory.resolve("out"), new byte[5_000_000]);
-    OutputCursor cursor = new OutputCursor(file, 0, 0, 10_000, 0);
-    cursor.end();
-    long shipped = 0;
-    for (long nowMs = 0; nowMs <= 100_000; nowMs += 1_000) {
-      for (var piece = cursor.next(nowMs); piece != null; piece = cursor.next(nowMs)) {
-        assertThat(piece.offset()).isEqualTo(shipped);
-        shipped += piece.data().remaining();
+      assertThat(node.awaitEnd(id).getExitCode()).isZero();
+      assertThat(whole(id)).isEqualTo(numbers(50_000));
+    } finally {
+      if (holder != null) {
+        holder.destroyForcibly();
       }
-      assertThat(shipped).isBetween(1_190_000 + 10 * nowMs, 1_200_000 + 10 * nowMs);
     }
   }
 
   @Test
-  void offsetsGoOnRisingWhenTheTaskEmptiesItsFile() throws IOException {
-    Path file = Files.writeString(node.directory.resolve("out"), "a long line\n");
-    OutputCursor cursor = new OutputCursor(file, 0, 0, 10_000, 0);
-    assertThat(cursor.next(0).offset()).isZero();
-    Files.writeString(file, "short\n");
+  void outputThatAFullDiskRefusesKillsNoTaskAndShowsAsMissing() throws IOException {
+    node.startProcess(node.onSmallDisk());
+    long id =
+        node.place(shell("head -c 2000000 /dev/zero >big 2>&-; echo lost; sleep 0.2; echo too"));
 
-    assertThat(cursor.next(0).offset()).isEqualTo(12);
-  }
-
-  /** The log of an attempt whose files are in the test's directory. */
-  private AttemptLog newLog() {
-    AttemptFiles files = new AttemptFiles(1, node.directory, new TaskUser.Caller(Map.of()));
-    AgentSettings settings = TestNode.settings(node.data, node.name).build();
-    return new AttemptLog(settings, node.name, AttemptRecord.unknown(1), files, true);
+    assertThat(node.awaitEnd(id).getExitCode()).isZero();
+    assertThat(node.awaitEnd(id).getMessage()).contains("lost some of its output");
+    assertThat(awaitStdout(id))
+        .extracting(LogChunk::getOffset, OutputFiles::text)
+        .containsExactly(tuple(1L, ""));
   }
 
   /** Stdout, from chunks that may overlap and leave no gap. */
@@ -225,18 +159,5 @@ class OutputTest extends OnNode {
   private List<LogChunk> awaitStdout(long id) {
     until(() -> node.chunks(id).stream().anyMatch(LogChunk::getLast));
     return node.chunks(id).stream().filter(chunk -> chunk.getStream() == LogStream.STDOUT).toList();
-  }
-
-  private static String text(LogChunk chunk) {
-    return UTF_8.decode(chunk.getData().duplicate()).toString();
-  }
-
-  private static String numbers(int last) {
-    return IntStream.rangeClosed(1, last).mapToObj(n -> n + "\n").collect(joining());
-  }
-
-  private static long diskBytes(Path file) {
-    String usage = Host.run(List.of("du", "-k", file.toString())).orElseThrow();
-    return 1_024 * Long.parseLong(usage.substring(0, usage.indexOf('\t')));
   }
 }

@@ -7,6 +7,7 @@ import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.Outcome;

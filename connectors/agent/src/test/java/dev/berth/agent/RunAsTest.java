@@ -1,11 +1,12 @@
 package dev.berth.agent;
 
 import static dev.berth.agent.TestNode.argv;
+import static dev.berth.agent.TestNode.lives;
 import static dev.berth.agent.TestNode.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.HealthCheck;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
@@ -19,23 +20,21 @@ import org.junit.jupiter.api.Test;
 class RunAsTest extends OnNode {
   @Test
   void rootMustNameAUserAndOnlyRootMay() {
-    AgentSettings.Builder settings = AgentSettings.in(node.data);
-    assertThatThrownBy(() -> TaskUser.of(settings.build(), 0, Map.of()))
+    assertThatThrownBy(() -> TaskUser.of(null, false, 0, Map.of()))
         .hasMessageContaining("--run-as USER");
-    assertThat(TaskUser.of(settings.build(), 1000, Map.of())).isInstanceOf(TaskUser.Caller.class);
-    assertThatThrownBy(() -> TaskUser.of(settings.runAs("root").build(), 1000, Map.of()))
+    assertThat(TaskUser.of(null, false, 1000, Map.of())).isInstanceOf(TaskUser.Caller.class);
+    assertThatThrownBy(() -> TaskUser.of("root", false, 1000, Map.of()))
         .hasMessageContaining("only root can");
   }
 
   @Test
   void aTaskOfAnotherUserHasItsOwnFilesAndNoneOfTheAgents() throws IOException {
-    assumeTrue(Host.userId() == 0, "only root can change user");
-    Files.setPosixFilePermissions(node.directory, AttemptFiles.PASSABLE);
+    node.admitOthers();
     node.start(settings -> settings.runAs("nobody"));
     String script =
         """
-        id -un >>/dev/stdout; echo "$USER"; echo mine >file; cat file
-        for path in .. ../status ../start ../attempt.json ../.. ../../.. ../../../lease \\
+        id -un; echo "$USER" >/dev/stdout; : >/dev/stderr; echo mine >file; cat file
+        for path in .. ../status ../start ../stdout ../attempt.json ../.. ../../.. ../../../lease \\
             ../../../lock ../../../node.json; do
           [ -e "$path" ] || echo "missing $path"
           [ -w "$path" ] && echo "may write $path"
@@ -60,8 +59,25 @@ class RunAsTest extends OnNode {
   }
 
   @Test
+  void anAgentThatMayNotInspectItsTasksStillCountsSharedPagesOnceAndFindsDaemons()
+      throws IOException {
+    node.admitOthers();
+    node.startProcessFor("nobody", "setpriv", "--bounding-set", "-sys_ptrace,-sys_admin,-perfmon");
+    String fill = "text=$(head -c 10M /dev/zero | tr '\\0' x); ";
+    String twelve = "for i in 1 2 3 4 5 6 7 8 9 10 11 12; do (%s sleep %s; :) & done; wait";
+    Map<String, Long> limit = Map.of("memory", 80L << 20);
+    long sharing = node.place(shell(fill + twelve.formatted("", 2)).setResources(limit));
+    long hogging = node.place(shell(twelve.formatted(fill, 600)).setResources(limit));
+
+    assertThat(node.awaitEnd(hogging).getOutcome()).isEqualTo(Outcome.OUT_OF_MEMORY);
+    assertThat(node.awaitEnd(sharing).getExitCode()).isZero();
+    String daemon = node.run(shell("setsid sh -c 'sleep 600 & echo $!'"));
+    assertThat(lives(Long.parseLong(daemon.strip()))).isFalse();
+  }
+
+  @Test
   void refusesADirectoryThatTasksCannotReachOrCouldReplace() throws IOException {
-    assumeTrue(Host.userId() == 0, "only root can change user");
+    node.admitOthers();
     Files.setPosixFilePermissions(node.directory, PosixFilePermissions.fromString("rwx------"));
     assertThatThrownBy(() -> node.start(settings -> settings.runAs("nobody")))
         .hasMessageContaining("cannot reach");

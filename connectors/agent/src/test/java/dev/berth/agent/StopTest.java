@@ -2,6 +2,7 @@ package dev.berth.agent;
 
 import static dev.berth.agent.TestNode.lives;
 import static dev.berth.agent.TestNode.shell;
+import static dev.berth.agent.TestNode.signal;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,6 +39,24 @@ class StopTest extends OnNode {
     assertThat(end.getOutcome()).isEqualTo(Outcome.STOPPED);
     assertThat(end.getExitCode()).isEqualTo(143);
     assertThat(pids).noneMatch(TestNode::lives);
+  }
+
+  @Test
+  void wakesSuspendedProcessesSoThatTheyCanActOnTerm() throws Exception {
+    node.start();
+    String saver = "trap 'echo >>saved; exit' TERM; echo $$ >>pids; while :; do sleep 0.05; done";
+    long id =
+        node.place(
+            node.held("setsid sh -c \"$SAVER\" & eval \"$SAVER\"", ":")
+                .setEnv(Map.of("SAVER", saver))
+                .setStopGraceMs(600_000));
+    for (long pid : node.awaitPids(2)) {
+      signal("STOP", pid);
+    }
+    node.stop(id);
+
+    assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.STOPPED);
+    assertThat(node.read("saved")).hasLineCount(2);
   }
 
   @Test

@@ -7,6 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.berth.agent.disk.AttemptFiles;
+import dev.berth.agent.disk.AttemptRecord;
+import dev.berth.agent.disk.AttemptStatus;
+import dev.berth.agent.disk.DataDirectory;
+import dev.berth.agent.disk.LeaseFile;
+import dev.berth.agent.disk.RecordedAttempt;
+import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
@@ -41,12 +49,13 @@ class StoredFormatTest extends OnNode {
   }
 
   private static DataDirectory open(Path path) throws IOException {
-    return DataDirectory.open(AgentSettings.in(path).build(), "n", USER);
+    return DataDirectory.open(path, "default", "n", USER, false);
   }
 
   /** The placement that a recorded attempt had, as a scheduler writes it again. */
   private Placement.Builder placementOf(long attemptId) throws IOException {
-    AttemptRecord record = new AttemptFiles(attemptId, node.attempt(attemptId), USER).readRecord();
+    AttemptRecord record =
+        RecordedAttempt.read(new AttemptFiles(attemptId, node.attempt(attemptId))).record();
     return node.placement(TestNode.shell("echo launched"))
         .setAttemptId(attemptId)
         .setJob(record.job())
@@ -108,16 +117,47 @@ class StoredFormatTest extends OnNode {
   }
 
   @Test
-  void aReleasedLeaseLapsesWhenItSays() throws IOException {
+  void aReleasedLeaseCountsInItsOwnBootAlone() throws IOException {
     unpack(FIRST_RELEASE);
     Path file = node.data.resolve("lease");
     List<String> words = List.of(Files.readString(file).strip().split(" +"));
     long renewedMs = Long.parseLong(words.get(2));
 
-    try (Lease lease = new Lease(file, words.get(0), words.get(1))) {
-      assertThat(lease.hasLapsed(1_000, renewedMs + 999)).isFalse();
-      assertThat(lease.hasLapsed(1_000, renewedMs + 1_000)).isTrue();
+    try (LeaseFile restarted = new LeaseFile(file, words.get(0), words.get(1));
+        LeaseFile rebooted = new LeaseFile(file, words.get(0), "next")) {
+      assertThat(restarted.found()).hasValue(renewedMs);
+      assertThat(rebooted.found()).isEmpty();
     }
+  }
+
+  @Test
+  void adoptsATaskThatAReleasedSupervisorStillRuns() throws Exception {
+    unpack(FIRST_RELEASE);
+    edit("node.json", "worker", node.name);
+    AttemptRecord record = RecordedAttempt.read(new AttemptFiles(12, node.attempt(12))).record();
+    edit("attempts/12/attempt.json", record.bootId(), Linux.bootId());
+    // As in that release, the task appends to its files itself, and no relay stands between.
+    String supervisor =
+        """
+        rm -f 12/shipped 12/stdout
+        setsid sh -c 'until [ -e "$0/go" ]; do sleep 0.05; done; echo done; exit 6' "$0" >>12/stdout &
+        echo "started $! $(cut -d' ' -f22 /proc/$!/stat) $$" >12/status
+        echo $! >"$0/pids"
+        wait $!
+        echo "exited $?" >>12/status
+        """;
+    new ProcessBuilder("sh", "-c", supervisor, node.directory.toString())
+        .directory(node.data.resolve("attempts").toFile())
+        .start();
+    node.awaitPids(1);
+
+    node.start();
+    node.place(placementOf(12));
+    assertThat(node.awaitReport(12, report -> true).getOutcome()).isNull();
+    node.release();
+
+    assertThat(node.awaitEnd(12).getExitCode()).isEqualTo(6);
+    assertThat(node.awaitOutput(12, LogStream.STDOUT)).isEqualTo("done\n");
   }
 
   @Test
@@ -163,7 +203,7 @@ class StoredFormatTest extends OnNode {
     Files.writeString(
         node.directory.resolve("status"),
         "started 1\n\0\0\nstopping WHAT 5\nhealthy true\nexited 1");
-    AttemptStatus status = new AttemptFiles(1, node.directory, USER).readStatus();
+    AttemptStatus status = new AttemptFiles(1, node.directory).readStatus();
 
     assertThat(status.healthy()).isTrue();
     assertThat(status.started()).isNull();

@@ -15,6 +15,7 @@ final class TestAgentMain {
             .address("127.0.0.1")
             .runAsCaller(true)
             .heartbeatMs(200)
+            .runAs(args[5].isEmpty() ? null : args[5])
             .minFreeBytes(64 << 10)
             .build();
     try (Agent agent = Agent.start(new Connection(args[0], args[1], args[2]), settings)) {

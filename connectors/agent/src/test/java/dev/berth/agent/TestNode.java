@@ -3,7 +3,11 @@ package dev.berth.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.berth.agent.driver.TaskDriver;
+import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
@@ -15,6 +19,7 @@ import dev.berth.kafka.Connection;
 import dev.berth.kafka.Follower;
 import dev.berth.kafka.Reading;
 import dev.berth.kafka.TopicSetup;
+import dev.berth.schemas.host.UnixAccount;
 import dev.berth.schemas.wire.Keys;
 import dev.berth.schemas.wire.Partitions;
 import dev.berth.schemas.wire.Topic;
@@ -23,6 +28,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +41,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -118,8 +125,18 @@ final class TestNode implements AutoCloseable {
     return agent;
   }
 
+  Agent start(Map<String, String> environment, UnaryOperator<TaskDriver> driver) {
+    agent = Agent.start(KAFKA, settings(data, name).build(), environment, driver);
+    incarnation = agent.incarnation();
+    return agent;
+  }
+
   /** Starts the agent in a JVM and a process group of its own, with a secret in its environment. */
   Process startProcess(String... wrapper) throws IOException {
+    return startProcessFor("", wrapper);
+  }
+
+  Process startProcessFor(String runAs, String... wrapper) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
                 "setsid",
@@ -133,7 +150,8 @@ final class TestNode implements AutoCloseable {
                 SharedKafka.registry(),
                 KAFKA.topics().prefix(),
                 data.toString(),
-                name)
+                name,
+                runAs)
             .redirectError(directory.resolve("agent.log").toFile());
     builder.command().addAll(0, List.of(wrapper));
     builder.environment().put("KAFKA_PASSWORD", "not-for-tasks");
@@ -146,6 +164,11 @@ final class TestNode implements AutoCloseable {
   /** Starts another agent of this name, which the caller closes. */
   Agent startTwin(Path copy, UnaryOperator<AgentSettings.Builder> change) {
     return Agent.start(KAFKA, change.apply(settings(copy, name)).build());
+  }
+
+  /** Places for an incarnation that is not this node's agent's. */
+  void assume(String other) {
+    incarnation = other;
   }
 
   void closeAgent() {
@@ -196,6 +219,21 @@ final class TestNode implements AutoCloseable {
     awaitEnd(attemptId);
     acknowledge(attemptId);
     until(() -> Files.readString(attempt(attemptId).resolve("status")).endsWith("closed\n"));
+  }
+
+  /** Runs what follows with a data directory of 1 MiB, if this user may mount one. */
+  String[] onSmallDisk() throws IOException {
+    String mount = "mount -t tmpfs -o size=1m tmpfs \"$0\" && exec \"$@\"";
+    String[] wrapper = {"unshare", "-m", "sh", "-c", mount, Files.createDirectory(data).toString()};
+    List<String> trial = Stream.concat(Stream.of(wrapper), Stream.of("true")).toList();
+    assumeTrue(Linux.run(trial).isPresent(), "this user cannot mount a disk of its own");
+    return wrapper;
+  }
+
+  /** Lets tasks of another user through to the data directory, if this user may start them. */
+  void admitOthers() throws IOException {
+    assumeTrue(UnixAccount.own().equals(UnixAccount.ROOT), "only root can change user");
+    Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx--x--x"));
   }
 
   static void execute(String... command) throws IOException, InterruptedException {
@@ -323,7 +361,7 @@ final class TestNode implements AutoCloseable {
   @Override
   public void close() {
     processes.forEach(process -> process.destroyForcibly().onExit().join());
-    if (agent == null && incarnation != null) {
+    if (agent == null && Files.exists(data) && incarnation != null) {
       start();
     }
     if (agent != null) {

@@ -6,6 +6,8 @@ import static dev.berth.agent.TestNode.shell;
 import static dev.berth.agent.TestNode.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.Outcome;
@@ -96,8 +98,8 @@ class TwinTest extends OnNode {
     node.closeAgent();
     node.release();
     until(() -> Files.readString(node.attempt(id).resolve("status")).contains("exited"));
-    edit(node.data.resolve("node.json"), Host.bootId(), "earlier");
-    edit(node.attempt(id).resolve("attempt.json"), Host.bootId(), "earlier");
+    edit(node.data.resolve("node.json"), Linux.bootId(), "earlier");
+    edit(node.attempt(id).resolve("attempt.json"), Linux.bootId(), "earlier");
 
     assertThat(node.start().incarnation()).isNotEqualTo(original);
     assertThat(node.awaitEnd(id).getExitCode()).isZero();
@@ -116,6 +118,28 @@ class TwinTest extends OnNode {
     assertThat(node.awaitEnd(id).getOutcome()).isEqualTo(Outcome.LOST);
     until(() -> !lives(pid));
     assertThat(node.awaitPids(1)).containsExactly(pid);
+  }
+
+  @Test
+  void aBackupThatIsRestoredInPlaceLaunchesNothingAgainAndKeepsSequencesRising() throws Exception {
+    node.awaitReport(id, report -> true);
+    Path backup = copy();
+    node.closeAgent();
+    node.start();
+    long later = node.place(node.placement(node.held("echo $$ >>pids", ":")).setPlacedMs(200));
+    long laterPid = node.awaitPids(2).get(1);
+    node.closeAgent();
+    execute("rm", "-r", node.attempt(later).toString());
+    execute("cp", backup + "/closed", backup + "/node.json", node.data.toString());
+    long restoredSecond = System.currentTimeMillis() / 1000;
+    until(() -> System.currentTimeMillis() / 1000 > restoredSecond);
+
+    node.start();
+
+    assertThat(node.awaitEnd(later).getOutcome()).isEqualTo(Outcome.LOST);
+    assertThat(node.awaitPids(2)).containsExactly(pid, laterPid);
+    assertThat(List.of(pid, laterPid)).filteredOn(TestNode::lives).containsExactly(pid);
+    assertThat(node.heartbeats()).extracting(Heartbeat::getSequence).isSorted();
   }
 
   @Test

@@ -38,7 +38,7 @@ class DistributionTest {
     assertThat(home.resolve("completion/berth.bash")).content().contains("rollout", "--until-done");
     assertThat(home.resolve("systemd/berth-agent.service"))
         .content()
-        .contains("\nKillMode=process");
+        .contains("\nKillMode=process", "\nLimitMEMLOCK=infinity");
     assertThat(home.resolve("LICENSE")).content().contains("Apache License");
   }
 }

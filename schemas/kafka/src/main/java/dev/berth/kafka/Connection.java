@@ -200,13 +200,13 @@ public final class Connection {
     }
   }
 
-  /** Throws a {@link SetupException} unless Kafka answers and accepts our credentials. */
-  public void checkReachable() {
+  /** Gives the cluster's id, or throws unless Kafka answers and accepts our credentials. */
+  public String checkReachable() {
     bootstrap.checkListening();
     Admin admin = admin();
     try {
       DescribeClusterOptions options = new DescribeClusterOptions().timeoutMs(ANSWER_TIMEOUT_MS);
-      Failures.await(this, admin.describeCluster(options).clusterId());
+      return Failures.await(this, admin.describeCluster(options).clusterId());
     } finally {
       admin.close(Duration.ZERO);
     }

@@ -1,0 +1,369 @@
+package dev.berth.agent.attempts;
+
+import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.AttemptFiles;
+import dev.berth.agent.disk.AttemptRecord;
+import dev.berth.agent.disk.AttemptStatus;
+import dev.berth.agent.disk.RecordedAttempt;
+import dev.berth.agent.driver.TaskHandle;
+import dev.berth.agent.driver.TaskLaunch;
+import dev.berth.agent.node.LaunchFailure;
+import dev.berth.agent.node.Linux;
+import dev.berth.avro.HealthCheck;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.Placement;
+import dev.berth.avro.TaskReport;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Quantities;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One attempt, from its placement or adoption until nothing is left of it. News only marks it as
+ * due; it acts in {@link #advance}, on a look that is newer than the news. It has ended once its
+ * main process and every other have gone, so its room is really free when that is reported.
+ */
+final class NodeAttempt {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeAttempt.class);
+
+  /** Attempts are looked at together, on multiples of this, so that they share one scan. */
+  private static final long LOOK_EVERY_MS = 250;
+
+  private static final long LOOK_SOON_MS = 30;
+
+  /** How long the supervisor has to act on a lapsed lease before the agent does. */
+  private static final long SUPERVISOR_LEAD_MS = 500;
+
+  private record Health(HealthSchedule schedule, HealthProbe probe) {}
+
+  private record Stop(AttemptEnd cause, long graceMs) {}
+
+  private final AttemptContext context;
+  private final RecordedAttempt recorded;
+  private final AttemptRecord record;
+  private final AttemptStatus status;
+  private @Nullable Preparation preparation;
+  private @Nullable TaskHandle task;
+  private @Nullable Health health;
+  private @Nullable Stop order;
+  private @Nullable AttemptEnd end;
+  private boolean startReported;
+  private boolean changed;
+  private boolean termSent;
+  private boolean measuring;
+  private boolean wasOverMemory;
+  private long killAtMs = Long.MAX_VALUE;
+  private long dueMs;
+
+  private NodeAttempt(AttemptContext context, RecordedAttempt recorded) {
+    this.context = context;
+    this.recorded = recorded;
+    this.record = recorded.record();
+    this.status = recorded.status();
+  }
+
+  /** Begins to launch a new placement, whose record has the time {@code recordMs}. */
+  static NodeAttempt placed(
+      AttemptContext context, Placement placement, long recordMs, @Nullable String unfit) {
+    TaskSpec spec = placement.getTask();
+    try {
+      if (spec == null) {
+        return declined(context, placement, new AttemptEnd(Outcome.STOPPED, ""));
+      }
+      if (unfit != null) {
+        throw LaunchFailure.ofNode(unfit);
+      }
+      NodeAttempt attempt = fresh(context, placement, context.ports().pick(spec.getPorts()));
+      attempt.addHealthCheck(placement);
+      attempt.preparation = new Preparation(context, attempt.launchOf(placement));
+      attempt.preparation.start(failure -> attempt.prepared(failure, recordMs));
+      return attempt;
+    } catch (LaunchFailure e) {
+      return declined(context, placement, AttemptEnd.of(e));
+    }
+  }
+
+  private static NodeAttempt declined(
+      AttemptContext context, Placement placement, AttemptEnd cause) {
+    NodeAttempt attempt = fresh(context, placement, Map.of());
+    attempt.decline(cause);
+    return attempt;
+  }
+
+  private static NodeAttempt fresh(
+      AttemptContext context, Placement placement, Map<String, Integer> ports) {
+    AttemptRecord record = AttemptRecord.of(placement, ports, context.node().gpus());
+    AttemptFiles files = context.data().files(record.attemptId());
+    return new NodeAttempt(context, new RecordedAttempt(record, files, new AttemptStatus()));
+  }
+
+  /** Takes over what an earlier agent left. */
+  static NodeAttempt adopted(AttemptContext context, RecordedAttempt recorded) {
+    if (!recorded.hasStarted()) {
+      recorded.forestall(new AttemptEnd(Outcome.LOST, "the agent stopped while launching it"));
+    }
+    if (!recorded.isLocal() || (!recorded.hasStarted() && recorded.status().cause() != null)) {
+      return recalled(context, recorded);
+    }
+    NodeAttempt attempt = new NodeAttempt(context, recorded);
+    attempt.task = context.driver().adopt(recorded);
+    return attempt;
+  }
+
+  /** One that has no process here, as it ended. */
+  static NodeAttempt recalled(AttemptContext context, RecordedAttempt recorded) {
+    NodeAttempt attempt = new NodeAttempt(context, recorded);
+    attempt.finish(context.endings().of(recorded));
+    return attempt;
+  }
+
+  private TaskLaunch launchOf(Placement placement) {
+    return new TaskLaunch(
+        recorded, placement.getTask(), context.environment().of(placement, record));
+  }
+
+  /** An adopted attempt gets its check back from its placement. */
+  void addHealthCheck(Placement placement) {
+    HealthCheck check = placement.getTask().getHealth();
+    if (record.checked() && check != null && health == null && end == null) {
+      health =
+          new Health(
+              new HealthSchedule(check, record.launchedUptimeMs(), status.healthy()),
+              new HealthProbe(launchOf(placement), context.node().address()));
+    }
+  }
+
+  /** The lease is judged only now, since preparing can take longer than it lasts. */
+  private void prepared(Optional<AttemptEnd> failure, long recordMs) {
+    preparation = null;
+    Long leaseMs = record.disconnectAfterMs();
+    if (order != null) {
+      decline(order.cause());
+    } else if (failure.isPresent()) {
+      decline(failure.get());
+    } else if (leaseMs != null && !context.lease().hasHeldSince(recordMs, leaseMs)) {
+      decline(
+          new AttemptEnd(Outcome.DISCONNECTED, "the node was cut off before it could launch it"));
+    } else if (leaseMs != null && context.lease().isTooLateFor(record.placedMs(), recordMs)) {
+      decline(new AttemptEnd(Outcome.LOST, "the node came to its placement too late"));
+    } else {
+      long nowMs = Linux.uptimeMs();
+      task = context.driver().start(recorded, this::hear);
+      dueMs = nextLookMs(nowMs);
+      if (health != null) {
+        health.schedule().startAt(nowMs);
+      }
+    }
+  }
+
+  private void decline(AttemptEnd cause) {
+    try {
+      recorded.files().create(record);
+    } catch (IOException e) {
+      LOG.debug("attempt {} has its record already, or ends without one", record.attemptId(), e);
+    }
+    recorded.forestall(cause);
+    finish(cause);
+  }
+
+  RecordedAttempt recorded() {
+    return recorded;
+  }
+
+  /** Whether the driver has it. */
+  boolean isLive() {
+    return task != null;
+  }
+
+  boolean hasEnded() {
+    return end != null;
+  }
+
+  /** Whether its report differs from the last one taken. */
+  boolean hasChanged() {
+    return changed || (recorded.hasStarted() && !startReported);
+  }
+
+  long dueMs() {
+    return task == null ? Long.MAX_VALUE : dueMs;
+  }
+
+  /** Null until there is something to say. */
+  @Nullable TaskReport takeReport() {
+    changed = false;
+    startReported = recorded.hasStarted();
+    if (end == null && !recorded.hasStarted()) {
+      return null;
+    }
+    TaskReport report = new TaskReport();
+    report.setAttemptId(record.attemptId());
+    report.setPlacedMs(recorded.placedMs());
+    report.setHealthy(!record.checked() || status.healthy());
+    report.setPorts(record.ports());
+    report.setMessage(end == null ? "" : end.message());
+    if (end != null) {
+      boolean ran = end.outcome() != Outcome.START_FAILED && !end.nodeFault();
+      report.setOutcome(end.outcome());
+      report.setNodeFault(end.nodeFault());
+      report.setExitCode(ran ? status.exitCode() : null);
+    }
+    return report;
+  }
+
+  private void hear() {
+    if (status.exitCode() != null || order != null || health != null) {
+      dueMs = 0;
+    }
+  }
+
+  void stop(Outcome outcome, String message) {
+    stop(outcome, message, record.stopGraceMs());
+  }
+
+  /** The first cause stands. A later order can only bring the KILL forward. */
+  void stop(Outcome outcome, String message, long graceMs) {
+    if (order == null || graceMs < order.graceMs()) {
+      order = new Stop(order == null ? new AttemptEnd(outcome, message) : order.cause(), graceMs);
+      dueMs = 0;
+      if (preparation != null) {
+        preparation.cancel();
+      }
+    }
+  }
+
+  void advance(long nowMs) {
+    TaskHandle handle = Objects.requireNonNull(task);
+    dueMs = nextLookMs(nowMs);
+    switch (handle.look(nowMs)) {
+      case STARTING -> {}
+      case RUNNING -> {
+        watch(handle, nowMs);
+        signal(handle, true, nowMs);
+      }
+      case LINGERING -> {
+        // What the main process leaves behind gets TERM, and KILL after the grace of a stop.
+        killAtMs = Math.min(killAtMs, nowMs + record.stopGraceMs());
+        if (!termSent || nowMs >= killAtMs) {
+          dueMs = nowMs + LOOK_SOON_MS;
+        }
+        signal(handle, false, nowMs);
+      }
+      case ENDING -> dueMs = nowMs + LOOK_SOON_MS;
+      case GONE -> {
+        handle.cleanUp();
+        task = null;
+        conclude(context.endings().of(recorded));
+      }
+    }
+  }
+
+  private void watch(TaskHandle handle, long nowMs) {
+    if (record.memoryBytes() > 0 && !measuring) {
+      measuring = true;
+      then(handle.measureMemory(record.memoryBytes()).exceptionally(failure -> 0L), this::measured);
+    }
+    Long leaseMs = record.disconnectAfterMs();
+    if (leaseMs != null && context.lease().hasLapsed(leaseMs + SUPERVISOR_LEAD_MS)) {
+      recorded.refresh();
+      stop(Outcome.DISCONNECTED, "", Math.max(0, record.stopGraceMs() - SUPERVISOR_LEAD_MS));
+    }
+    if (health != null && order == null && status.cause() == null) {
+      HealthSchedule schedule = health.schedule();
+      if (schedule.dueMs() <= nowMs) {
+        schedule.begin();
+        then(health.probe().run(handle, context.background()), fault -> checked(schedule, fault));
+      }
+      dueMs = Math.min(dueMs, schedule.dueMs());
+    }
+  }
+
+  private void measured(long usedBytes) {
+    measuring = false;
+    boolean over = usedBytes > record.memoryBytes();
+    // One look can count a parent's memory twice, while its child has not yet loaded a program.
+    if (over && wasOverMemory) {
+      stop(
+          Outcome.OUT_OF_MEMORY,
+          "it used %s of memory and had asked for %s; raise resources.memory"
+              .formatted(Linux.size(usedBytes), Quantities.format("memory", record.memoryBytes())),
+          0);
+    }
+    wasOverMemory = over;
+  }
+
+  private void checked(HealthSchedule schedule, Optional<String> fault) {
+    if (task == null || status.exitCode() != null || order != null) {
+      return;
+    }
+    schedule.finish(fault.isEmpty(), Linux.uptimeMs());
+    dueMs = Math.min(dueMs, schedule.dueMs());
+    if (status.healthy() != fault.isEmpty()) {
+      recorded.note("healthy " + fault.isEmpty());
+      changed = true;
+    }
+    if (schedule.hasFailed()) {
+      stop(
+          Outcome.UNHEALTHY,
+          "%d health checks in a row failed; the last: %s"
+              .formatted(HealthSchedule.FAILURES, fault.orElse("")));
+    }
+  }
+
+  private void signal(TaskHandle handle, boolean mainRuns, long nowMs) {
+    // A stop of this kind that is in the status already is the supervisor's, with its own TERM.
+    termSent |= status.cause() != null && status.cause().outcome() == Outcome.DISCONNECTED;
+    if (order != null && nowMs + order.graceMs() < killAtMs) {
+      killAtMs = nowMs + order.graceMs();
+      if (mainRuns) {
+        recorded.noteStop(order.cause(), killAtMs);
+      }
+    }
+    killAtMs = Math.min(killAtMs, status.killAtMs());
+    if (killAtMs == Long.MAX_VALUE) {
+      return;
+    }
+    if (nowMs >= killAtMs) {
+      handle.signal("KILL");
+    } else if (!termSent) {
+      handle.signal("TERM");
+    }
+    termSent = true;
+    dueMs = Math.min(dueMs, Math.max(killAtMs, nowMs + LOOK_SOON_MS));
+  }
+
+  /** A failed start is the node's fault if no other task could start either. */
+  private void conclude(AttemptEnd ending) {
+    if (context.endings().mayBeNodeFault(recorded, ending)) {
+      then(
+          CompletableFuture.supplyAsync(context.fitness()::probe, context.background()),
+          unfit -> finish(unfit.map(AttemptEnd::byNodeFault).orElse(ending)));
+    } else {
+      finish(ending);
+    }
+  }
+
+  private void finish(AttemptEnd ending) {
+    end = ending;
+    changed = true;
+    recorded.files().removeStartScript();
+  }
+
+  private <T> void then(CompletableFuture<T> result, Consumer<T> action) {
+    if (result.isDone()) {
+      action.accept(result.join());
+    } else {
+      var unused = result.thenAcceptAsync(action, context.linkThread());
+    }
+  }
+
+  private static long nextLookMs(long nowMs) {
+    return (nowMs / LOOK_EVERY_MS + 1) * LOOK_EVERY_MS;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.berth.agent.attempts;
+
+import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.RecordedAttempt;
+import dev.berth.agent.driver.TaskLaunch;
+import dev.berth.agent.node.LaunchFailure;
+import dev.berth.avro.Outcome;
+import dev.berth.schemas.SetupException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Readies one attempt, off the thread that heartbeats. Its record is on the disk before this ends,
+ * so no crash leaves a process without one.
+ */
+final class Preparation {
+  private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
+  private final AttemptContext context;
+  private final TaskLaunch launch;
+  private final FutureTask<Void> work = new FutureTask<>(this::prepare, null);
+  private @Nullable AttemptEnd failure = new AttemptEnd(Outcome.LOST, "its launch was given up");
+
+  Preparation(AttemptContext context, TaskLaunch launch) {
+    this.context = context;
+    this.launch = launch;
+  }
+
+  /** Calls back on the link's thread once the work has stopped, with its failure if it had one. */
+  void start(Consumer<Optional<AttemptEnd>> onDone) {
+    context
+        .background()
+        .execute(
+            () -> {
+              work.run();
+              context.linkThread().execute(() -> onDone.accept(Optional.ofNullable(failure)));
+            });
+  }
+
+  void cancel() {
+    work.cancel(true);
+  }
+
+  private void prepare() {
+    RecordedAttempt attempt = launch.attempt();
+    try {
+      Optional<String> unfit = context.fitness().check();
+      if (unfit.isPresent()) {
+        throw LaunchFailure.ofNode(unfit.get());
+      }
+      attempt.files().create(attempt.record());
+      context.driver().prepare(launch);
+      context.data().forceAttempts();
+      failure = null;
+    } catch (LaunchFailure e) {
+      failure = AttemptEnd.of(e);
+    } catch (IOException e) {
+      failure =
+          AttemptEnd.byNodeFault(
+              context.fitness().probe().orElse(context.fitness().cannotWrite(e)));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException e) {
+      LOG.error("cannot prepare attempt {}", attempt.record().attemptId(), e);
+      failure = new AttemptEnd(Outcome.START_FAILED, SetupException.causeOf(e));
+    }
+  }
+}

@@ -1,0 +1,8 @@
+package dev.berth.agent.driver;
+
+import dev.berth.agent.disk.RecordedAttempt;
+import dev.berth.avro.TaskSpec;
+import java.util.Map;
+
+/** What to run for an attempt, and with which variables. */
+public record TaskLaunch(RecordedAttempt attempt, TaskSpec task, Map<String, String> environment) {}

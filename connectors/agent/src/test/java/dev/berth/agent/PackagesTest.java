@@ -1,0 +1,49 @@
+package dev.berth.agent;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds what each package's comment says that it may touch. */
+class PackagesTest {
+  private static final JavaClasses AGENT =
+      new ClassFileImporter()
+          .withImportOption(location -> !location.contains("/test-classes/"))
+          .importPackages("dev.berth.agent");
+
+  @ParameterizedTest
+  @CsvSource({
+    "link, agent.node agent.disk agent.driver agent.output agent.attempts java.nio.file",
+    "node, kafka agent.link agent.disk agent.driver agent.output agent.attempts",
+    "disk, kafka agent.link agent.driver agent.output agent.attempts",
+    "driver, kafka agent.link agent.output agent.attempts",
+    "output, kafka agent.link agent.driver agent.attempts",
+    "attempts, kafka"
+  })
+  void aPackageKeepsAwayFrom(String name, String forbidden) {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.berth.agent." + name)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            Stream.of(forbidden.split(" ")).map(part -> ".." + part + "..").toArray(String[]::new))
+        .check(AGENT);
+  }
+
+  @Test
+  void theLinkAndTheAttemptsHandleNoProcess() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.berth.agent.link", "dev.berth.agent.attempts")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.Process(Builder|Handle|Stat|Driver)?")
+        .check(AGENT);
+  }
+}
