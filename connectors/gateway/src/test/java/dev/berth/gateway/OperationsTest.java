@@ -4,7 +4,10 @@ import static dev.berth.gateway.testing.Staged.OUTPUTS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.avro.CronSpec;
 import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.RunResult;
 import dev.berth.gateway.testing.Answer;
 import dev.berth.gateway.testing.Cluster;
 import dev.berth.gateway.testing.Http;
@@ -15,6 +18,7 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -100,6 +104,23 @@ class OperationsTest {
             "# TYPE berth_scheduler_commands_total counter",
             "berth_scheduler_commands_total 7.0",
             "berth_scheduler_partitions 2.0");
+  }
+
+  @Test
+  void aCronJobHasItsRunsSinceTheLastSuccessInAMetricAndInItsRow() {
+    JobStatus nightly = Samples.job("nightly", 1, JobState.WAITING);
+    nightly.getSpec().setCron(CronSpec.newBuilder().setSchedule("0 2 * * *").build());
+    nightly.setLastRuns(
+        Stream.of(JobState.FAILED, JobState.REJECTED, JobState.SUCCEEDED, JobState.FAILED)
+            .map(state -> new RunResult("nightly-run", 2L, state, 0L, ""))
+            .toList());
+    Staged.OUTPUTS.job("scheduled", nightly);
+    Staged.publish("scheduled");
+
+    assertThat(Staged.HTTP.get("/metrics").text())
+        .contains("berth_cron_runs_since_success{cron_job=\"nightly\",pool=\"scheduled\"} 2.0");
+    assertThat(Staged.HTTP.in("scheduled").json("jobs").at("/jobs/0/lastRuns/1/state").asText())
+        .isEqualTo("rejected");
   }
 
   @Test

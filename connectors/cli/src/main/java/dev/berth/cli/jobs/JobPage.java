@@ -18,7 +18,8 @@ final class JobPage {
   static void print(JobSnapshot status, List<JsonNode> tasks) {
     JsonNode job = status.json();
     JsonNode spec = job.path("spec");
-    Say.result(status.outcome());
+    LastRuns last = LastRuns.of(job);
+    Say.result(status.outcome() + (last.runs().isEmpty() ? "" : "; " + last.summary()));
     Say.result(
         "  %s of %s in queue %s, priority %d, submitted %s"
             .formatted(
@@ -48,6 +49,10 @@ final class JobPage {
         job.path("fellBack").asBoolean(),
         "the gang timed out and fell back to starting instance by instance");
     lineIf(status.count("preemptions") > 0, "preemptions: " + status.count("preemptions"));
+    if (!last.runs().isEmpty()) {
+      Say.result("");
+      last.table().print();
+    }
     if (!tasks.isEmpty()) {
       Say.result("");
       instances(tasks).print();

@@ -121,7 +121,12 @@ public final class StatusCommand implements Runnable {
         job.path("user").asText(),
         job.path("queue").asText(),
         Times.age(job.path("submittedMs").asLong()),
-        Text.clip(note(job), 80));
+        Text.clip(withLastRuns(job, note(job)), 80));
+  }
+
+  private static String withLastRuns(JsonNode job, String note) {
+    String last = LastRuns.of(job).summary();
+    return last.isEmpty() || note.isEmpty() ? last + note : last + "; " + note;
   }
 
   private static String note(JsonNode job) {

@@ -1,6 +1,7 @@
 package dev.berth.gateway.api;
 
 import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.PoolStatus;
@@ -9,6 +10,7 @@ import dev.berth.avro.Reason;
 import dev.berth.gateway.view.JobCounts;
 import dev.berth.gateway.view.PoolView;
 import dev.berth.gateway.view.StatusView;
+import dev.berth.gateway.view.TrackedJob;
 import dev.berth.schemas.spec.Codes;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
@@ -53,6 +55,11 @@ final class Metrics implements MultiCollector {
     if (view.caughtUp()) {
       all.add(gauge("berth_jobs", "Jobs by state", Metrics::jobs));
       all.add(gauge("berth_waiting_instances", "Waiting instances by reason", Metrics::waiting));
+      all.add(
+          gauge(
+              "berth_cron_runs_since_success",
+              "A cron job's latest runs that did not succeed, up to 10",
+              Metrics::cron));
       all.add(gauge("berth_nodes", "Nodes by state", Metrics::nodes));
       all.add(gauge("berth_pool_resources", "A pool's capacity and use", Metrics::pool));
       all.add(gauge("berth_queue_resources", "A queue's use and limits", Metrics::queues));
@@ -72,6 +79,20 @@ final class Metrics implements MultiCollector {
     for (Reason reason : EnumSet.complementOf(EnumSet.of(Reason.UNKNOWN))) {
       JobCounts.Waiting waiting = counts.get(reason);
       points.add(waiting == null ? 0 : (double) waiting.instances(), "reason", Codes.of(reason));
+    }
+  }
+
+  private static void cron(PoolView pool, Points points) {
+    for (TrackedJob tracked : pool.jobsNewestFirst()) {
+      JobStatus job = tracked.status();
+      if (job.getSpec().getCron() != null && job.getEndedMs() == null) {
+        long runs =
+            job.getLastRuns().stream()
+                .takeWhile(run -> run.getState() != JobState.SUCCEEDED)
+                .count();
+        // Prometheus keeps the label `job` for what it scrapes.
+        points.add((double) runs, "cron_job", job.getName());
+      }
     }
   }
 

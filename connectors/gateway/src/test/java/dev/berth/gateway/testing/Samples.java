@@ -31,6 +31,7 @@ public final class Samples {
     job.setInstances(1);
     job.setFailedIds("");
     job.setMessage("");
+    job.setLastRuns(List.of());
     job.setSubmittedMs(System.currentTimeMillis());
     return job;
   }

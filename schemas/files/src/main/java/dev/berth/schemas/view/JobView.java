@@ -2,6 +2,7 @@ package dev.berth.schemas.view;
 
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
+import dev.berth.avro.RunResult;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.avro.UpdateStatus;
@@ -75,6 +76,7 @@ public final class JobView {
     view.put("failures", job.getFailures());
     view.put("preemptions", job.getPreemptions());
     view.put("runs", job.getRuns());
+    view.put("lastRuns", job.getLastRuns().stream().map(JobView::run).toList());
     view.put("nextRunMs", job.getNextRunMs());
     view.put("cronJob", job.getCronJob());
     view.put("held", job.getHeld());
@@ -105,6 +107,16 @@ public final class JobView {
     view.put("stopCause", code(task.getStopCause()));
     view.put("exitCode", task.getExitCode());
     view.put("message", task.getMessage());
+    return view;
+  }
+
+  private static Map<String, @Nullable Object> run(RunResult run) {
+    Map<String, @Nullable Object> view = new LinkedHashMap<>();
+    view.put("name", run.getName());
+    view.put("jobId", run.getJobId());
+    view.put("state", code(run.getState()));
+    view.put("endedMs", run.getEndedMs());
+    view.put("message", run.getMessage());
     return view;
   }
 

@@ -88,7 +88,8 @@ public final class StatusViews {
         job.submittedMs(),
         Time.orNull(job.startedMs()),
         Time.orNull(job.endedMs()),
-        job.message());
+        job.message(),
+        List.of());
   }
 
   public List<TaskStatus> tasks(Job job, int from, int to) {
