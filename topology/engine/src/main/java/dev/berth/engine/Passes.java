@@ -41,7 +41,8 @@ final class Passes {
         new UnsatisfiableJobs(write, wiring.journal, wiring.satisfiability, wiring.lifecycle);
     drains = new Drains(write, wiring.replacements);
     claims = new Claims(write, wiring.search, wiring.attempts, wiring.waitingJobs);
-    placer = new Placer(write, wiring.search, wiring.attempts, wiring.waitingJobs);
+    placer =
+        new Placer(write, wiring.search, wiring.attempts, wiring.waitingJobs, wiring.replacements);
     preemptor = new Preemptor(write, wiring.attempts, wiring.waitingJobs);
   }
 
@@ -114,13 +115,19 @@ final class Passes {
     wakeMs = Math.min(wakeMs, cron.advance(job));
     wakeMs = Math.min(wakeMs, wiring.updater.advance(job));
     drains.advance(job);
+    wiring.replacements.releaseStale(job);
     if (wiring.lifecycle.endIfDone(job)) {
       return;
     }
     wakeMs = Math.min(wakeMs, wiring.waitingJobs.advance(job));
     wakeMs = Math.min(wakeMs, unsatisfiable.advance(job));
     wiring.updater.conclude(job);
-    write.backlog.setMover(job, Updater.awaitsPass(job) || Drains.anyLeft(job));
+    write.backlog.setMover(job, awaitsPass(job));
     write.jobs.wakeAt(job, Math.min(wakeMs, Claims.nextExpiryMs(pool, job)));
+  }
+
+  /** Whether the job's update or a move depends on what the next pass finds. */
+  static boolean awaitsPass(Job job) {
+    return Updater.awaitsPass(job) || !job.instances.toMove().isEmpty();
   }
 }

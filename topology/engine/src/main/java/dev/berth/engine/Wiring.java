@@ -70,8 +70,7 @@ final class Wiring {
         new EntryStore(pool.name, store).readAll(),
         job -> {
           waitingJobs.refreshAndWake(job);
-          boolean draining = !job.instances.onDrainingNodes().isEmpty();
-          write.backlog.setMover(job, draining || Updater.awaitsPass(job));
+          write.backlog.setMover(job, Passes.awaitsPass(job));
         });
     journal.resumeAfter(pool.savedSequence());
     pool.cluster.nodes().stream().filter(node -> !node.lost()).forEach(leases::renew);

@@ -19,6 +19,18 @@ class WhyAndPlanTest {
   private final Bench bench = new Bench();
 
   @Test
+  void whySaysWhenAJobMayEvict() {
+    bench.join("n1", 1);
+    bench.apply("{name: low, command: work}");
+    bench.apply("{name: equal, command: work}");
+    bench.apply("{name: high, priority: 1, command: work}");
+    bench.waitSeconds(22, "n1");
+
+    assertThat(bench.why("high", null).getDetails()).contains("it may evict other work in 8s");
+    assertThat(bench.why("equal", null).getDetails()).noneMatch(line -> line.contains("evict"));
+  }
+
+  @Test
   void whyGivesTheFiguresEveryFailingConstraintAndThePlaceInLine() {
     bench.join("g1", 8, 4, Map.of("zone", "a", "disk", "ssd"));
     bench.join("g2", 8, 2, Map.of("zone", "b", "disk", "ssd"));

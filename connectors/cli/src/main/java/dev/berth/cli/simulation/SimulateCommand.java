@@ -55,7 +55,8 @@ public final class SimulateCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "Dwell on queues, updates, gangs, faults or mixed (default: each in turn).")
+      description =
+          "Dwell on queues, updates, gangs, faults, crowds or mixed (default: each in turn).")
   @Nullable Profile profile;
 
   @Override

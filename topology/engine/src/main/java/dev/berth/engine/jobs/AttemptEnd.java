@@ -4,9 +4,11 @@ import dev.berth.avro.Outcome;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Codes;
@@ -71,12 +73,13 @@ final class AttemptEnd {
     write.attempts.end(attempt, past, success, failure);
     boolean ranLong =
         attempt.startedMs() != Time.NONE && nowMs - attempt.startedMs() >= RUN_THAT_RESETS_MS;
-    if (ranLong && !outgoing && instance.streak() > 0) {
+    if (ranLong && !outgoing && (instance.streak() > 0 || !instance.failedOn().isEmpty())) {
       write.instances.endStreak(instance);
     }
     if (!fault) {
       return;
     }
+    write.instances.failedOn(instance, attempt.node);
     if (broken != null && failure) {
       write.gangs.charge(broken);
     }
@@ -86,7 +89,23 @@ final class AttemptEnd {
     if (!last && attempt.variant == instance.variant()) {
       long backoffMs = FIRST_BACKOFF_MS << Math.min(instance.streak(), 20);
       write.instances.backOff(instance, nowMs + Math.min(backoffMs, LONGEST_BACKOFF_MS));
+      if (keepsRoom()) {
+        write.instances.setClaim(instance, Claim.of(attempt.spot(), instance.backoffUntilMs()));
+      }
     }
+  }
+
+  /** A service that crashes is coming back, so waiting work must not take its room meanwhile. */
+  private boolean keepsRoom() {
+    Node node = attempt.node;
+    return job.service()
+        && job.verdict() == null
+        && !job.paused()
+        && job.instances.ids().contains(instance.id)
+        && instance.claim() == null
+        && node.open()
+        && attempt.variant.shape().matches(node)
+        && node.roomFor(Time.NONE).fitsOn(attempt.request(), attempt.devices);
   }
 
   String describe(String detail) {

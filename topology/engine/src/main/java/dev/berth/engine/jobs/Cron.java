@@ -1,8 +1,10 @@
 package dev.berth.engine.jobs;
 
+import dev.berth.avro.Condition;
 import dev.berth.avro.CronSpec;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
 import dev.berth.avro.Overlap;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.state.Job;
@@ -17,7 +19,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Starts a cron job's runs. Each is a batch job of its own, named after the local time it was due.
@@ -68,11 +70,14 @@ public final class Cron {
     JobSpec spec = JobSpecs.whole(job);
     spec.setName(name);
     spec.setCron(null);
-    spec.setAfter(Map.of());
+    // The runs that it replaces take time to stop, and there must never be two at once.
+    spec.setAfter(
+        replaced.stream().collect(Collectors.toMap(run -> run.name, run -> Condition.END)));
     try {
       submissions.submit(spec, spec.getUser(), job.requestId(), job);
     } catch (Refusal refusal) {
       journal.reject(null, journal.rejection(job.requestId(), name, null, refusal));
+      lifecycle.runEnded(job, name, 0, JobState.REJECTED, refusal.getMessage());
       return;
     }
     replaced.forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));

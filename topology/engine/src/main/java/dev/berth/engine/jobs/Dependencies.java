@@ -60,15 +60,15 @@ final class Dependencies {
     }
     Condition condition = requireNonNull(job.awaited().get(ended.name));
     JobState state = requireNonNull(ended.verdict());
-    // A job that never got past its own dependencies takes all that depend on it along.
+    // A job that never got past its own dependencies has ended, but has not failed.
     boolean neverRan = state == JobState.REJECTED && ended.dependencyFailed();
     boolean met =
         switch (condition) {
           case SUCCESS -> state == JobState.SUCCEEDED;
-          case FAILURE -> state == JobState.FAILED || state == JobState.REJECTED;
+          case FAILURE -> state == JobState.FAILED || (state == JobState.REJECTED && !neverRan);
           case END, UNKNOWN -> true;
         };
-    if (met && !neverRan) {
+    if (met) {
       write.jobs.dependencyMet(job, ended.name);
       return;
     }

@@ -98,14 +98,17 @@ public final class JobActions {
     }
     Instances instances = job.instances;
     IdSet again = instances.ids().copy().removeAll(instances.succeeded());
-    if (again.isEmpty()) {
+    // What was killed stays out while anything else is left to retry.
+    IdSet killed = again.isEmpty() ? job.killed() : new IdSet();
+    if (again.addAll(killed).isEmpty()) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,
-          "every instance of " + job.name + " has succeeded or was killed; submit it again");
+          "every instance of " + job.name + " has succeeded; submit it again");
     }
     queues.admit(job.spec().getQueue(), job.spec().getUser());
     lifecycle.dependencies.checkKnown(job.awaited().keySet());
     write.jobs.reopen(job);
+    write.instances.include(job, killed);
     String message = "retrying " + Words.instances(again);
     journal.changed(job, JobChange.RETRIED, caller, message);
     lifecycle.dependencies.resolveEnded(job);

@@ -6,6 +6,7 @@ import dev.berth.avro.JobChange;
 import dev.berth.avro.JobEnded;
 import dev.berth.avro.JobState;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.RunResult;
 import dev.berth.avro.StopCause;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
@@ -20,7 +21,9 @@ import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.work.Bound;
+import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Ids;
+import dev.berth.schemas.spec.Text;
 import dev.berth.schemas.wire.Keys;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** Brings jobs to their end, and forgets them after a day. */
 public final class Lifecycle {
   private static final long VISIBLE_MS = 24 * 3_600_000L;
+
+  private static final int MAX_RUN_MESSAGE = 200;
 
   final Dependencies dependencies;
 
@@ -118,8 +123,14 @@ public final class Lifecycle {
       end(job, JobState.CANCELLED, "all its instances were killed");
     } else {
       ShortOrder.learn(write, job);
-      boolean failed = !instances.failed().isEmpty();
-      end(job, failed ? JobState.FAILED : JobState.SUCCEEDED, failed ? describeFailures(job) : "");
+      Ids killed = job.killed();
+      if (!instances.failed().isEmpty()) {
+        end(job, JobState.FAILED, describeFailures(job));
+      } else if (!killed.isEmpty()) {
+        end(job, JobState.CANCELLED, Words.instances(killed) + " killed; the rest succeeded");
+      } else {
+        end(job, JobState.SUCCEEDED, "");
+      }
     }
     return true;
   }
@@ -134,6 +145,7 @@ public final class Lifecycle {
   }
 
   private void end(Job job, JobState verdict, String message) {
+    Job cronJob = job.parent();
     write.jobs.end(job, verdict, message);
     waitingJobs.advance(job);
     for (Queue queue = job.queue(); queue != null && queue.gone(); queue = queue.parent) {
@@ -142,7 +154,18 @@ public final class Lifecycle {
     String failed = job.instances.failed().format(Words.MAX_RANGES);
     JobEnded ended = new JobEnded(job.requestId(), verdict, failed, message);
     journal.event(job, null, event -> event.setEnded(ended));
+    if (cronJob != null) {
+      runEnded(cronJob, job.name, job.id, verdict, message);
+    }
     dependencies.tellDependents(job);
+  }
+
+  /** Shows a run's result on its cron job. One that was refused has the id 0. */
+  void runEnded(Job cronJob, String name, long jobId, JobState state, String message) {
+    String cause = Text.clip(message, MAX_RUN_MESSAGE);
+    write.jobs.recordRun(cronJob, new RunResult(name, jobId, state, pool.nowMs(), cause));
+    String words = name + " " + Codes.of(state) + (cause.isEmpty() ? "" : ": " + cause);
+    journal.changed(cronJob, JobChange.RUN_ENDED, "", words);
   }
 
   /** When the oldest ended job is to be forgotten. */

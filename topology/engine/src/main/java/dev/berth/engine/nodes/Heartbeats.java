@@ -4,12 +4,14 @@ import dev.berth.avro.Heartbeat;
 import dev.berth.avro.NodeState;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.state.Node;
+import dev.berth.engine.state.NodeWriter;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Refusal;
+import java.util.Objects;
 
 /** Takes in agents' heartbeats. One that changes nothing writes nothing. */
 public final class Heartbeats {
@@ -65,7 +67,17 @@ public final class Heartbeats {
       node.attempts().forEach(attempt -> write.attempts.markStuck(attempt, Time.NEVER));
       return describe(newer ? heartbeat : node.info(), "returned");
     }
-    return newer && differs(node.info(), heartbeat) ? describe(heartbeat, "changed") : node;
+    return newer && differs(node.info(), heartbeat)
+        ? describe(heartbeat, change(node.info(), heartbeat))
+        : node;
+  }
+
+  private static String change(Heartbeat known, Heartbeat heartbeat) {
+    String unfit = NodeWriter.unfit(heartbeat);
+    if (Objects.equals(known.getUnfit(), unfit)) {
+      return "changed";
+    }
+    return unfit == null ? "can launch tasks again" : "can launch nothing: " + unfit;
   }
 
   /** Its predecessor may only be cut off, so what must never run twice rules the short wait out. */
@@ -79,6 +91,7 @@ public final class Heartbeats {
         || !known.getLabels().equals(heartbeat.getLabels())
         || !known.getAddress().equals(heartbeat.getAddress())
         || !known.getVersion().equals(heartbeat.getVersion())
+        || !Objects.equals(known.getUnfit(), NodeWriter.unfit(heartbeat))
         || !known.getGangPorts().equals(heartbeat.getGangPorts());
   }
 

@@ -98,8 +98,13 @@ public final class Nodes {
       passDeadline(attempt);
     }
     Node node;
-    while (pool.budget.anyLeft() && (node = pool.timers.dueDrain(pool.nowMs())) != null) {
-      evacuate(node);
+    while (pool.budget.anyLeft() && (node = pool.timers.dueNode(pool.nowMs())) != null) {
+      if (node.drainDeadlineMs() <= pool.nowMs()) {
+        evacuate(node);
+      } else {
+        write.nodes.endRest(node);
+        journal.node(node, "is tried again after its rest");
+      }
     }
   }
 
@@ -117,7 +122,7 @@ public final class Nodes {
     write.nodes.drainDeadlinePassed(node);
     for (Attempt attempt : node.attempts()) {
       if (!attempt.stopping()) {
-        write.instances.setMoving(attempt.instance, attempt.job().service());
+
         attempts.stop(
             attempt,
             StopCause.DRAINED,

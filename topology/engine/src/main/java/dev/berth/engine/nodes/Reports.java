@@ -28,6 +28,7 @@ public final class Reports {
   private final Journal journal;
   private final Attempts attempts;
   private final Nodes nodes;
+  private final LaunchFailures launches;
   private final UnansweredPlacements unanswered;
 
   public Reports(
@@ -41,6 +42,7 @@ public final class Reports {
     this.journal = journal;
     this.attempts = attempts;
     this.nodes = nodes;
+    this.launches = new LaunchFailures(write, journal);
     this.unanswered = unanswered;
   }
 
@@ -76,6 +78,10 @@ public final class Reports {
     if (attempt != null) {
       if (attempt.startedMs() == Time.NONE) {
         nodes.setDeaf(node, false);
+        launches.judge(attempt, report);
+      }
+      if (report.getNodeFault()) {
+        write.instances.failedOn(attempt.instance, node);
       }
       if (report.getOutcome() == null) {
         attempts.running(attempt, report, sequence);

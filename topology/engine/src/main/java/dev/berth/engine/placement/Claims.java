@@ -74,7 +74,7 @@ public final class Claims {
   }
 
   private void redeem(Instance instance) {
-    if (instance.attempt() != null) {
+    if (instance.attempt() != null || instance.backoffUntilMs() != Time.NONE) {
       return;
     }
     Claim claim = claimOf(instance);
@@ -86,7 +86,9 @@ public final class Claims {
     Spot spot = null;
     if (withinMaximums(instance.job, variant.request())) {
       boolean free = claim.node().free().fitsOn(variant.request(), claim.devices());
-      spot = free ? claim.spot() : search.find(variant, false);
+      boolean failedHere = instance.failedOn().contains(claim.node().name);
+      spot = failedHere || !free ? search.findElsewhere(variant, instance.failedOn()) : null;
+      spot = spot == null && free ? claim.spot() : spot;
     }
     if (spot != null) {
       attempts.start(instance, spot);
@@ -106,12 +108,12 @@ public final class Claims {
         return true;
       }
     }
-    return QueueLimits.block(job, request, account -> account.settled().add(request, -1)) != null;
+    return QueueLimits.overMax(job, request, account -> account.settled().add(request, -1)) != null;
   }
 
   /** The claim itself is part of what is committed, so only what is really in use counts. */
   private static boolean withinMaximums(Job job, Resources request) {
-    return QueueLimits.block(job, request, Account::used) == null;
+    return QueueLimits.overMax(job, request, Account::used) == null;
   }
 
   private void redeemTogether(Gang gang) {

@@ -1,11 +1,12 @@
 package dev.berth.engine.placement;
 
-import dev.berth.avro.Reason;
+import dev.berth.avro.state.ReservationKind;
 import dev.berth.engine.jobs.Attempts;
 import dev.berth.engine.jobs.WaitingJobs;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.NodeSearch;
+import dev.berth.engine.state.Access;
 import dev.berth.engine.state.FairOrder;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Node;
@@ -15,7 +16,9 @@ import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
+import dev.berth.engine.updates.Replacements;
 import dev.berth.engine.work.Bound;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One placement pass: offers room to waiting work in order, until nothing more can start or the
- * budget is spent. The first that lacks only room gets the reservation. Once that is settled, work
- * that does not fit has no effect, so the pass may leave it out without changing any decision: it
- * stops when no waiting shape fits, and after many misses looks only at the shapes that do.
+ * budget is spent. The first that lacks only room gets a reservation, and {@link Overtaking} looks
+ * after those behind it. The pass stops when no waiting shape fits, and after many misses looks
+ * only at the shapes that do, and at the oldest job of each other shape.
  */
 public final class Placer {
 
@@ -48,75 +51,117 @@ public final class Placer {
   private final NodeSearch search;
   private final Attempts attempts;
   private final WaitingJobs waitingJobs;
-  private final Reservations reservations;
+  private final RoomPlanner rooms;
+  private final Overtaking overtaking;
   private int tries;
   private @Nullable Shape lastFitting;
 
-  public Placer(Writers write, NodeSearch search, Attempts attempts, WaitingJobs waitingJobs) {
+  public Placer(
+      Writers write,
+      NodeSearch search,
+      Attempts attempts,
+      WaitingJobs waitingJobs,
+      Replacements replacements) {
     this.write = write;
     this.pool = write.state();
     this.order = pool.order;
     this.search = search;
     this.attempts = attempts;
     this.waitingJobs = waitingJobs;
-    this.reservations = new Reservations(pool);
+    this.rooms = new RoomPlanner(pool);
+    this.overtaking = new Overtaking(write, rooms, search, replacements);
   }
 
   public void run() {
     search.beginPass();
+    overtaking.beginPass();
     boolean again = true;
     while (again && pool.budget.anyLeft()) {
       long before = pool.effort.onLayouts();
-      again = startHolder(false) || walk() || startHolder(true);
+      overtaking.beginWalk();
+      again = startFirst(false) || walk() || startFirst(true) || startOnLaterReservations();
       order.rewind();
       if (again) {
         // A walk that changed nothing is free, or the next pass would only repeat it.
         pool.budget.spend((pool.effort.onLayouts() - before) / LAYOUT_WORK_PER_TRANSITION);
       }
     }
+    overtaking.endPass();
   }
 
-  /** Starts the holder of the reservation if it can, and otherwise plans its room anew. */
-  private boolean startHolder(boolean lastChance) {
-    Reservation reservation = pool.reservation();
-    if (reservation == null || !pool.budget.anyLeft()) {
+  /** Starts the holder of the first reservation if it can, and otherwise plans its room anew. */
+  private boolean startFirst(boolean lastChance) {
+    Reservation first = pool.firstReservation();
+    if (first == null || !pool.budget.anyLeft()) {
       return false;
     }
-    Variant holder = reservation.holder();
-    if (QueueLimits.block(holder) != null) {
-      write.pool.reserve(null);
+    Variant holder = first.holder();
+    if (QueueLimits.block(pool, holder) != null) {
+      write.reservations.release(first);
       return true;
     }
-    List<Spot> spots = search.findNext(holder, true);
-    if (spots != null && (lastChance || !challenged(holder))) {
-      write.pool.reserve(null);
-      start(holder, spots);
+    List<Spot> spots = search.findNext(holder, Access.of(first));
+    if (spots != null && (lastChance || challenger(holder) == null)) {
+      startHolder(holder, spots);
       return true;
     }
     if (!lastChance) {
-      write.pool.reserve(
-          spots != null ? new Reservation(holder, Time.NONE, spots) : reservations.plan(holder));
+      Reservation next =
+          spots != null
+              ? Reservation.ofRoom(ReservationKind.FIRST, first.want(), Time.NONE, spots)
+              : rooms.plan(first.want(), ReservationKind.FIRST);
+      if (next == null) {
+        write.reservations.release(first);
+      } else {
+        write.reservations.reserve(next);
+      }
     }
     return false;
   }
 
-  private boolean challenged(Variant holder) {
-    Variant first = order.firstIn(holder.job.queue(), variant -> true);
-    return first != null && outranks(first, holder);
+  /** Lets work that outranks a later reservation, or else its holder, start on that room. */
+  private boolean startOnLaterReservations() {
+    order.rewind();
+    for (Reservation kept : pool.laterReservations()) {
+      if (kept.account() == null
+          && (tryStart(challenger(kept.holder()))
+              || (kept.kind() == ReservationKind.FURTHER && tryStart(kept.holder())))) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** Whether a variant may take the reservation, or the reserved room, from its holder. */
-  private static boolean outranks(Variant variant, Variant holder) {
-    return variant.job.queue() == holder.job.queue()
-        && (variant.priority() != holder.priority()
-            ? variant.priority() > holder.priority()
-            : variant.rank() < holder.rank());
+  private boolean tryStart(@Nullable Variant variant) {
+    if (variant == null || !pool.budget.anyLeft() || QueueLimits.block(pool, variant) != null) {
+      return false;
+    }
+    List<Spot> spots =
+        search.findNext(variant, new Access(Want.of(variant), ReservationKind.FURTHER));
+    if (spots != null) {
+      startHolder(variant, spots);
+    }
+    return spots != null;
+  }
+
+  /** A holder has its turn whoever else waits, and then a replacement that it overtook has one. */
+  private void startHolder(Variant variant, List<Spot> spots) {
+    write.reservations.releaseFor(variant);
+    start(variant, spots);
+    overtaking.beginWalk();
+    overtaking.protect(variant, spots);
+  }
+
+  /** The first in the holder's queue, if that may take what is reserved for the holder. */
+  private @Nullable Variant challenger(Variant holder) {
+    Variant first = order.firstIn(holder.job.queue(), variant -> true);
+    return first != null && first.outranks(holder) ? first : null;
   }
 
   /** Returns true if the walk must begin again. */
   private boolean walk() {
-    Reservation reservation = pool.reservation();
-    boolean open = reservation == null ? reservations.possible() : challenged(reservation.holder());
+    Reservation first = pool.firstReservation();
+    boolean open = first == null ? rooms.possible() : challenger(first.holder()) != null;
     tries = open ? pool.bounds.of(Bound.RESERVATION_TRIES) : 0;
     FairOrder walked = order;
     int misses = 0;
@@ -126,6 +171,9 @@ public final class Placer {
       Offer offer = offer(walked, next);
       if (offer == Offer.START_OVER) {
         return true;
+      }
+      if (offer != Offer.STARTED) {
+        overtaking.passOver(next);
       }
       if (offer == Offer.MISSED && tries == 0) {
         if (!anyShapeFits()) {
@@ -140,16 +188,16 @@ public final class Placer {
   }
 
   private Offer offer(FairOrder walked, Variant variant) {
-    QueueLimits.Block block = QueueLimits.block(variant);
+    QueueLimits.Block block = QueueLimits.block(pool, variant);
     if (block != null) {
-      if (block.reason() == Reason.JOB_LIMIT) {
-        walked.skip(variant);
-      } else {
+      if (block.reason() == block.account().reasonAtMax()) {
         walked.skip(variant, block.account());
+      } else {
+        walked.skip(variant);
       }
       return Offer.HELD_BACK;
     }
-    List<Spot> spots = search.findNext(variant, false);
+    List<Spot> spots = search.findNext(variant, Access.NONE);
     if (spots == null) {
       if (tries > 0 && contest(variant)) {
         return Offer.START_OVER;
@@ -160,7 +208,8 @@ public final class Placer {
     for (Variant other = QueueLimits.givesWayTo(pool, walked, variant);
         other != null;
         other = QueueLimits.givesWayTo(pool, walked, variant)) {
-      List<Spot> theirs = QueueLimits.block(other) == null ? search.findNext(other, false) : null;
+      List<Spot> theirs =
+          QueueLimits.block(pool, other) == null ? search.findNext(other, Access.NONE) : null;
       if (theirs != null) {
         return start(walked, other, theirs);
       }
@@ -169,41 +218,45 @@ public final class Placer {
     return start(walked, variant, spots);
   }
 
-  /** Lets a variant that lacks only room make or take the reservation. True if it took one. */
+  /**
+   * Lets a variant that lacks only room make or take the first reservation. True if it took one.
+   */
   private boolean contest(Variant variant) {
     tries--;
-    Reservation reservation = pool.reservation();
-    if (reservation != null
-        && reservation.holder() != variant
-        && !outranks(variant, reservation.holder())) {
+    Reservation first = pool.firstReservation();
+    if (first != null && first.holder() != variant && !variant.outranks(first.holder())) {
       return false;
     }
-    List<Spot> spots = reservation == null ? null : search.findNext(variant, true);
+    Want want = Want.of(variant);
+    boolean anyReserved = !pool.reservations().isEmpty();
+    List<Spot> spots =
+        anyReserved ? search.findNext(variant, new Access(want, ReservationKind.FIRST)) : null;
     if (spots != null) {
-      write.pool.reserveNothingFor(variant.job);
-      start(variant, spots);
+      startHolder(variant, spots);
       return true;
     }
     long before = pool.effort.onLayouts();
     Reservation planned =
-        reservation != null && reservation.holder() == variant ? null : reservations.plan(variant);
+        first != null && first.holder() == variant ? null : rooms.plan(want, ReservationKind.FIRST);
     if (planned == null) {
       tries = (int) Math.max(0, tries - (pool.effort.onLayouts() - before) / LAYOUT_WORK_PER_TRY);
       return false;
     }
-    write.pool.reserve(planned);
+    int others = pool.reservations().size();
+    write.reservations.reserve(planned);
     tries = 0;
-    return reservation != null;
+    return pool.reservations().size() <= others;
   }
 
   private Offer start(FairOrder walked, Variant variant, List<Spot> spots) {
-    Reservation reservation = pool.reservation();
-    boolean gang = variant.job.gathering();
-    if (reservation != null && reservation.holder() == variant) {
-      write.pool.reserve(null);
+    if (overtaking.protect(variant, spots)) {
+      return Offer.START_OVER;
     }
+    int reservations = pool.reservations().size();
+    boolean gang = variant.job.gathering();
+    write.reservations.releaseFor(variant);
     start(variant, spots);
-    if (gang || (reservation != null && pool.reservation() == null)) {
+    if (gang || pool.reservations().size() < reservations) {
       return Offer.START_OVER;
     }
     if (walked != order) {
@@ -257,17 +310,25 @@ public final class Placer {
     return false;
   }
 
-  /** An order of just the work whose shape fits somewhere, unless that is a lot. */
+  /**
+   * An order of the work whose shape fits somewhere and the oldest of the rest, unless that is a
+   * lot.
+   */
   private FairOrder narrowed() {
+    int most = pool.bounds.of(Bound.STEP);
     List<Variant> fitting = new ArrayList<>();
+    List<Variant> oldest = new ArrayList<>();
     for (Shape shape : pool.backlog.shapes()) {
       if (shape.inLine() > 0 && search.fitsSomewhere(shape)) {
-        if (fitting.size() + shape.inLine() > pool.bounds.of(Bound.STEP)) {
+        if (fitting.size() + shape.inLine() > most) {
           return order;
         }
-        shape.waiting().stream().filter(variant -> variant.inLine()).forEach(fitting::add);
+        shape.waiting().stream().filter(Variant::inLine).forEach(fitting::add);
+      } else if (shape.inLine() > 0 && overtaking.active() && oldest.size() <= most) {
+        shape.waiting().stream().filter(Variant::inLine).limit(1).forEach(oldest::add);
       }
     }
+    fitting.addAll(oldest.size() <= most ? oldest : List.of());
     return order.narrowedTo(fitting);
   }
 }

@@ -73,7 +73,7 @@ final class Eviction {
   private MutableRoom presentRoom(Node node) {
     round.work += 1 + node.attempts().size();
     MutableRoom room = node.spare(Time.NONE);
-    if (!node.reserved().isEmpty() && !rights.overReservation()) {
+    if (node.reservation() != null && !rights.over(node.reservation())) {
       MutableRoom unreserved = node.spare(endsByMs);
       unreserved.raiseToZero();
       room.lowerTo(unreserved);

@@ -1,14 +1,24 @@
 package dev.berth.engine.preemption;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Shape;
+import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
 import dev.berth.engine.work.Bound;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +69,7 @@ final class EvictionPlanner {
     int count = 1;
     while (count < most) {
       Resources total = variant.request().times(count + 1L);
-      if (Preemptor.heldBack(job, total)
+      if (Preemptor.heldBack(pool, variant, count)
           || !new EvictionRights(pool, job, total, round).extent().equals(rights.extent())) {
         break;
       }
@@ -95,6 +105,42 @@ final class EvictionPlanner {
     return variant.job.spec().getGang() == null && variant.task().getMaxPer().isEmpty()
         ? new Kind(variant.job.queue(), variant.priority(), variant.shape(), rights.extent())
         : null;
+  }
+
+  /**
+   * The crashed instances on one node whose kept room, with what may be evicted there, would house
+   * an instance of the variant.
+   */
+  List<Instance> crashedInTheWay(Variant variant) {
+    EvictionRights rights = new EvictionRights(pool, variant.job, variant.nextRequest(), round);
+    Map<Node, List<Instance>> byNode = new LinkedHashMap<>();
+    for (Job service : pool.backlog.claimants()) {
+      round.work++;
+      if (service.instances.firstBackingOff() != null && rights.coversCrashed(service)) {
+        service.instances.forEachObject(
+            service.instances.claimed(),
+            instance -> {
+              round.work++;
+              Node node = requireNonNull(instance.claim()).node();
+              if (instance.backoffUntilMs() != Time.NONE && variant.shape().fitsEmpty(node)) {
+                byNode.computeIfAbsent(node, unused -> new ArrayList<>()).add(instance);
+              }
+            });
+      }
+    }
+    Eviction plan = new Eviction(variant.job, rights, round, variant.shape().endsBy(pool.nowMs()));
+    for (Map.Entry<Node, List<Instance>> crashed : byNode.entrySet()) {
+      Node node = crashed.getKey();
+      MutableRoom room = plan.roomWithout(node, plan.candidates(List.of(node))).copy();
+      for (Instance instance : crashed.getValue()) {
+        Claim claim = requireNonNull(instance.claim());
+        room.give(claim.variant().request(), claim.devices());
+      }
+      if (room.fits(variant.request()) && variant.job.allows(variant, node)) {
+        return crashed.getValue();
+      }
+    }
+    return List.of();
   }
 
   /** Whether this round has found that there is no place for the variant's kind. */

@@ -2,6 +2,7 @@ package dev.berth.engine.preemption;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Job;
@@ -26,7 +27,7 @@ final class EvictionRights {
     this.pool = pool;
     this.job = job;
     this.round = round;
-    this.entitled = entitled(job, request);
+    this.entitled = QueueLimits.entitled(job, request);
     Queue full = job.queue();
     while (full.parent != null && full.max().admits(full.settled(), request)) {
       full = full.parent;
@@ -34,27 +35,9 @@ final class EvictionRights {
     this.scope = full;
   }
 
-  /** The queue whose guarantee the job stays within if it gets the request, or null. */
-  static @Nullable Queue entitled(Job job, Resources request) {
-    Queue queue = guaranteed(job.queue());
-    return queue.guarantee().concerns(request)
-            && queue.guarantee().holds(queue.settled().add(request, 1))
-        ? queue
-        : null;
-  }
-
-  /** A leaf with no guarantee of its own shares that of the nearest queue above it. */
-  private static Queue guaranteed(Queue leaf) {
-    Queue queue = leaf;
-    while (queue.parent != null && queue.guarantee().isNone()) {
-      queue = queue.parent;
-    }
-    return queue;
-  }
-
   /** False if nothing of this priority or lower in the leaf can evict anything. */
   static boolean anyIn(Pool pool, Queue leaf, int priority, PreemptionRound round) {
-    Queue guaranteed = guaranteed(leaf);
+    Queue guaranteed = QueueLimits.guaranteed(leaf);
     boolean anyToReclaim =
         round.anyReservedToReclaim()
             || (round.anyLooseRoom() && guaranteed.runningJobs() < pool.root.runningJobs());
@@ -73,15 +56,13 @@ final class EvictionRights {
    * Whether the room reserved for another job is open to this one. A guarantee opens it only
    * against a borrower, or small jobs within theirs would starve a large job within its own.
    */
-  boolean overReservation() {
-    Reservation reservation = pool.reservation();
-    if (reservation == null) {
-      return false;
-    }
-    Job holder = reservation.holder().job;
+  boolean over(Reservation reservation) {
+    Job holder = reservation.job();
     return holder.queue() == job.queue()
         ? holder == job || holder.spec().getPriority() < job.spec().getPriority()
-        : entitled != null && !entitled.contains(holder.queue()) && round.holderBorrows();
+        : entitled != null
+            && !entitled.contains(holder.queue())
+            && round.holderBorrows(reservation);
   }
 
   boolean covers(Attempt attempt) {
@@ -94,6 +75,23 @@ final class EvictionRights {
             ? victim.preemptible() && victim.spec().getPriority() < job.spec().getPriority()
             : borrowed(victim.queue(), attempt.request());
     return allowed && oldEnough(attempt);
+  }
+
+  /** Whether it may take the room that a crashed instance of this service keeps for its return. */
+  boolean coversCrashed(Job service) {
+    Queue leaf = service.queue();
+    if (leaf == job.queue()) {
+      return service.preemptible() && service.spec().getPriority() < job.spec().getPriority();
+    }
+    if (entitled == null || entitled.contains(leaf) || !scope.contains(leaf)) {
+      return false;
+    }
+    for (Queue queue = leaf; !queue.contains(job.queue()); queue = requireNonNull(queue.parent)) {
+      if (!queue.spec().getPreemptible()) {
+        return false;
+      }
+    }
+    return keepsGuarantees(leaf, queue -> Resources.NONE);
   }
 
   /** Whether the leaf has borrowed this much, beyond what is leaving it already. */

@@ -60,11 +60,7 @@ final class GangPlanner {
     largestFirst = needs.keySet().stream().sorted(Gang.SMALLEST_FIRST.reversed()).toList();
     total = gang.total();
     rights = new EvictionRights(pool, job, total, round);
-    endsByMs =
-        needs.keySet().stream()
-            .mapToLong(role -> role.shape().endsBy(pool.nowMs()))
-            .max()
-            .orElseThrow();
+    endsByMs = gang.endsBy(pool.nowMs());
     fit = GangFit.inPass(gang, pool.effort);
     fullQueue = new FullQueue(pool, round);
     workBefore = round.work;

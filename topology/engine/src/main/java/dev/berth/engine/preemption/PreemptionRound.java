@@ -1,5 +1,6 @@
 package dev.berth.engine.preemption;
 
+import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
 import dev.berth.engine.state.Node;
@@ -10,7 +11,11 @@ import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Want;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One round of preemption: what there is to be had, and what looking for it has cost. */
@@ -26,7 +31,8 @@ final class PreemptionRound {
   /** The reserved nodes on which something that waits would fit but for the reservation. */
   private List<Node> reserved = List.of();
 
-  private boolean holderBorrows;
+  private final Set<Want> borrowers = new HashSet<>();
+  private boolean anyReservedToReclaim;
   private @Nullable List<Node> all;
 
   PreemptionRound(Pool pool) {
@@ -39,28 +45,32 @@ final class PreemptionRound {
     // A removed queue may hold jobs of its own and removed children.
     return (queue.leaf() || queue.removed())
         && queue.runningJobs() > 0
-        && queue.guarantee().ratio(queue.used()) > 1;
+        && queue.guarantee().ratio(queue.committed()) > 1;
   }
 
   /** Call again after each plan that is carried out. */
   void lookAtReservation() {
-    Reservation reservation = pool.reservation();
-    reserved = List.of();
-    if (reservation != null) {
-      Variant holder = reservation.holder();
-      holderBorrows = EvictionRights.entitled(holder.job, holder.nextRequest()) == null;
-      reserved =
+    reserved = new ArrayList<>();
+    borrowers.clear();
+    anyReservedToReclaim = false;
+    for (Reservation reservation : pool.reservations()) {
+      List<Node> nodes =
           reservation.spots().stream()
               .map(Spot::node)
               .distinct()
               .filter(node -> holdsAnyWaiting(node.roomFor(Time.NONE)))
               .toList();
+      reserved.addAll(nodes);
+      if (QueueLimits.entitled(reservation.job(), reservation.want().request()) == null) {
+        borrowers.add(reservation.want());
+        anyReservedToReclaim |= !nodes.isEmpty();
+      }
     }
   }
 
   /** Whether the reserved room is more than a guarantee gives its holder. */
-  boolean holderBorrows() {
-    return holderBorrows;
+  boolean holderBorrows(Reservation reservation) {
+    return borrowers.contains(reservation.want());
   }
 
   private boolean holdsAnyWaiting(Room room) {
@@ -82,7 +92,7 @@ final class PreemptionRound {
 
   /** Whether something that waits would fit in room that is reserved for a borrower. */
   boolean anyReservedToReclaim() {
-    return holderBorrows && !reserved.isEmpty();
+    return anyReservedToReclaim;
   }
 
   /** The nodes worth a look. With nobody to evict, those are only where reserved room is free. */

@@ -7,12 +7,14 @@ import dev.berth.engine.jobs.WaitingJobs;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.FairOrder;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.work.Bound;
 import java.util.Collection;
@@ -97,26 +99,40 @@ public final class Preemptor {
     return round.work < pool.bounds.of(Bound.PREEMPTION_WORK) && pool.budget.anyLeft();
   }
 
-  /** Whether a limit that no eviction lifts would hold the request back. */
-  static boolean heldBack(Job job, Resources request) {
-    QueueLimits.Block block = QueueLimits.block(job, request);
-    return block != null && block.reason() != Reason.QUEUE_MAX;
+  /**
+   * Whether a limit that no eviction lifts holds the variant back, after so many instances more.
+   */
+  static boolean heldBack(Pool pool, Variant variant, int after) {
+    Job job = variant.job;
+    Resources request = variant.nextRequest();
+    QueueLimits.Block block =
+        QueueLimits.overMax(
+            job, request, account -> account.committed().copy().add(request, after));
+    return QueueLimits.atMaxRunningJobs(job) != null
+        || (block != null && block.reason() != Reason.QUEUE_MAX)
+        || QueueLimits.reserved(pool, Want.of(variant), request.times(after + 1L)) != null;
   }
 
   /** In a full queue, the plan may also count on attempts elsewhere that were leaving already. */
   private Collection<Attempt> awaited(Job job, Eviction plan, List<Attempt> victims) {
     MutableResources total = new MutableResources();
     plan.spots.forEach(spot -> total.add(spot.variant().request(), 1));
-    return QueueLimits.block(job, total) == null ? victims : pool.timers.withDeadlines();
+    return QueueLimits.overMax(job, total, Account::committed) == null
+        ? victims
+        : pool.timers.withDeadlines();
   }
 
   /** Carries out plans for some instances after others, or for a gang. True if there was any. */
   private boolean evictFor(Variant variant, EvictionPlanner planner, PreemptionRound round) {
     Job job = variant.job;
     boolean any = false;
-    while (variant.inLine() && hasBudget(round) && !heldBack(job, variant.nextRequest())) {
+    while (variant.inLine() && hasBudget(round) && !heldBack(pool, variant, 0)) {
       Eviction plan = planner.plan(variant);
       if (plan == null) {
+        // The room that this frees is planned for in the next round.
+        planner
+            .crashedInTheWay(variant)
+            .forEach(crashed -> write.instances.setClaim(crashed, null));
         break;
       }
       List<Attempt> victims = plan.victims();
@@ -133,7 +149,7 @@ public final class Preemptor {
         attempts.claim(attempts.firstReady(spot.variant()), spot, awaited);
       }
       pool.budget.spend(plan.spots.size());
-      write.pool.reserveNothingFor(job);
+      job.variants().forEach(write.reservations::releaseFor);
       waitingJobs.refresh(job);
       round.lookAtReservation();
       any = true;

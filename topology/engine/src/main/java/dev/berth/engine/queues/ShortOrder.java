@@ -68,15 +68,17 @@ public final class ShortOrder {
     return agedMs(job, waitingSinceMs) <= pool.nowMs() ? AGED : job.size();
   }
 
-  /** Remembers how long a job that has run to its end took. */
+  /** Remembers how long a job ran. A retry runs only a part of it, and says nothing new. */
   public static void learn(Writers write, Job job) {
     Pool pool = write.state();
-    if (job.queue().spec().getOrder() != QueueOrder.SHORT || job.startedMs() == Time.NONE) {
+    if (job.queue().spec().getOrder() != QueueOrder.SHORT
+        || job.startedMs() == Time.NONE
+        || job.retried()) {
       return;
     }
     String user = job.spec().getUser();
     List<Long> recent = new ArrayList<>(pool.runTimesMs(user));
-    recent.add(Math.max(1, pool.nowMs() - job.startedMs()));
+    recent.add(Math.max(1, job.busyMs(pool.nowMs())));
     if (recent.size() > REMEMBERED_JOBS) {
       recent.remove(0);
     }

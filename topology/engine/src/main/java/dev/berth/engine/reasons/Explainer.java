@@ -7,6 +7,7 @@ import dev.berth.avro.Waiting;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.UnsatisfiableJobs;
 import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSchedule;
@@ -14,16 +15,20 @@ import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Reservation;
 import dev.berth.engine.state.Time;
+import dev.berth.engine.state.UserInQueue;
 import dev.berth.engine.state.Variant;
 import dev.berth.schemas.spec.Codes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code why}: the cause with figures, what each node lacks, and the place in line. */
 public final class Explainer {
+  private static final int MOST_RESERVATIONS = 3;
+
   private final Pool pool;
   private final Reasons reasons;
   private final NodeCauses nodes;
@@ -73,7 +78,11 @@ public final class Explainer {
     } else if (forRoom || reason == Reason.UNSATISFIABLE) {
       nodes.describeNodes(answer, variant);
     }
-    describeReservation(answer, job);
+    describeReservations(answer, variant);
+    String down = ReasonWords.tooManyDown(job);
+    if (down != null && job.instances.waiting() > 0) {
+      details.add("the update waits: " + down);
+    }
     describeClocks(details, job, reason);
     return answer;
   }
@@ -113,10 +122,10 @@ public final class Explainer {
   }
 
   private void describeUse(List<String> details, Job job, Variant variant) {
-    QueueLimits.Block block = ReasonWords.block(variant);
+    QueueLimits.Block block = ReasonWords.block(pool, variant);
     if (block != null && block.reason() != Reason.JOB_LIMIT) {
       String who =
-          block.reason() == Reason.USER_LIMIT ? job.spec().getUser() + " in queue " : "queue ";
+          block.account() instanceof UserInQueue ? job.spec().getUser() + " in queue " : "queue ";
       details.add(
           who
               + block.account().queue().path
@@ -125,36 +134,58 @@ public final class Explainer {
     }
   }
 
-  private void describeReservation(Explanation answer, Job job) {
-    Reservation reservation = pool.reservation();
-    if (reservation == null) {
-      return;
-    }
+  /** Its own, and if it waits for another's, the first few that are in its way. */
+  private void describeReservations(Explanation answer, Variant variant) {
+    Job job = variant.job;
+    pool.reservations().stream()
+        .filter(kept -> kept.job() == job)
+        .forEach(own -> describe(answer, job, own));
+    pool.reservations().stream()
+        .filter(kept -> kept.job() != job && answer.getReason() == Reason.RESERVED)
+        .filter(
+            kept ->
+                kept.account() == null
+                    ? kept.spots().stream()
+                        .anyMatch(spot -> variant.shape().fitsEmpty(spot.node()) || job.gathering())
+                    : job.accounts().contains(kept.account()))
+        .limit(MOST_RESERVATIONS)
+        .forEach(other -> describe(answer, job, other));
+  }
+
+  private void describe(Explanation answer, Job job, Reservation reservation) {
+    Account account = reservation.account();
     List<String> names =
         reservation.spots().stream().map(spot -> spot.node().name).distinct().sorted().toList();
     boolean known = reservation.startMs() != Time.NONE;
     String span = known ? Words.span(reservation.startMs() - pool.nowMs()) : "";
-    if (reservation.holder().job == job) {
-      answer.setReservedNodes(names);
+    String where =
+        account == null ? "on " + Words.some(names, 5) : "in queue " + account.queue().path;
+    String text;
+    if (reservation.job() == job) {
+      if (account == null) {
+        answer.setReservedNodes(names);
+      }
       answer.setExpectedStartMs(known ? Math.max(pool.nowMs(), reservation.startMs()) : null);
-      answer
-          .getDetails()
-          .add(
-              "reserved on "
-                  + Words.some(names, 5)
-                  + (known
-                      ? "; starts within " + span
-                      : "; starts when tasks with no time limit end"));
-    } else if (answer.getReason() == Reason.RESERVED) {
-      answer
-          .getDetails()
-          .add(
-              "room on %s is reserved for %s%s"
-                  .formatted(
-                      Words.some(names, 5),
-                      reservation.holder().job.name,
-                      known ? "; a timeLimit under " + span + " would fit before it" : ""));
+      text =
+          "reserved "
+              + where
+              + (known ? "; starts within " + span : "; starts when tasks with no time limit end");
+    } else {
+      String hint = known ? "; a timeLimit under " + span + " would fit before it" : "";
+      text = "room %s is reserved for %s%s".formatted(where, reservation.job().name, hint);
     }
+    answer.getDetails().add(text);
+  }
+
+  /** When it may begin to evict, if it would have the right to evict anything. */
+  private long mayEvictMs(Job job) {
+    boolean anyRight =
+        job.queue().runsPreemptibleBelow(job.spec().getPriority())
+            || job.variants().stream()
+                .anyMatch(v -> v.inLine() && QueueLimits.entitled(job, v.nextRequest()) != null);
+    return job.inLine() && !job.mayPreempt() && anyRight
+        ? Time.after(job.waitingSinceMs(), pool.spec().getPreemptAfterMs())
+        : Time.NEVER;
   }
 
   private void describeClocks(List<String> details, Job job, Reason reason) {
@@ -162,6 +193,11 @@ public final class Explainer {
     if (rejectAtMs != Time.NEVER) {
       details.add(
           "it is given back in " + Words.span(rejectAtMs - pool.nowMs()) + " unless that changes");
+    }
+    long evictMs = mayEvictMs(job);
+    if (evictMs != Time.NEVER
+        && Set.of(Reason.QUEUE_MAX, Reason.RESERVED, Reason.NO_ROOM).contains(reason)) {
+      details.add("it may evict other work in " + Words.span(evictMs - pool.nowMs()));
     }
     Instance next = job.instances.firstBackingOff();
     if (reason == Reason.BACKOFF && next != null) {

@@ -42,7 +42,7 @@ final class NodeCauses {
   }
 
   private List<Phrase> obstacles(Variant variant, Node node) {
-    Reservation reservation = pool.reservation();
+    Reservation reservation = node.reservation();
     boolean holder = reservation != null && reservation.holder().job == variant.job;
     long endsByMs = holder ? Time.NONE : variant.shape().endsBy(pool.nowMs());
     List<Phrase> found = new ArrayList<>();
@@ -58,11 +58,7 @@ final class NodeCauses {
 
   private Stream<Phrase> phrases(NodeObstacle obstacle, Variant variant, Node node) {
     return switch (obstacle) {
-      case CLOSED ->
-          Stream.of(
-              node.state() == NodeState.READY
-                  ? new Phrase("does not read its placements", "do not read their placements")
-                  : phrase("is ", "are ", Codes.of(node.state())));
+      case CLOSED -> Stream.of(closed(node));
       case CONSTRAINTS ->
           variant.shape().constraints.stream()
               .filter(constraint -> !constraint.matches(node.labels()))
@@ -80,6 +76,15 @@ final class NodeCauses {
           Stream.of(
               new Phrase("keeps its room for another task", "keep their room for other tasks"));
     };
+  }
+
+  private static Phrase closed(Node node) {
+    if (node.state() != NodeState.READY) {
+      return phrase("is ", "are ", Codes.of(node.state()));
+    }
+    return node.deaf()
+        ? new Phrase("does not read its placements", "do not read their placements")
+        : phrase("", "", "cannot launch tasks");
   }
 
   private static Phrase phrase(String verbOfOne, String verbOfMany, String rest) {
@@ -100,6 +105,9 @@ final class NodeCauses {
       String figures =
           obstacle.resource() < 0 ? "" : " (free: " + amount(node, obstacle.resource()) + ")";
       answer.getDetails().add(node.name + " " + obstacle.ofOne() + figures);
+    }
+    if (!node.deaf() && node.trouble() != null) {
+      answer.getDetails().add(node.trouble());
     }
   }
 

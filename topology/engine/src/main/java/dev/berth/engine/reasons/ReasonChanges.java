@@ -112,7 +112,7 @@ public final class ReasonChanges {
     if (pool.queues().values().stream().anyMatch(Queue::limited)) {
       pool.backlog.jobs().stream().filter(job -> job.queue().limited()).forEach(toRecheck::add);
     }
-    if (pool.reservation() != null || !pool.backlog.claimants().isEmpty()) {
+    if (!pool.reservations().isEmpty() || !pool.backlog.claimants().isEmpty()) {
       for (Shape shape : pool.backlog.shapes()) {
         if (shape.inLine() > 0 && pool.cluster.first(shape, -1, node -> true) != null) {
           shape.waiting().forEach(variant -> toRecheck.add(variant.job));

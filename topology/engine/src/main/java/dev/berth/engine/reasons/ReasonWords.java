@@ -12,8 +12,9 @@ import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.updates.Replacements;
+import dev.berth.engine.state.Want;
 import dev.berth.schemas.spec.Codes;
 import java.util.List;
 import java.util.TreeMap;
@@ -45,7 +46,13 @@ final class ReasonWords {
             .formatted(first.id, requireNonNull(first.last()).getMessage());
       }
       case JOB_LIMIT, USER_LIMIT, QUEUE_MAX -> limit(job, variant, reason);
-      case RESERVED -> "the room that is free is kept for another job";
+      case RESERVED -> {
+        QueueLimits.Block block = block(pool, variant);
+        yield block == null || block.reason() != reason
+            ? "the room that is free is kept for another job"
+            : "what its limits leave of queue %s is kept for another job"
+                .formatted(block.account().queue().path);
+      }
       case NO_ROOM, UNKNOWN -> noRoom(job, variant);
     };
   }
@@ -58,19 +65,33 @@ final class ReasonWords {
   }
 
   /** The limit that holds the variant back, if one does. */
-  static QueueLimits.@Nullable Block block(Variant variant) {
-    Instance blocked = variant.job.blockedChange();
-    return blocked != null && !variant.inLine()
-        ? Replacements.block(blocked, variant)
-        : QueueLimits.block(variant);
+  static QueueLimits.@Nullable Block block(Pool pool, Variant variant) {
+    return QueueLimits.block(
+        pool, new Want(variant, variant.inLine() ? null : variant.job.blockedChange()));
+  }
+
+  /** Why the job's update stops no more instances, if that is what holds it up. */
+  static @Nullable String tooManyDown(Job job) {
+    Rollout rollout = job.rollout();
+    Instance blocked = job.blockedChange();
+    return rollout == null || blocked == null || !rollout.mustSpare(blocked)
+        ? null
+        : "%s down already, and batch and maxUnavailable allow %d"
+            .formatted(
+                Words.count(rollout.down(), "instance") + (rollout.down() == 1 ? " is" : " are"),
+                rollout.mostDown());
   }
 
   private String limit(Job job, Variant variant, Reason reason) {
     String user = job.spec().getUser();
+    String down = tooManyDown(job);
+    if (reason == Reason.JOB_LIMIT && down != null && job.instances.waiting() == 0) {
+      return down;
+    }
     if (reason == Reason.JOB_LIMIT && job.atMaxRunning()) {
       return "it runs its maxRunning of " + Words.count(job.spec().getMaxRunning(), "instance");
     }
-    QueueLimits.Block block = block(variant);
+    QueueLimits.Block block = block(pool, variant);
     if (block == null || block.reason() != reason) {
       return "%s has their share of queue %s, and another user is below theirs"
           .formatted(user, job.queue().path);

@@ -1,5 +1,7 @@
 package dev.berth.engine.reasons;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Reason;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
@@ -10,10 +12,9 @@ import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
-import dev.berth.engine.state.Reservation;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.updates.Replacements;
+import dev.berth.engine.state.Want;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -82,8 +83,7 @@ public final class Reasons {
   private Set<Reason> ofParts(Job job, @Nullable Instance blocked) {
     Set<Reason> found = EnumSet.noneOf(Reason.class);
     if (blocked != null) {
-      QueueLimits.Block block = Replacements.block(blocked, blocked.target());
-      found.add(block != null ? block.reason() : lackOfRoom(blocked.target()));
+      found.add(ofChange(blocked));
     }
     for (Variant variant : job.variants()) {
       if (variant.inLine() || (!variant.ready().isEmpty() && !job.gathering())) {
@@ -93,12 +93,21 @@ public final class Reasons {
     return found;
   }
 
+  private Reason ofChange(Instance blocked) {
+    if (requireNonNull(blocked.job.rollout()).mustSpare(blocked)) {
+      // Where the instances that are down wait themselves, their reason is the one to mend.
+      return blocked.job.instances.waiting() > 0 ? Reason.NO_ROOM : Reason.JOB_LIMIT;
+    }
+    QueueLimits.Block block = QueueLimits.block(pool, new Want(blocked.target(), blocked));
+    return block != null ? block.reason() : lackOfRoom(blocked.target());
+  }
+
   private Reason of(Variant variant) {
     if (variant.job.atMaxRunning()) {
       return variant.job.instances.expected() > 0 ? Reason.NO_ROOM : Reason.JOB_LIMIT;
     }
-    QueueLimits.Block block = QueueLimits.block(variant);
-    if (block != null && block.reason() != Reason.QUEUE_MAX) {
+    QueueLimits.Block block = QueueLimits.block(pool, variant);
+    if (block != null && IN_ORDER.indexOf(block.reason()) <= IN_ORDER.indexOf(Reason.USER_LIMIT)) {
       return block.reason();
     }
     if (QueueLimits.givesWayTo(pool, pool.order, variant) != null) {
@@ -108,10 +117,10 @@ public final class Reasons {
   }
 
   private Reason lackOfRoom(Variant variant) {
-    Reservation reservation = pool.reservation();
+
     Collection<Job> claimants = pool.backlog.claimants();
     boolean keptForOthers =
-        (reservation != null && reservation.holder().job != variant.job)
+        pool.reservations().stream().anyMatch(kept -> kept.job() != variant.job)
             || claimants.size() > (claimants.contains(variant.job) ? 1 : 0);
     return keptForOthers && search.fitsButForKeptRoom(variant) ? Reason.RESERVED : Reason.NO_ROOM;
   }

@@ -1,15 +1,18 @@
 package dev.berth.engine.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.avro.PlacementPolicy;
+import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
+import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Cluster;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
-import dev.berth.engine.state.Time;
 import dev.berth.schemas.spec.Limits;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,12 +29,17 @@ import org.jspecify.annotations.Nullable;
  * node that has room, so what a search finds out is kept for the gangs behind it.
  */
 final class GangSearch {
-  /** Which of the room that is kept for others a search leaves alone. */
-  enum Kept {
-    ALL,
-    CLAIMED,
-    NONE
+  /** The room that a search may use: without an access all that is free, and none on some nodes. */
+  private record Kept(@Nullable Access access, Set<String> avoided) {
+    Room roomOn(Node node, long endsByMs) {
+      if (avoided.contains(node.name)) {
+        return NO_ROOM;
+      }
+      return access == null ? node.free() : node.roomFor(access.endsBy(node, endsByMs));
+    }
   }
+
+  private static final Room NO_ROOM = MutableRoom.of(Resources.NONE);
 
   private record Question(GangKind kind, Kept kept) {}
 
@@ -63,12 +71,25 @@ final class GangSearch {
     mostPlaces.clear();
   }
 
-  boolean fits(Gang gang, Kept kept) {
+  boolean fitsButForKeptRoom(Gang gang) {
+    Kept kept = new Kept(null, Set.of());
     Boolean known = known(new Question(GangKind.of(gang), kept));
     return known != null ? known : find(gang, kept) != null;
   }
 
-  @Nullable List<Spot> find(Gang gang, Kept kept) {
+  /** Prefers nodes on which none of its members has failed lately. */
+  @Nullable List<Spot> find(Gang gang, Access access) {
+    List<Spot> spots = find(gang, new Kept(access, Set.of()));
+    Set<String> avoided = new HashSet<>();
+    if (spots != null && gang.job.starts() > 0) {
+      gang.job.instances.forEachObject(gang.members(), member -> avoided.addAll(member.failedOn()));
+    }
+    return spots != null && spots.stream().anyMatch(spot -> avoided.contains(spot.node().name))
+        ? requireNonNullElse(find(gang, new Kept(access, avoided)), spots)
+        : spots;
+  }
+
+  private @Nullable List<Spot> find(Gang gang, Kept kept) {
     if (gang.total().get(Resources.CPU) > cluster.freeCpu()) {
       return null;
     }
@@ -95,14 +116,8 @@ final class GangSearch {
 
   private @Nullable List<Spot> search(Gang gang, GangKind kind, Kept kept) {
     // The gang holds its room until its last member ends.
-    long endsByMs =
-        kept == Kept.ALL
-            ? kind.roles().stream()
-                .map(role -> role.shape().endsBy(pool.nowMs()))
-                .max(Long::compare)
-                .orElseThrow()
-            : Time.NONE;
-    Function<Node, Room> roomOf = node -> kept == Kept.NONE ? node.free() : node.roomFor(endsByMs);
+    long endsByMs = gang.endsBy(pool.nowMs());
+    Function<Node, Room> roomOf = node -> kept.roomOn(node, endsByMs);
     // Where only room matters, a node for each member is all that any role can need.
     int enough = kind.onlyRoomMatters() ? gang.min() : Integer.MAX_VALUE;
     Set<Node> candidates = new HashSet<>();

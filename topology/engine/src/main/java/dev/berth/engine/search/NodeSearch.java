@@ -1,8 +1,11 @@
 package dev.berth.engine.search;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.avro.PlacementPolicy;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
+import dev.berth.engine.state.Access;
 import dev.berth.engine.state.BacklogWriter;
 import dev.berth.engine.state.Cluster;
 import dev.berth.engine.state.Gang;
@@ -49,25 +52,37 @@ public final class NodeSearch {
   }
 
   /** Places for what the variant asks for next, one instance or its gang's minimum, or null. */
-  public @Nullable List<Spot> findNext(Variant variant, boolean overReservation) {
+  public @Nullable List<Spot> findNext(Variant variant, Access access) {
     Gang gang = variant.job.gatheringGang();
     if (gang != null) {
-      return gangs.find(gang, overReservation ? GangSearch.Kept.CLAIMED : GangSearch.Kept.ALL);
+      return gangs.find(gang, access);
     }
-    Spot spot = find(variant, overReservation);
+    Spot spot = find(variant, access, node -> clear(OF_JOB, variant, node, Time.NONE));
+    List<String> failedOn = spot == null ? List.of() : variant.nextFailedOn();
+    if (spot != null && failedOn.contains(spot.node().name)) {
+      spot = requireNonNullElse(findElsewhere(variant, access, failedOn), spot);
+    }
     return spot == null ? null : List.of(spot);
   }
 
-  /** The best place for one instance, or null. */
-  public @Nullable Spot find(Variant variant, boolean overReservation) {
-    return find(variant, overReservation, node -> clear(OF_JOB, variant, node, Time.NONE));
+  /** A place on none of these nodes, or else on any but the last of them, or null. */
+  public @Nullable Spot findElsewhere(Variant variant, List<String> avoided) {
+    return findElsewhere(variant, Access.NONE, avoided);
   }
 
-  /** The same, for an instance that is to give up the places which the spread leaves out. */
-  public @Nullable Spot find(Variant variant, TrialSpread spread) {
+  private @Nullable Spot findElsewhere(Variant variant, Access access, List<String> avoided) {
+    Predicate<Node> allowed = node -> clear(OF_JOB, variant, node, Time.NONE);
+    Spot spot = find(variant, access, allowed.and(node -> !avoided.contains(node.name)));
+    return spot != null || avoided.size() < 2
+        ? spot
+        : findElsewhere(variant, access, List.of(avoided.get(avoided.size() - 1)));
+  }
+
+  /** A place for an instance that is to give up the places which the spread leaves out, or null. */
+  public @Nullable Spot findReplacement(Variant variant, TrialSpread spread, Access access) {
     return find(
         variant,
-        false,
+        pool.reservations().isEmpty() ? Access.NONE : access,
         node ->
             OF_JOB.stream()
                 .noneMatch(
@@ -77,33 +92,40 @@ public final class NodeSearch {
                             : obstacle.bars(variant, node, Time.NONE)));
   }
 
-  private @Nullable Spot find(Variant variant, boolean overReservation, Predicate<Node> allowed) {
+  private @Nullable Spot find(Variant variant, Access access, Predicate<Node> allowed) {
     Shape shape = variant.shape();
-    long fullAt = overReservation ? -1 : shape.fullAt();
+    // What is known of a shape holds only for searches that leave all reserved room alone.
+    boolean plain = access.want() == null;
+    long fullAt = plain ? shape.fullAt() : -1;
     if (fullAt == cluster.freeings()) {
       return null;
     }
-    long endsByMs = overReservation ? Time.NONE : shape.endsBy(pool.nowMs());
-    Predicate<Node> usable = node -> hasRoom(variant, node, endsByMs) && allowed.test(node);
+    long endsByMs = shape.endsBy(pool.nowMs());
+    Predicate<Node> usable =
+        node -> hasRoom(variant, node, access.endsBy(node, endsByMs)) && allowed.test(node);
     sawRoom = false;
     Node node = cluster.first(shape, fullAt, usable);
     if (node == null) {
-      if (!sawRoom && !overReservation) {
+      if (!sawRoom && plain) {
         backlog.noteFull(shape);
       }
       return null;
     }
-    if (node.hasGpus()
-        && pool.spec().getPlacement() == PlacementPolicy.PACK
-        && packing.informed()) {
+    boolean pack = pool.spec().getPlacement() == PlacementPolicy.PACK;
+    if (pack && !node.hasGpus()) {
+      node = cluster.balanced(node, shape, pool.root.used(), fullAt, usable);
+    } else if (pack && packing.informed()) {
       GpuPacking.Contest contest = packing.contest(variant);
       cluster.first(
           shape,
           fullAt,
-          rival -> usable.test(rival) && contest.enter(rival, rival.roomFor(endsByMs)));
+          rival ->
+              usable.test(rival)
+                  && contest.enter(rival, rival.roomFor(access.endsBy(rival, endsByMs))));
       return contest.winner();
     }
-    return new Spot(variant, node, pick(node.roomFor(endsByMs), shape.request));
+    return new Spot(
+        variant, node, pick(node.roomFor(access.endsBy(node, endsByMs)), shape.request));
   }
 
   private List<Integer> pick(Room room, Resources request) {
@@ -146,7 +168,7 @@ public final class NodeSearch {
   public boolean fitsButForKeptRoom(Variant variant) {
     Gang gang = variant.job.gatheringGang();
     if (gang != null) {
-      return gangs.fits(gang, GangSearch.Kept.NONE);
+      return gangs.fitsButForKeptRoom(gang);
     }
     return cluster.first(variant.shape(), -1, node -> clear(OF_JOB, variant, node, Time.NONE))
         != null;

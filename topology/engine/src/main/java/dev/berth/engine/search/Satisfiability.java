@@ -63,9 +63,21 @@ public final class Satisfiability {
   }
 
   public Fit judge(Variant variant) {
-    return tooSmall(variant.job.queue(), variant.request()) != null
-        ? Fit.UNSATISFIABLE
-        : pool.cluster.judge(variant.shape());
+    Fit inQueues = inQueues(variant.job.queue(), variant.request());
+    return inQueues == Fit.UNSATISFIABLE
+        ? inQueues
+        : worse(inQueues, pool.cluster.judge(variant.shape()));
+  }
+
+  /** A percentage shrinks while a drained node is switched off, which must reject nothing. */
+  private static Fit inQueues(Queue leaf, Resources request) {
+    Fit fit = Fit.FITS;
+    for (Queue queue = leaf; queue != null; queue = queue.parent) {
+      if (!queue.holds(request)) {
+        fit = worse(fit, queue.holdsAfterDrains(request) ? Fit.ONLY_DRAINING : Fit.UNSATISFIABLE);
+      }
+    }
+    return fit;
   }
 
   /** The fit of a gathering gang's minimum together. A soft gang has its fallback. */
@@ -74,15 +86,17 @@ public final class Satisfiability {
     if (soft(job.spec())) {
       return Fit.FITS;
     }
-    if (tooSmall(job.queue(), gang.total()) != null) {
-      return Fit.UNSATISFIABLE;
+    Fit inQueues = inQueues(job.queue(), gang.total());
+    if (inQueues == Fit.UNSATISFIABLE) {
+      return inQueues;
     }
 
     if (gangsJudgedAt != pool.cluster.version() || gangFits.size() > REMEMBERED_SHAPES) {
       gangsJudgedAt = pool.cluster.version();
       gangFits.clear();
     }
-    return gangFits.computeIfAbsent(GangKind.of(gang), kind -> onEmptyNodes(gang, kind));
+    return worse(
+        inQueues, gangFits.computeIfAbsent(GangKind.of(gang), kind -> onEmptyNodes(gang, kind)));
   }
 
   private Fit onEmptyNodes(Gang gang, GangKind kind) {
@@ -90,8 +104,8 @@ public final class Satisfiability {
       return Fit.FITS;
     }
     boolean anyClosed =
-        pool.cluster.nodes().stream().anyMatch(node -> !node.lost() && !node.open());
-    return anyClosed && fitsEmpty(gang, kind, node -> !node.lost())
+        pool.cluster.nodes().stream().anyMatch(node -> node.expected() && !node.open());
+    return anyClosed && fitsEmpty(gang, kind, Node::expected)
         ? Fit.ONLY_DRAINING
         : Fit.UNSATISFIABLE;
   }
@@ -113,7 +127,7 @@ public final class Satisfiability {
   /** The queue whose max or userMax the request alone exceeds, or null. */
   private static @Nullable Queue tooSmall(Queue leaf, Resources request) {
     for (Queue queue = leaf; queue != null; queue = queue.parent) {
-      if (!queue.max().holds(request) || !queue.userMax().holds(request)) {
+      if (!queue.holds(request)) {
         return queue;
       }
     }
@@ -192,7 +206,14 @@ public final class Satisfiability {
   }
 
   private String whyClosed() {
-    return pool.cluster.nodes().stream().anyMatch(node -> node.deaf() && !node.lost())
+    List<Node> troubled =
+        pool.cluster.nodes().stream()
+            .filter(node -> !node.lost() && node.trouble() != null)
+            .toList();
+    if (troubled.stream().anyMatch(node -> !node.deaf())) {
+      return "take no work for now (`berth nodes` says why)";
+    }
+    return !troubled.isEmpty()
         ? "do not read their placements or are draining"
         : "are draining or drained";
   }
@@ -221,7 +242,7 @@ public final class Satisfiability {
   }
 
   private Shortfall explainByNodes(Shape shape) {
-    List<Node> live = pool.cluster.nodes().stream().filter(node -> !node.lost()).toList();
+    List<Node> live = pool.cluster.nodes().stream().filter(Node::expected).toList();
     Node closest =
         live.stream()
             .min(
@@ -251,7 +272,11 @@ public final class Satisfiability {
         "the closest, %s, has %s".formatted(closest.name, words(closest.empty().amounts()));
     List<String> undeclared =
         pool.names.write(shape.request).keySet().stream()
-            .filter(name -> pool.cluster.capacity().get(pool.names.indexOf(name)) == 0)
+            .filter(
+                name ->
+                    live.stream()
+                        .allMatch(
+                            node -> node.empty().amounts().get(pool.names.indexOf(name)) == 0))
             .toList();
     if (!undeclared.isEmpty()) {
       return "and no live node declares " + String.join(" or ", undeclared) + "; " + offer;

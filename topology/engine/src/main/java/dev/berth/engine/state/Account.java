@@ -4,12 +4,15 @@ import dev.berth.avro.Reason;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.engine.resources.Resources;
+import org.jspecify.annotations.Nullable;
 
 /** What a queue, or a user in a queue, has in use and has been promised, and its maximum. */
 public abstract sealed class Account permits Queue, UserInQueue {
   final MutableResources used = new MutableResources();
   final MutableResources leaving = new MutableResources();
   final MutableResources claimed = new MutableResources();
+  final MutableResources lasting = new MutableResources();
+  @Nullable Reservation reservation;
   int claims;
   int jobs;
 
@@ -17,6 +20,24 @@ public abstract sealed class Account permits Queue, UserInQueue {
   public abstract Queue queue();
 
   public abstract QuotaAmounts max();
+
+  /** Whether the request may be added to this use. */
+  public boolean admits(Resources use, Resources request) {
+    return max().admits(use, request);
+  }
+
+  public @Nullable Reservation reservation() {
+    return reservation;
+  }
+
+  public Resources claimed() {
+    return claimed;
+  }
+
+  /** The part of {@link #used()} that is not expected to end. */
+  public Resources lasting() {
+    return lasting;
+  }
 
   /** Why work waits that would pass the maximum. */
   public abstract Reason reasonAtMax();

@@ -55,6 +55,9 @@ final class Accounts {
       attempt.node.lasting.give(attempt.request(), attempt.devices);
       pool.cluster.lastingVersion++;
     }
+    if (attempt.lasting()) {
+      attempt.job().accounts().forEach(account -> account.lasting.add(attempt.request(), sign));
+    }
     keep(pool.timers.deadlines, attempt, attempt.deadlineMs, sign);
     if (attempt.leaving()) {
       attempt.job().accounts().forEach(account -> account.leaving.add(attempt.request(), sign));

@@ -159,6 +159,19 @@ public final class Attempt {
     return !available() || job().unavailable() < job().spec().getMaxUnavailable();
   }
 
+  boolean misplaced() {
+    return node.draining() || !variant.shape().matches(node);
+  }
+
+  /** Whether all but room lets it be replaced on another node now. */
+  public boolean mayMove() {
+    Job job = job();
+    return job.verdict() == null
+        && !job.paused()
+        && job.instances.ids.contains(instance.id)
+        && dispensable();
+  }
+
   /** Services never count as ending. */
   boolean lasting() {
     return stopping() ? stuck : job().service();

@@ -44,6 +44,9 @@ public final class AttemptWriter {
     attach(attempt);
     if (job.startedMs() == Time.NONE) {
       job.stored.setStartedMs(pool.nowMs());
+    } else if (job.stored.getIdleSinceMs() != 0) {
+      job.stored.setIdleMs(job.stored.getIdleMs() + pool.nowMs() - job.stored.getIdleSinceMs());
+      job.stored.setIdleSinceMs(0);
     }
     total(job, counts -> counts.setStarts(counts.getStarts() + 1));
     pool.budget.spend(1);
@@ -88,7 +91,6 @@ public final class AttemptWriter {
           } else if (attempt.healthySinceMs == Time.NONE) {
             attempt.healthySinceMs = nowMs;
           }
-          attempt.instance.moving &= attempt.outgoing() || !attempt.available();
         });
     if (first && !attempt.stopping() && attempt.endsByMs != Time.NEVER) {
       // The limit runs from the start, so that a slow launch is not the task's failure.
@@ -154,6 +156,9 @@ public final class AttemptWriter {
           }
         });
     Accounts.count(pool, attempt, -1);
+    if (instance.job.instances.live() == 0) {
+      instance.job.stored.setIdleSinceMs(pool.nowMs());
+    }
     if (attempt.roster != null && --attempt.roster.liveMembers == 0) {
       pool.changes.delete(attempt.roster.key());
     }

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 public final class BacklogWriter {
   private final Pool pool;
   private final Backlog backlog;
-  private final PoolWriter poolWriter;
+  private final ReservationWriter reservations;
 
-  BacklogWriter(Pool pool, PoolWriter poolWriter) {
+  BacklogWriter(Pool pool, ReservationWriter reservations) {
     this.pool = pool;
     this.backlog = pool.backlog;
-    this.poolWriter = poolWriter;
+    this.reservations = reservations;
   }
 
   /** Notes that instances of the variant wait and how they fit, or with null that none does. */
@@ -57,10 +57,7 @@ public final class BacklogWriter {
   public void leaveLine(Variant variant) {
     if (variant.inLine) {
       unlist(variant);
-      if (pool.reservation != null && pool.reservation.holder() == variant) {
-        poolWriter.reserve(null);
-        pool.reconsider();
-      }
+      reservations.releaseFor(variant);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.berth.engine.state;
 import dev.berth.avro.state.StoredEntry;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -29,7 +30,7 @@ public final class Changes {
 
   boolean poolUnsaved;
   boolean gpuDemandUnsaved;
-  boolean reservationUnsaved;
+  final Set<String> unsavedReservations = new HashSet<>();
   boolean reasonsStale;
 
   Changes() {}

@@ -19,26 +19,41 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's nodes and the indexes over them. Nodes without GPUs come first in every walk, so that
- * work which needs none leaves GPU nodes alone.
+ * A pool's nodes and the indexes over them. Every walk goes through them in tiers, so that work
+ * leaves what is scarce to those who need it: nodes with GPUs come last. Under {@code pack}, nodes
+ * with counted resources come before those, and the rest go by their memory, the smallest first.
  */
 public final class Cluster {
+  /** Up to this, no node's memory counts as larger than another's. */
+  private static final long SMALL_MEMORY = 8L << 30;
+
+  private static final int TIER_OF_COUNTED = 100;
+  private static final int TIER_OF_GPUS = 200;
+
   private final ResourceNames names;
   private final int few;
   private final Effort effort;
   private final Map<String, Node> nodes = new TreeMap<>();
   private final Map<String, Map<String, Set<Node>>> byLabel = new HashMap<>();
-  private NodeIndex plain = new NodeIndex(false);
-  private NodeIndex withGpus = new NodeIndex(false);
+  private final Map<Integer, NodeIndex> byTier = new TreeMap<>();
+  private List<NodeIndex> tiers = List.of();
+  private boolean spread;
   private final @Nullable Node[] lastFreed;
   private final MutableResources capacity = new MutableResources();
+
+  /** With the drained nodes that are switched off. */
+  final MutableResources capacityAfterDrains = new MutableResources();
+
   private long freeings;
   private long version;
 
@@ -77,22 +92,54 @@ public final class Cluster {
   }
 
   void setPolicy(PlacementPolicy policy) {
-    plain = new NodeIndex(policy == PlacementPolicy.SPREAD);
-    withGpus = new NodeIndex(policy == PlacementPolicy.SPREAD);
+    spread = policy == PlacementPolicy.SPREAD;
+    byTier.clear();
+    tiers = List.of();
     for (Node node : nodes.values()) {
       if (node.entry != null) {
-        indexOf(node).add(node.entry);
+        index(node);
       }
     }
   }
 
   /** Over all open nodes. */
   public long freeCpu() {
-    return plain.freeCpu + withGpus.freeCpu;
+    return tiers.stream().mapToLong(tier -> tier.freeCpu).sum();
   }
 
-  private NodeIndex indexOf(Node node) {
-    return node.hasGpus() ? withGpus : plain;
+  private void index(Node node) {
+    node.tier = tierOf(node);
+    if (!byTier.containsKey(node.tier)) {
+      byTier.put(node.tier, new NodeIndex(spread));
+      tiers = List.copyOf(byTier.values());
+    }
+    node.index = requireNonNull(byTier.get(node.tier));
+    node.entry = new NodeIndex.Entry(node);
+    node.index.add(node.entry);
+  }
+
+  /** Memory counts by its power of two, so that machines of one kind stay together. */
+  private int tierOf(Node node) {
+    if (node.hasGpus() || spread) {
+      return node.hasGpus() ? TIER_OF_GPUS : 0;
+    }
+    Resources capacity = node.empty.amounts();
+    boolean counted =
+        IntStream.range(Resources.GPU + 1, capacity.size()).anyMatch(r -> capacity.get(r) > 0);
+    long units = Math.max(0, capacity.get(Resources.MEMORY) - 1) / SMALL_MEMORY;
+    return (counted ? TIER_OF_COUNTED : 0) + Long.SIZE - Long.numberOfLeadingZeros(units);
+  }
+
+  private static NodeIndex indexOf(Node node) {
+    return requireNonNull(node.index);
+  }
+
+  private @Nullable Node inTiers(Function<NodeIndex, @Nullable Node> search) {
+    Node node = null;
+    for (int i = 0; node == null && i < tiers.size(); i++) {
+      node = search.apply(tiers.get(i));
+    }
+    return node;
   }
 
   /** Changes a node's durable fields, and brings all that follows from them up to date. */
@@ -122,9 +169,9 @@ public final class Cluster {
       }
     }
     capacity.add(node.empty.amounts(), node.lost() ? 0 : 1);
+    capacityAfterDrains.add(node.empty.amounts(), node.expected() ? 1 : 0);
     if (node.open()) {
-      node.entry = new NodeIndex.Entry(node);
-      indexOf(node).add(node.entry);
+      index(node);
     }
     node.changedAt = ++version;
     lastingVersion++;
@@ -142,6 +189,7 @@ public final class Cluster {
           }
         });
     capacity.add(node.empty.amounts(), node.lost() ? 0 : -1);
+    capacityAfterDrains.add(node.empty.amounts(), node.expected() ? -1 : 0);
     if (node.entry != null) {
       indexOf(node).remove(node.entry);
       node.entry = null;
@@ -194,6 +242,37 @@ public final class Cluster {
    * is accepted. Only nodes freed since {@code fullAt} are considered, if that is not -1.
    */
   public @Nullable Node first(Shape shape, long fullAt, Predicate<Node> accept) {
+    return first(shape, fullAt, accept, null);
+  }
+
+  /**
+   * The node for a shape under {@code pack}, given the first that fits. If the shape would strand
+   * CPU or memory there, it is the first on which it would not, if there is one. A shape goes to a
+   * later tier only for the memory that it needs.
+   *
+   * @param inUse what the pool runs
+   */
+  public Node balanced(
+      Node first, Shape shape, Resources inUse, long fullAt, Predicate<Node> accept) {
+    Resources request = shape.request;
+    NodeIndex.Entry entry = requireNonNull(first.entry);
+    Stranding risk = Stranding.riskOf(request, inUse, entry.ratio);
+    if (risk == null || !entry.strands(risk, request)) {
+      return first;
+    }
+    Predicate<Node> suits =
+        node -> {
+          NodeIndex.Entry other = requireNonNull(node.entry);
+          return (node.tier == first.tier || (risk == Stranding.CPU && node.tier < TIER_OF_COUNTED))
+              && risk.slack(request, other.ratio) > 0
+              && !other.strands(risk, request)
+              && accept.test(node);
+        };
+    return Objects.requireNonNullElse(first(shape, fullAt, suits, risk), first);
+  }
+
+  private @Nullable Node first(
+      Shape shape, long fullAt, Predicate<Node> accept, @Nullable Stranding risk) {
     Predicate<Node> test =
         node -> {
           effort.spend(1);
@@ -204,8 +283,11 @@ public final class Cluster {
       listed = pinned(shape);
     }
     if (listed == null) {
-      Node node = plain.first(shape.request, test);
-      return node != null ? node : withGpus.first(shape.request, test);
+      return inTiers(
+          tier ->
+              risk != null
+                  ? tier.firstWithSlack(risk, shape.request, test)
+                  : tier.first(shape.request, test));
     }
     listed.removeIf(node -> node.entry == null);
     listed.sort(this::prefer);
@@ -219,15 +301,16 @@ public final class Cluster {
 
   /** The policy's order of open nodes. */
   public int prefer(Node a, Node b) {
-    return a.hasGpus() != b.hasGpus()
-        ? Boolean.compare(a.hasGpus(), b.hasGpus())
-        : plain.prefer(requireNonNull(a.entry), requireNonNull(b.entry));
+    return a.tier != b.tier
+        ? Integer.compare(a.tier, b.tier)
+        : indexOf(a).prefer(requireNonNull(a.entry), requireNonNull(b.entry));
   }
 
-  /** Offers the open nodes, from the one with the most free CPU, until one is accepted. */
+  /**
+   * Offers the open nodes, in each tier from the one with the most free CPU, until one is accepted.
+   */
   public @Nullable Node fromEmptiest(Predicate<Node> accept) {
-    Node node = plain.emptiest(accept);
-    return node != null ? node : withGpus.emptiest(accept);
+    return inTiers(tier -> tier.emptiest(accept));
   }
 
   /** Whether services leave the shape no room on any open node. */
@@ -257,7 +340,10 @@ public final class Cluster {
     return null;
   }
 
-  /** Whether some live node could hold the shape if it were empty. One witness is remembered. */
+  /**
+   * Whether some live or drained node could hold the shape if it were empty. One witness is
+   * remembered.
+   */
   public Fit judge(Shape shape) {
     Node witness = shape.witness;
     boolean stands =
@@ -272,7 +358,7 @@ public final class Cluster {
       witness = null;
       for (Node node : pinned == null ? nodes.values() : pinned) {
         effort.spend(1);
-        if (node.changedAt > since && !node.lost() && shape.fitsEmpty(node)) {
+        if (node.changedAt > since && node.expected() && shape.fitsEmpty(node)) {
           witness = node;
           if (node.open()) {
             break;

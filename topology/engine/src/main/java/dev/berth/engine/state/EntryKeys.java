@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.state.ReservationKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -14,7 +15,8 @@ public final class EntryKeys {
 
   /** Gives the key of every entry that holds the pool itself, its queues and its nodes. */
   public static void ofPool(Pool pool, Consumer<String> out) {
-    List.of(POOL, GPU_DEMAND, RESERVATION).forEach(out);
+    List.of(POOL, GPU_DEMAND).forEach(out);
+    pool.reservations.keySet().forEach(out);
     pool.queues.keySet().forEach(path -> out.accept(queue(path)));
     for (Node node : pool.cluster.nodes()) {
       out.accept(node(node.name));
@@ -47,6 +49,14 @@ public final class EntryKeys {
     if (pool.runTimesMs.containsKey(name)) {
       out.accept(user(name));
     }
+  }
+
+  static String reservation(long jobId, int variant, ReservationKind kind, int account) {
+    return RESERVATION + "/" + jobId + "/" + variant + "/" + kind + "/" + account;
+  }
+
+  static String forgottenDrain(String node) {
+    return "drain/" + node;
   }
 
   static String queue(String path) {

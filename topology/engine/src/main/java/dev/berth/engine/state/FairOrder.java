@@ -247,7 +247,7 @@ public final class FairOrder {
     Lane lane = requireNonNull(laneOf(variant.job.user));
     Resources smallest =
         full instanceof Queue queue ? requireNonNull(branches.get(queue)).smallest : lane.smallest;
-    if (full.max().admits(full.committed(), smallest)) {
+    if (full.admits(full.committed(), smallest)) {
       skip(variant);
     } else if (full instanceof Queue queue) {
       skip(queue);

@@ -6,6 +6,7 @@ import dev.berth.avro.state.StoredGang;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.Resources;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Ids;
 import dev.berth.schemas.spec.Specs;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ public final class Gang {
   static StoredGang newRecord() {
     StoredGang stored = new StoredGang();
     stored.setClockSinceMs(Time.NONE);
+    stored.setRanked("");
     return stored;
   }
 
@@ -91,6 +93,18 @@ public final class Gang {
     return stored.getClockSinceMs() == Time.NONE
         ? Time.NEVER
         : stored.getClockSinceMs() + Math.max(1, spec().getTimeoutMs() - stored.getWaitedMs());
+  }
+
+  /** When the last of its minimum must have ended, if they start then. */
+  public long endsBy(long startMs) {
+    return needs().keySet().stream().mapToLong(v -> v.shape().endsBy(startMs)).max().orElseThrow();
+  }
+
+  /** The instances that share one world size. One that starts later has its rank waiting. */
+  Ids ranked() {
+    return fellBack() || stored.getRanked().isEmpty()
+        ? job.instances.ids
+        : IdSet.parse(stored.getRanked());
   }
 
   /** The instances that would make up its minimum. */

@@ -1,16 +1,17 @@
 package dev.berth.engine.state;
 
 import dev.berth.avro.state.StoredGang;
+import dev.berth.schemas.spec.IdSet;
 import java.util.List;
 
 /** Transitions of a gang: its timeout, its retries, its fallback and what its members are told. */
 public final class GangWriter {
   private final Pool pool;
-  private final PoolWriter poolWriter;
+  private final ReservationWriter reservations;
 
-  GangWriter(Pool pool, PoolWriter poolWriter) {
+  GangWriter(Pool pool, ReservationWriter reservations) {
     this.pool = pool;
-    this.poolWriter = poolWriter;
+    this.reservations = reservations;
   }
 
   private StoredGang edit(Gang gang) {
@@ -46,13 +47,18 @@ public final class GangWriter {
   public void fallBack(Gang gang) {
     gang.stored.setFellBack(true);
     pool.changes.touch(gang.job);
-    poolWriter.reserveNothingFor(gang.job);
+    gang.job.variants.forEach(reservations::releaseFor);
     pool.reconsider();
   }
 
   /** Fixes what these new members are told: the gang as it stands, and its master's port. */
   public void enrol(Gang gang, List<Attempt> members, int masterPort) {
     edit(gang).setMasterPort(masterPort);
+    Instances instances = gang.job.instances;
+    if (members.size() == instances.running.size()) {
+      IdSet left = instances.ids.copy().removeAll(instances.succeeded).removeAll(instances.failed);
+      gang.stored.setRanked(left.toString());
+    }
     Roster roster = Roster.of(gang, members);
     pool.changes.store(roster.key(), entry -> entry.setPeers(roster.peers));
   }

@@ -9,6 +9,10 @@ import dev.berth.avro.state.Step;
 import dev.berth.avro.state.StoredClaim;
 import dev.berth.avro.state.StoredInstance;
 import dev.berth.avro.state.StoredStep;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.Resources;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +32,7 @@ public final class Instance {
   int failures;
   int streak;
   long backoffUntilMs = Time.NONE;
-  boolean moving;
+  List<String> failedOn = List.of();
 
   /** The number of the update that the next four fields belong to. */
   int update;
@@ -56,9 +60,9 @@ public final class Instance {
         failures,
         streak,
         Time.orNull(backoffUntilMs),
-        moving,
         inUpdate() ? new StoredStep(update, step, index(target), touched, index(before)) : null,
-        outgoing == null ? null : outgoing.toStored());
+        outgoing == null ? null : outgoing.toStored(),
+        failedOn);
   }
 
   private static @Nullable Integer index(@Nullable Variant variant) {
@@ -74,7 +78,7 @@ public final class Instance {
     failures = stored.getFailures();
     streak = stored.getStreak();
     backoffUntilMs = requireNonNullElse(stored.getBackoffUntilMs(), Time.NONE);
-    moving = stored.getMoving();
+    failedOn = List.copyOf(stored.getFailedOn());
     StoredStep part = stored.getStep();
     if (part != null && job.rollout != null && part.getUpdate() == job.rollout.number()) {
       update = part.getUpdate();
@@ -140,9 +144,32 @@ public final class Instance {
     return backoffUntilMs;
   }
 
-  /** Whether a drain has stopped it, and it is not yet healthy again. */
-  public boolean moving() {
-    return moving;
+  /** The nodes on which it has failed lately, the latest last. */
+  public List<String> failedOn() {
+    return failedOn;
+  }
+
+  public boolean available() {
+    return attempt != null && attempt.available();
+  }
+
+  /** Where it has a claim or an attempt, in that order. */
+  public List<Spot> spots() {
+    List<Spot> spots = new ArrayList<>(2);
+    if (claim != null) {
+      spots.add(claim.spot());
+    }
+    if (attempt != null) {
+      spots.add(attempt.spot());
+    }
+    return spots;
+  }
+
+  /** What its accounts count for it. A claim takes the attempt's place, so it is the larger. */
+  public Resources held() {
+    MutableResources held = new MutableResources();
+    spots().forEach(spot -> held.raiseTo(spot.variant().request()));
+    return held;
   }
 
   /** Whether it has a part in its job's current or last update. */

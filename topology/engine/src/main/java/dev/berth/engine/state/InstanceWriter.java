@@ -1,11 +1,15 @@
 package dev.berth.engine.state;
 
 import dev.berth.schemas.spec.Ids;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Transitions of instances: joining and leaving their job, claims, failures and back-off. */
 public final class InstanceWriter {
+  private static final int REMEMBERED_NODES = 4;
+
   private final Pool pool;
 
   InstanceWriter(Pool pool) {
@@ -80,8 +84,12 @@ public final class InstanceWriter {
     change(instance, () -> instance.variant = next);
   }
 
-  public void setMoving(Instance instance, boolean moving) {
-    change(instance, () -> instance.moving = moving);
+  public void failedOn(Instance instance, Node node) {
+    List<String> nodes = new ArrayList<>(instance.failedOn);
+    nodes.remove(node.name);
+    nodes.add(node.name);
+    List<String> kept = nodes.subList(Math.max(0, nodes.size() - REMEMBERED_NODES), nodes.size());
+    change(instance, () -> instance.failedOn = List.copyOf(kept));
   }
 
   /** Counts a failure, after which the instance may have no retry left. */
@@ -106,9 +114,18 @@ public final class InstanceWriter {
   public void endBackoff(Instance instance) {
     change(instance, () -> instance.backoffUntilMs = Time.NONE);
     pool.budget.spend(1);
+    if (instance.claim != null) {
+      pool.reconsider();
+    }
   }
 
+  /** It has run for long, so its earlier failures no longer count against it or their nodes. */
   public void endStreak(Instance instance) {
-    change(instance, () -> instance.streak = 0);
+    change(
+        instance,
+        () -> {
+          instance.streak = 0;
+          instance.failedOn = List.of();
+        });
   }
 }

@@ -32,14 +32,14 @@ public final class Instances {
   final IdSet running = new IdSet();
   final IdSet unwanted = new IdSet();
   final IdSet outgoing = new IdSet();
-  final IdSet onDrainingNodes = new IdSet();
+  final IdSet toMove = new IdSet();
   final IdSet claimed = new IdSet();
   final IdSet succeeded = new IdSet();
   final IdSet failed = new IdSet();
   final TreeSet<Instance> backingOff = new TreeSet<>(BY_BACKOFF);
   int stopping;
   int available;
-  int moving;
+
   int expected;
   int occupied;
 
@@ -66,8 +66,11 @@ public final class Instances {
     return outgoing;
   }
 
-  public Ids onDrainingNodes() {
-    return onDrainingNodes;
+  /**
+   * Of a service: running on a node that is draining, or that no longer meets their constraints.
+   */
+  public Ids toMove() {
+    return toMove;
   }
 
   public Ids claimed() {
@@ -97,12 +100,7 @@ public final class Instances {
     return available;
   }
 
-  /** Stopped by a drain, and not yet healthy again. */
-  public int moving() {
-    return moving;
-  }
-
-  /** Waiting with a claim. */
+  /** Waiting with a claim, and not backing off. */
   public int expected() {
     return expected;
   }
@@ -230,8 +228,8 @@ public final class Instances {
     } else {
       running.set(id, in);
       unwanted.set(id, in && !member);
-      onDrainingNodes.set(id, in && attempt.node.draining());
-      available += attempt.available() ? count : 0;
+      toMove.set(id, in && job.service() && attempt.misplaced());
+      available += member && attempt.available() ? count : 0;
     }
     Attempt earlier = instance.outgoing;
     if (earlier != null) {
@@ -241,7 +239,7 @@ public final class Instances {
     }
     claimed.set(id, in && instance.claim != null);
     occupied += attempt != null || earlier != null || instance.claim != null ? count : 0;
-    moving += instance.moving && member ? count : 0;
+
     if (job.rollout != null) {
       job.rollout.file(instance, in);
     }
@@ -252,7 +250,7 @@ public final class Instances {
       succeeded.set(instance.id, in);
     } else if (instance.failed) {
       failed.set(instance.id, in);
-    } else if (instance.claim != null) {
+    } else if (instance.claim != null && instance.backoffUntilMs == Time.NONE) {
       expected += in ? 1 : -1;
     } else if (instance.backoffUntilMs == Time.NONE) {
       instance.variant.ready.set(instance.id, in);

@@ -9,6 +9,7 @@ import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
 import dev.berth.avro.state.StoredJob;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Specs;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -286,7 +287,39 @@ public final class Job {
 
   /** The instance that the update would change next but cannot, or null. */
   public @Nullable Instance blockedChange() {
-    return rollout != null && rollout.blocked() ? instances.get(rollout.toChange.first()) : null;
+    return rollout != null && rollout.blocked() ? rollout.next() : null;
+  }
+
+  /** The replacement, for its update or a move, that only room or a maximum holds back. */
+  public @Nullable Want wantedReplacement() {
+    Instance blocked = verdict() == null && !paused() ? blockedChange() : null;
+    if (blocked != null && rollout != null && !rollout.mustSpare(blocked)) {
+      return new Want(blocked.target(), blocked);
+    }
+    for (int id = instances.toMove.first(); id >= 0; id = instances.toMove.next(id + 1)) {
+      if (instances.attemptOf(id).mayMove()) {
+        return new Want(variantOf(id), instances.get(id));
+      }
+    }
+    return null;
+  }
+
+  /** Time since its first start in which any of it ran. */
+  public long busyMs(long nowMs) {
+    return nowMs - startedMs() - stored.getIdleMs();
+  }
+
+  /** Whether it has been reopened by {@code retry}. */
+  public boolean retried() {
+    return stored.getRound() > 0;
+  }
+
+  /** The instances of a batch job that were taken out of it before they had succeeded. */
+  public IdSet killed() {
+    IdSet killed = IdSet.range(0, Specs.instances(spec())).removeAll(instances.ids);
+    instances.forEachObject(
+        killed.copy(), instance -> killed.set(instance.id, !instance.succeeded));
+    return killed;
   }
 
   /** Whether {@code maxPer} and a gang's {@code within} let one more of the variant go there. */

@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.RunResult;
 import dev.berth.avro.state.StoredJob;
 import java.util.List;
 
@@ -14,6 +15,11 @@ public final class JobSchedule {
 
   public long nextRunMs() {
     return stored.getNextRunMs();
+  }
+
+  /** How its last runs ended, the newest first. */
+  public List<RunResult> lastRuns() {
+    return List.copyOf(stored.getLastRuns());
   }
 
   /** How many runs it has started. */

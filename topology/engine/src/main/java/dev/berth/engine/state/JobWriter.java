@@ -6,6 +6,7 @@ import dev.berth.avro.Condition;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
 import dev.berth.avro.Reason;
+import dev.berth.avro.RunResult;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
 import dev.berth.avro.state.StoredJob;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Transitions of a job's header, from its submission until it is forgotten. */
 public final class JobWriter {
+  private static final int REMEMBERED_RUNS = 10;
+
   private final Pool pool;
   private final Changes changes;
   private final QueueWriter queues;
@@ -68,6 +71,7 @@ public final class JobWriter {
     stored.setWaitingSinceMs(Time.NONE);
     stored.setNextRunMs(Time.NEVER);
     stored.setWakeMs(Time.NEVER);
+    stored.setLastRuns(List.of());
     beginRound(stored);
     Job job = add(stored);
     job.base = variantsOf(job, whole);
@@ -175,6 +179,11 @@ public final class JobWriter {
     if (running) {
       Accounts.countRunning(pool, job, 1);
     }
+    for (String name : List.copyOf(job.stored.getAwaited().keySet())) {
+      if (!bare.getAfter().containsKey(name)) {
+        dependencyMet(job, name);
+      }
+    }
     if (rescheduled) {
       scheduleNextRun(job);
     }
@@ -183,6 +192,13 @@ public final class JobWriter {
 
   public void scheduleNextRun(Job job) {
     edit(job).setNextRunMs(CronSchedule.of(job.spec().getCron()).nextAfterMs(pool.nowMs()));
+  }
+
+  public void recordRun(Job cronJob, RunResult result) {
+    List<RunResult> earlier = cronJob.stored.getLastRuns();
+    edit(cronJob)
+        .setLastRuns(
+            Stream.concat(Stream.of(result), earlier.stream()).limit(REMEMBERED_RUNS).toList());
   }
 
   public void setSize(Job job, double size) {

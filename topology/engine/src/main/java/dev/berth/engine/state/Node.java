@@ -33,8 +33,10 @@ public final class Node {
   final Map<Long, Orphan> orphans = new TreeMap<>();
   final List<Claim> claims = new ArrayList<>(0);
   final List<Spot> reserved = new ArrayList<>(0);
-  long reservedStartMs = Time.NONE;
+  @Nullable Reservation reservation;
   long changedAt;
+  int tier;
+  @Nullable NodeIndex index;
   NodeIndex.@Nullable Entry entry;
   private long version;
   private @Nullable Room unclaimed;
@@ -65,6 +67,45 @@ public final class Node {
   /** Whether its agent sends heartbeats, but has shown that it does not read its placements. */
   public boolean deaf() {
     return stored.getDeaf();
+  }
+
+  /** Whether it gets no work for a while, since launch after launch has failed. */
+  public boolean resting() {
+    return stored.getRest() != null;
+  }
+
+  /** Launches that have failed since the last that worked. */
+  public int failedLaunches() {
+    return stored.getFailedLaunches();
+  }
+
+  public long lastFailedJobId() {
+    return stored.getLastFailedJobId();
+  }
+
+  /** How often it has rested since then. */
+  public int rests() {
+    return stored.getRests();
+  }
+
+  long dueMs() {
+    return Math.min(drainDeadlineMs(), resting() ? stored.getRest().getUntilMs() : Time.NEVER);
+  }
+
+  /** Why it takes no work though nobody has drained it, in words, or null. */
+  public @Nullable String trouble() {
+    if (deaf()) {
+      return "its agent " + DEAF;
+    }
+    if (info().getUnfit() != null) {
+      return "it can launch nothing: " + info().getUnfit();
+    }
+    return resting() ? "it " + stored.getRest().getCause() : null;
+  }
+
+  /** Whether it is there, or away for maintenance. Work that fits only such a node waits for it. */
+  public boolean expected() {
+    return !lost() || draining();
   }
 
   /** Where other nodes reach it. */
@@ -117,8 +158,12 @@ public final class Node {
     return Collections.unmodifiableList(claims);
   }
 
-  public List<Spot> reserved() {
-    return Collections.unmodifiableList(reserved);
+  public @Nullable Reservation reservation() {
+    return reservation;
+  }
+
+  private long reservedStartMs() {
+    return reservation == null ? Time.NEVER : reservation.startMs();
   }
 
   /** Rises with every change to its room. */
@@ -128,7 +173,7 @@ public final class Node {
 
   /** Whether it takes new work. */
   public boolean open() {
-    return !lost() && !draining() && !deaf();
+    return !lost() && !draining() && !deaf() && !resting() && info().getUnfit() == null;
   }
 
   public boolean hasGpus() {
@@ -150,7 +195,7 @@ public final class Node {
    * reservation will need. {@link Time#NONE} disregards the reservation.
    */
   public Room roomFor(long endsByMs) {
-    if (reserved.isEmpty() || endsByMs <= reservedStartMs) {
+    if (endsByMs <= reservedStartMs()) {
       if (claims.isEmpty()) {
         return free;
       }
@@ -186,11 +231,11 @@ public final class Node {
         spare.give(attempt.request(), attempt.devices);
       }
     }
-    if (!reserved.isEmpty() && endsByMs > reservedStartMs) {
+    if (endsByMs > reservedStartMs()) {
       MutableRoom then = spare.copy();
       reserved.forEach(spot -> then.take(spot.variant().request(), spot.devices()));
       for (Attempt attempt : attempts.values()) {
-        if (!attempt.stopping() && attempt.endsByMs <= reservedStartMs) {
+        if (!attempt.stopping() && attempt.endsByMs <= reservedStartMs()) {
           then.give(attempt.request(), attempt.devices);
         }
       }

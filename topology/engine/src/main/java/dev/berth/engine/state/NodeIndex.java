@@ -21,16 +21,36 @@ final class NodeIndex {
     private long gpu;
     private long mostMemory;
     private long mostGpu;
+
+    /** The node's memory for each unit of CPU. */
+    final double ratio;
+
+    // By each kind of Stranding.
+    private double cpuSlack;
+    private double memorySlack;
+    private double mostCpuSlack;
+    private double mostMemorySlack;
     private @Nullable Entry left;
     private @Nullable Entry right;
 
     Entry(Node node) {
       this.node = node;
+      Resources capacity = node.empty.amounts();
+      this.ratio =
+          (double) capacity.get(Resources.MEMORY) / Math.max(1, capacity.get(Resources.CPU));
       int mixed = node.name.hashCode() * 0x9E3779B1;
       this.weight = (mixed ^ (mixed >>> 15)) * 0x85EBCA6B;
     }
 
+    /** Whether the request would strand the resource here, or more of it. */
+    boolean strands(Stranding risk, Resources request) {
+      return risk.slack(request, ratio)
+          > Math.max(0, risk == Stranding.CPU ? cpuSlack : memorySlack);
+    }
+
     private Entry summarise() {
+      mostCpuSlack = cpuSlack;
+      mostMemorySlack = memorySlack;
       mostMemory = memory;
       mostGpu = gpu;
       include(left);
@@ -42,6 +62,9 @@ final class NodeIndex {
       if (child != null) {
         mostMemory = Math.max(mostMemory, child.mostMemory);
         mostGpu = Math.max(mostGpu, child.mostGpu);
+        mostCpuSlack = child.mostCpuSlack > mostCpuSlack ? child.mostCpuSlack : mostCpuSlack;
+        mostMemorySlack =
+            child.mostMemorySlack > mostMemorySlack ? child.mostMemorySlack : mostMemorySlack;
       }
     }
   }
@@ -49,6 +72,11 @@ final class NodeIndex {
   private final boolean spread;
   private @Nullable Entry root;
   long freeCpu;
+
+  /** Of any node that it has had, which is good enough for leaving subtrees out. */
+  private double highestRatio;
+
+  private double lowestRatio = Double.MAX_VALUE;
 
   NodeIndex(boolean spread) {
     this.spread = spread;
@@ -59,6 +87,10 @@ final class NodeIndex {
     entry.cpu = Math.max(0, free.amounts().get(Resources.CPU));
     entry.memory = Math.max(0, free.amounts().get(Resources.MEMORY));
     entry.gpu = free.largestGpu();
+    entry.cpuSlack = Stranding.CPU.slack(free.amounts(), entry.ratio);
+    entry.memorySlack = Stranding.MEMORY.slack(free.amounts(), entry.ratio);
+    lowestRatio = Math.min(lowestRatio, entry.ratio);
+    highestRatio = Math.max(highestRatio, entry.ratio);
     entry.left = null;
     entry.right = null;
     freeCpu += entry.cpu;
@@ -137,24 +169,40 @@ final class NodeIndex {
 
   /** The first node that is accepted, of those with enough free CPU, memory and GPU. */
   @Nullable Node first(Resources request, Predicate<Node> accept) {
-    return walk(root, request, spread, accept);
+    return walk(root, request, null, 0, spread, accept);
+  }
+
+  /** The same, leaving out some of the nodes that have less slack than the request takes. */
+  @Nullable Node firstWithSlack(Stranding risk, Resources request, Predicate<Node> accept) {
+    double slack = risk.slack(request, risk == Stranding.CPU ? highestRatio : lowestRatio);
+    return walk(root, request, risk, slack, spread, accept);
   }
 
   /** The first that is accepted, from the node with the most free CPU whatever the policy. */
   @Nullable Node emptiest(Predicate<Node> accept) {
-    return walk(root, Resources.NONE, true, accept);
+    return walk(root, Resources.NONE, null, 0, true, accept);
   }
 
   private static @Nullable Node walk(
-      @Nullable Entry tree, Resources request, boolean descending, Predicate<Node> accept) {
+      @Nullable Entry tree,
+      Resources request,
+      @Nullable Stranding risk,
+      double slack,
+      boolean descending,
+      Predicate<Node> accept) {
     long memory = request.get(Resources.MEMORY);
     long gpu = request.get(Resources.GPU);
-    while (tree != null && tree.mostMemory >= memory && tree.mostGpu >= gpu) {
+    while (tree != null
+        && tree.mostMemory >= memory
+        && tree.mostGpu >= gpu
+        && (risk == null
+            || (risk == Stranding.CPU ? tree.mostCpuSlack : tree.mostMemorySlack) >= slack)) {
       if (tree.cpu < request.get(Resources.CPU)) {
         tree = tree.right;
         continue;
       }
-      Node found = walk(descending ? tree.right : tree.left, request, descending, accept);
+      Node found =
+          walk(descending ? tree.right : tree.left, request, risk, slack, descending, accept);
       if (found != null) {
         return found;
       }

@@ -4,23 +4,30 @@ import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.Placement;
+import dev.berth.avro.state.ForgottenDrain;
+import dev.berth.avro.state.Rest;
 import dev.berth.avro.state.StoredNode;
 import dev.berth.avro.state.StoredOrphan;
 import dev.berth.engine.resources.Resources;
 import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.spec.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Transitions of nodes, and of the attempts that were given up with them. */
 public final class NodeWriter {
+  private static final int MAX_UNFIT = 400;
+  private static final long DRAIN_REMEMBERED_MS = 24 * 3_600_000L;
+
   private final Pool pool;
-  private final PoolWriter poolWriter;
+  private final ReservationWriter reservations;
   private final InstanceWriter instances;
 
-  NodeWriter(Pool pool, PoolWriter poolWriter, InstanceWriter instances) {
+  NodeWriter(Pool pool, ReservationWriter reservations, InstanceWriter instances) {
     this.pool = pool;
-    this.poolWriter = poolWriter;
+    this.reservations = reservations;
     this.instances = instances;
   }
 
@@ -31,11 +38,17 @@ public final class NodeWriter {
     info.setComplete(false);
     info.setSucceeds("");
     info.setLastAttemptId(0);
+    info.setUnfit(unfit(heartbeat));
     Node node = pool.cluster.node(info.getNode());
     if (node == null) {
       StoredNode stored = new StoredNode();
       stored.setInfo(info);
       stored.setDrainDeadlineMs(Time.NEVER);
+      ForgottenDrain drain = pool.forgottenDrains.remove(info.getNode());
+      if (drain != null) {
+        pool.changes.delete(EntryKeys.forgottenDrain(drain.getNode()));
+        stored.setDraining(drain.getIncarnation().equals(info.getIncarnation()) && !expired(drain));
+      }
       return add(stored);
     }
     alter(
@@ -47,6 +60,11 @@ public final class NodeWriter {
           stored.setInfo(info);
         });
     return node;
+  }
+
+  /** What a node keeps of why its agent can launch nothing. */
+  public static @Nullable String unfit(Heartbeat heartbeat) {
+    return heartbeat.getUnfit() == null ? null : Text.clip(heartbeat.getUnfit(), MAX_UNFIT);
   }
 
   Node add(StoredNode stored) {
@@ -62,7 +80,42 @@ public final class NodeWriter {
           stored.setDraining(draining);
           stored.setDrainDeadlineMs(deadlineMs);
         });
+    refileInstances(node);
+  }
+
+  /** Whether they must move depends on the node. */
+  private void refileInstances(Node node) {
     node.attempts.values().forEach(attempt -> instances.change(attempt.instance, () -> {}));
+  }
+
+  public void launchFailed(Node node, Job job) {
+    node.stored.setFailedLaunches(node.failedLaunches() + 1);
+    node.stored.setLastFailedJobId(job.id);
+    save(node);
+  }
+
+  public void launchWorked(Node node) {
+    node.stored.setFailedLaunches(0);
+    node.stored.setLastFailedJobId(0);
+    node.stored.setRests(0);
+    save(node);
+  }
+
+  public void rest(Node node, long forMs, String cause) {
+    alter(
+        node,
+        stored -> {
+          stored.setRest(new Rest(pool.nowMs() + forMs, cause));
+          stored.setRests(stored.getRests() + 1);
+        });
+  }
+
+  public void endRest(Node node) {
+    alter(node, stored -> stored.setRest(null));
+  }
+
+  private void save(Node node) {
+    pool.changes.store(EntryKeys.node(node.name), entry -> entry.setNode(node.stored));
   }
 
   public void drainDeadlinePassed(Node node) {
@@ -82,20 +135,21 @@ public final class NodeWriter {
   private void alter(Node node, Consumer<StoredNode> change) {
     Resources capacity = node.empty.amounts();
     Map<String, String> labels = node.labels;
-    pool.timers.drains.remove(node);
+    pool.timers.nodes.remove(node);
     pool.cluster.alter(node, () -> change.accept(node.stored));
-    if (node.drainDeadlineMs() != Time.NEVER) {
-      pool.timers.drains.add(node);
+    if (node.dueMs() != Time.NEVER) {
+      pool.timers.nodes.add(node);
     }
     boolean relabelled = !labels.equals(node.labels);
     if (relabelled) {
       node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
       node.claims.forEach(claim -> claim.variant().job.spread.forget());
+      refileInstances(node);
     }
     if (relabelled || !node.open() || !node.empty.amounts().covers(capacity)) {
       keepNothingOn(node);
     }
-    pool.changes.store(EntryKeys.node(node.name), entry -> entry.setNode(node.stored));
+    save(node);
     pool.changes.publish(node);
     pool.reconsider();
   }
@@ -106,14 +160,32 @@ public final class NodeWriter {
         instances.dropClaims(job, instance -> requireNonNull(instance.claim).node() == node);
       }
     }
-    if (!node.reserved.isEmpty()) {
-      poolWriter.reserve(null);
-    }
+    reservations.release(node.reservation);
   }
 
-  /** Removes a node that has no attempts and no orphans. */
+  void rememberDrain(ForgottenDrain drain) {
+    pool.forgottenDrains.put(drain.getNode(), drain);
+    pool.changes.store(
+        EntryKeys.forgottenDrain(drain.getNode()), entry -> entry.setForgottenDrain(drain));
+  }
+
+  private boolean expired(ForgottenDrain drain) {
+    return pool.nowMs() - drain.getForgottenMs() > DRAIN_REMEMBERED_MS;
+  }
+
+  /**
+   * Removes a node that has no attempts and no orphans. Its agent may still run, so a drain stays.
+   */
   public void forget(Node node) {
-    pool.timers.drains.remove(node);
+    for (ForgottenDrain old :
+        pool.forgottenDrains.values().stream().filter(this::expired).toList()) {
+      pool.forgottenDrains.remove(old.getNode());
+      pool.changes.delete(EntryKeys.forgottenDrain(old.getNode()));
+    }
+    if (node.draining()) {
+      rememberDrain(new ForgottenDrain(node.name, node.info().getIncarnation(), pool.nowMs()));
+    }
+    pool.timers.nodes.remove(node);
     pool.cluster.remove(node);
     pool.changes.delete(EntryKeys.node(node.name));
     pool.reconsider();

@@ -3,6 +3,8 @@ package dev.berth.engine.state;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.state.EarlyCommand;
+import dev.berth.avro.state.ForgottenDrain;
+import dev.berth.avro.state.ReservationKind;
 import dev.berth.avro.state.StoredPool;
 import dev.berth.avro.state.StoredQueue;
 import dev.berth.engine.resources.ResourceNames;
@@ -45,7 +47,8 @@ public final class Pool {
   final UserInQueue nobody;
 
   StoredPool stored;
-  @Nullable Reservation reservation;
+  final Map<String, Reservation> reservations = new TreeMap<>();
+  final Map<String, ForgottenDrain> forgottenDrains = new TreeMap<>();
   final Templates templates = new Templates(this);
   final Map<String, Job> jobs = new HashMap<>();
   final NavigableMap<String, Queue> queues = new TreeMap<>();
@@ -122,8 +125,32 @@ public final class Pool {
     return stored.getPreemptResumeAt();
   }
 
-  public @Nullable Reservation reservation() {
-    return reservation;
+  public long protectNotBeforeMs() {
+    return stored.getProtectNotBeforeMs();
+  }
+
+  public Collection<Reservation> reservations() {
+    return Collections.unmodifiableCollection(reservations.values());
+  }
+
+  public @Nullable Reservation firstReservation() {
+    return reservations.get(EntryKeys.RESERVATION);
+  }
+
+  /** A copy of all but the first. */
+  public List<Reservation> laterReservations() {
+    return reservations.size() == (firstReservation() == null ? 0 : 1)
+        ? List.of()
+        : reservations.values().stream().filter(r -> r.kind() != ReservationKind.FIRST).toList();
+  }
+
+  public @Nullable Reservation roomReservedFor(Want want) {
+    for (Reservation kept : reservations.values()) {
+      if (kept.account() == null && kept.want().equals(want)) {
+        return kept;
+      }
+    }
+    return null;
   }
 
   public @Nullable Job job(@Nullable String jobName) {

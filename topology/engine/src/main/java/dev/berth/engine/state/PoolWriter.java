@@ -6,10 +6,8 @@ import dev.berth.avro.state.StoredPool;
 import dev.berth.avro.state.StoredUser;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** Transitions of the pool as a whole: its clock, its passes, the reservation and held commands. */
+/** Transitions of the pool as a whole: its clock, its passes and held commands. */
 public final class PoolWriter {
   final Pool pool;
 
@@ -69,41 +67,6 @@ public final class PoolWriter {
 
   public void pausePreemption(long untilMs) {
     edit().setPreemptNotBeforeMs(untilMs);
-  }
-
-  public void reserveNothingFor(Job job) {
-    if (pool.reservation != null && pool.reservation.holder().job == job) {
-      reserve(null);
-    }
-  }
-
-  public void reserve(@Nullable Reservation next) {
-    Reservation present = pool.reservation;
-    if (Objects.equals(present, next)) {
-      return;
-    }
-    Changes changes = pool.changes;
-    if (present != null) {
-      changes.publish(present.holder().job);
-      for (Spot spot : present.spots()) {
-        if (!spot.node().reserved.isEmpty()) {
-          spot.node().reserved.clear();
-          pool.cluster.freed(spot.node());
-          changes.publish(spot.node());
-        }
-      }
-    }
-    pool.reservation = next;
-    if (next != null) {
-      for (Spot spot : next.spots()) {
-        spot.node().reserved.add(spot);
-        spot.node().reservedStartMs = next.startMs();
-        spot.node().roomChanged();
-        changes.publish(spot.node());
-      }
-    }
-    changes.reservationUnsaved = true;
-    changes.reasonsStale = true;
   }
 
   public void hold(Command command, long untilMs) {

@@ -5,6 +5,7 @@ import dev.berth.avro.Reason;
 import dev.berth.avro.state.StoredQueue;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.QuotaAmounts;
+import dev.berth.engine.resources.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -34,6 +35,10 @@ public final class Queue extends Account {
   QuotaAmounts guarantee = QuotaAmounts.NONE;
   QuotaAmounts max = QuotaAmounts.NONE;
   QuotaAmounts userMax = QuotaAmounts.NONE;
+
+  /** Its maximum if every drained node that is switched off were back. */
+  QuotaAmounts maxAfterDrains = QuotaAmounts.NONE;
+
   int runningJobs;
 
   /** The priorities of the preemptible jobs that run in a leaf, or under the root, with counts. */
@@ -91,6 +96,20 @@ public final class Queue extends Account {
   @Override
   public Reason reasonAtMax() {
     return Reason.QUEUE_MAX;
+  }
+
+  /** A percentage may round to less than one task, which must not shut a user out. */
+  boolean userMaxAllowsOne() {
+    return spec().getUserMax() != null && spec().getUserMax().getPercent() != null;
+  }
+
+  /** Whether its maximums would admit the request if nothing ran. */
+  public boolean holds(Resources request) {
+    return max.holds(request) && (userMaxAllowsOne() || userMax.holds(request));
+  }
+
+  public boolean holdsAfterDrains(Resources request) {
+    return maxAfterDrains.holds(request) && (userMaxAllowsOne() || userMax.holds(request));
   }
 
   public int runningJobs() {

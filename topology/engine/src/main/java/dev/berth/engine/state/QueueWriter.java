@@ -84,14 +84,16 @@ public final class QueueWriter {
   /** Works percentages out anew. Returns the queues under which some work must be judged again. */
   public Set<Queue> resolveLimits() {
     QuotaAmounts capacity = QuotaAmounts.of(pool.cluster.capacity());
+    QuotaAmounts afterDrains = QuotaAmounts.of(pool.cluster.capacityAfterDrains);
     Set<Queue> outgrown = new HashSet<>();
     for (Queue queue : pool.queues.values()) {
       Queue parent = requireNonNull(queue.parent);
-      boolean heldAll = holdsAllWaiting(queue);
+      boolean heldAll = queue.holds(queue.largestWaiting);
       QueueSpec spec = queue.spec();
       queue.guarantee =
           resolve(spec.getGuarantee(), parent.guarantee.isNone() ? capacity : parent.guarantee);
       queue.max = resolve(spec.getMax(), parent.max.orElse(capacity));
+      queue.maxAfterDrains = resolve(spec.getMax(), parent.maxAfterDrains.orElse(afterDrains));
       queue.userMax = resolve(spec.getUserMax(), queue.max.orElse(capacity));
       queue.limited =
           parent.limited
@@ -99,7 +101,7 @@ public final class QueueWriter {
               || !queue.userMax.isNone()
               || spec.getMaxRunningJobs() != null
               || spec.getMinUserPercent() < 100;
-      if (!heldAll || !holdsAllWaiting(queue)) {
+      if (!heldAll || !queue.holds(queue.largestWaiting)) {
         outgrown.add(queue);
         queue.largestWaiting = new MutableResources();
       }
@@ -109,10 +111,6 @@ public final class QueueWriter {
     pool.limitsResolvedAt = pool.cluster.version();
     pool.order.reorderAll();
     return outgrown;
-  }
-
-  private static boolean holdsAllWaiting(Queue queue) {
-    return queue.max.holds(queue.largestWaiting) && queue.userMax.holds(queue.largestWaiting);
   }
 
   private QuotaAmounts resolve(@Nullable Quota quota, QuotaAmounts whole) {

@@ -57,6 +57,7 @@ public final class Restorer {
         .forEach(write.queues::put);
     write.queues.markLeaves();
     all(StoredEntry::getNode).forEach(write.nodes::add);
+    all(StoredEntry::getForgottenDrain).forEach(write.nodes::rememberDrain);
     all(StoredEntry::getOrphan).map(this::withOrder).forEach(write.nodes::addOrphan);
     // The store gives entries in any order, which must not show in the order of the status.
     pool.changes.forgetUnpublishedNodes();
@@ -68,7 +69,10 @@ public final class Restorer {
         .sorted(Comparator.comparingLong(EarlyCommand::getNumber))
         .forEach(pool.heldCommands::add);
     restoreJobs().stream().filter(job -> !job.ended()).forEach(resume);
-    all(StoredEntry::getReservation).forEach(r -> write.pool.reserve(Reservation.of(r, pool)));
+    all(StoredEntry::getReservation)
+        .map(stored -> Reservation.of(stored, pool))
+        .sorted(Comparator.comparing(Reservation::key))
+        .forEach(write.reservations::reserve);
     // The transitions have asked for passes and visits, but only what was due before is due.
     pool.stored = header;
     pool.changes.forgetUnsettled();

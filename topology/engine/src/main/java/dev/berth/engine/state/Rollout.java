@@ -30,12 +30,14 @@ public final class Rollout {
 
   // Derived.
   final IdSet toChange = new IdSet();
+  final IdSet downToChange = new IdSet();
   final IdSet changing = new IdSet();
   final IdSet toAdd = new IdSet();
   final IdSet added = new IdSet();
   final IdSet touched = new IdSet();
   final TreeSet<Attempt> watched = new TreeSet<>(BY_HEALTH);
   int addedUnderWay;
+  int failedAndDown;
 
   Rollout(Job job, StoredRollout stored) {
     this.job = job;
@@ -106,13 +108,36 @@ public final class Rollout {
     return stored.getProgressMs();
   }
 
-  /** Whether the next change has no room, or the job is held. */
+  /** Whether the next change has no room, too many instances are down, or the job is held. */
   public boolean blocked() {
     return stored.getBlocked();
   }
 
   public Ids toChange() {
     return toChange;
+  }
+
+  /** The instance to change next: those that are down go first. There must be one. */
+  public Instance next() {
+    return job.instances.get((downToChange.isEmpty() ? toChange : downToChange).first());
+  }
+
+  /** How many instances the update lets be down, for whatever cause. */
+  public int mostDown() {
+    return Math.max(batchSize(), job.spec().getMaxUnavailable());
+  }
+
+  /**
+   * Instances that are not healthy, or not yet through their watch. Those that have failed in this
+   * update are left out, since {@code maxFailures} allows for them.
+   */
+  public int down() {
+    return job.unavailable() - failedAndDown + watched.size();
+  }
+
+  /** Whether the instance is healthy, and too many others are not for it to be stopped. */
+  public boolean mustSpare(Instance instance) {
+    return instance.available() && down() >= mostDown();
   }
 
   public Ids changing() {
@@ -166,6 +191,10 @@ public final class Rollout {
     Step step = instance.step;
     touched.set(instance.id, in && instance.touched);
     toChange.set(instance.id, in && step == Step.TO_CHANGE);
+    downToChange.set(instance.id, in && step == Step.TO_CHANGE && !instance.available());
+    if (step == Step.FAILED && !instance.available() && job.instances.ids.contains(instance.id)) {
+      failedAndDown += in ? 1 : -1;
+    }
     changing.set(instance.id, in && step == Step.CHANGING);
     toAdd.set(instance.id, in && step == Step.TO_ADD);
     added.set(instance.id, in && step == Step.ADDED);

@@ -46,6 +46,31 @@ public final class RolloutWriter {
     return rollout;
   }
 
+  /** Begins an update that changes no spec. A rollback of it undoes the update before it. */
+  public Rollout beginRestart(Job job, UpdatePolicy policy) {
+    Rollout last = job.rollout;
+    if (last == null || last.state() == UpdateState.ROLLED_BACK) {
+      return begin(job, job.spec(), job.base, policy, job.base.get(0).version);
+    }
+    Ids touched = last.touched.copy();
+    begin(job, job.spec(), job.base, policy, job.base.get(0).version);
+    StoredRollout stored = job.stored.getRollout();
+    stored.setPreviousSpec(last.stored.getPreviousSpec());
+    stored.setPreviousBase(last.stored.getPreviousBase());
+    Rollout rollout = attach(job, stored);
+    job.instances.forEachObject(
+        touched,
+        instance ->
+            instances.change(
+                instance,
+                () -> {
+                  instance.update = rollout.number();
+                  instance.step = Step.NONE;
+                  instance.target = null;
+                }));
+    return rollout;
+  }
+
   Rollout attach(Job job, StoredRollout stored) {
     job.stored.setRollout(stored);
     job.rollout = new Rollout(job, stored);

@@ -3,8 +3,11 @@ package dev.berth.engine.state;
 import dev.berth.avro.GangPeers;
 import dev.berth.avro.state.StoredPeers;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the gang members that were placed in one pass were told of each other. It is stored once for
@@ -23,14 +26,36 @@ final class Roster {
   /** Gives running members, in the order of their attempts' ids, the gang as it stands. */
   static Roster of(Gang gang, List<Attempt> members) {
     Instances instances = gang.job.instances;
-    int[] ids = instances.running.stream().toArray();
+    List<Attempt> running = instances.running.stream().mapToObj(instances::attemptOf).toList();
+    int[] ranked = gang.ranked().copy().addAll(instances.running).stream().toArray();
+    Map<Node, Integer> onNode = new HashMap<>();
+    Map<Node, BitSet> taken = new HashMap<>();
+    for (Attempt attempt : running) {
+      onNode.merge(attempt.node, 1, Integer::sum);
+      if (attempt.roster != null) {
+        int localRank = attempt.roster.peersOf(attempt).getLocalRank();
+        taken.computeIfAbsent(attempt.node, node -> new BitSet()).set(localRank);
+      }
+    }
+    // Local ranks follow the ranks, around those that earlier members of the node have.
+    Map<Attempt, Integer> localRanks = new HashMap<>();
+    for (Attempt attempt : running) {
+      if (attempt.roster == null) {
+        BitSet here = taken.computeIfAbsent(attempt.node, node -> new BitSet());
+        localRanks.put(attempt, here.nextClearBit(0));
+        here.set(here.nextClearBit(0));
+      }
+    }
     Roster roster =
         new Roster(
             new StoredPeers(
-                Arrays.stream(ids).mapToObj(id -> instances.attemptOf(id).node.address()).toList(),
+                running.stream().map(attempt -> attempt.node.address()).toList(),
                 gang.masterPort(),
                 members.stream().map(attempt -> attempt.id).toList(),
-                members.stream().map(m -> Arrays.binarySearch(ids, m.instance.id)).toList()));
+                members.stream().map(m -> Arrays.binarySearch(ranked, m.instance.id)).toList(),
+                ranked.length,
+                members.stream().map(m -> localRanks.getOrDefault(m, 0)).toList(),
+                members.stream().map(m -> onNode.getOrDefault(m.node, 1)).toList()));
     members.forEach(roster::enrol);
     return roster;
   }
@@ -45,7 +70,13 @@ final class Roster {
   }
 
   GangPeers peersOf(Attempt attempt) {
-    int rank = peers.getRanks().get(Collections.binarySearch(peers.getAttemptIds(), attempt.id));
-    return new GangPeers(peers.getAddresses(), rank, peers.getMasterPort(), 0, 0, 1);
+    int at = Collections.binarySearch(peers.getAttemptIds(), attempt.id);
+    return new GangPeers(
+        peers.getAddresses(),
+        peers.getRanks().get(at),
+        peers.getMasterPort(),
+        peers.getWorldSize(),
+        peers.getLocalRanks().get(at),
+        peers.getLocalSizes().get(at));
   }
 }

@@ -6,10 +6,10 @@ import dev.berth.engine.resources.Resources;
 import dev.berth.schemas.spec.Constraint;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,8 @@ public final class Shape {
 
   final long serial;
   int users;
-  final Set<Variant> waiting = new LinkedHashSet<>();
+  final Set<Variant> waiting =
+      new TreeSet<>((a, b) -> Timers.order(a.job.id, a.index, b.job.id, b.index));
   int inLine;
   long fullAt = -1;
 
@@ -46,7 +47,7 @@ public final class Shape {
     return needs.resources();
   }
 
-  /** The variants of this shape that have waiting instances. */
+  /** The variants of this shape that have waiting instances, the oldest first. */
   public Collection<Variant> waiting() {
     return Collections.unmodifiableCollection(waiting);
   }

@@ -40,11 +40,9 @@ public final class StoredEntries {
       StoredMix demand = new StoredMix(pool.gpuDemand.shapes());
       out.accept(EntryKeys.GPU_DEMAND, entry(entry -> entry.setMix(demand)));
     }
-    if (changes.reservationUnsaved) {
-      Reservation kept = pool.reservation;
-      out.accept(
-          EntryKeys.RESERVATION,
-          kept == null ? null : entry(entry -> entry.setReservation(kept.toStored())));
+    for (String key : changes.unsavedReservations) {
+      Reservation kept = pool.reservations.get(key);
+      out.accept(key, kept == null ? null : entry(entry -> entry.setReservation(kept.toStored())));
     }
     if (changes.poolUnsaved) {
       out.accept(EntryKeys.POOL, entry(entry -> entry.setPool(pool.stored)));
@@ -60,7 +58,7 @@ public final class StoredEntries {
     changes.unsavedJobs.clear();
     changes.unsavedEntries.clear();
     changes.gpuDemandUnsaved = false;
-    changes.reservationUnsaved = false;
+    changes.unsavedReservations.clear();
     changes.poolUnsaved = false;
   }
 

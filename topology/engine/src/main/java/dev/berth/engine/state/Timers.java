@@ -16,8 +16,8 @@ public final class Timers {
       new TreeSet<>((a, b) -> order(a.endsByMs, a.id, b.endsByMs, b.id));
   final TreeSet<Attempt> deadlines =
       new TreeSet<>((a, b) -> order(a.deadlineMs, a.id, b.deadlineMs, b.id));
-  final TreeSet<Node> drains =
-      new TreeSet<>(Comparator.comparingLong(Node::drainDeadlineMs).thenComparing(n -> n.name));
+  final TreeSet<Node> nodes =
+      new TreeSet<>(Comparator.comparingLong(Node::dueMs).thenComparing(n -> n.name));
 
   Timers() {}
 
@@ -25,13 +25,13 @@ public final class Timers {
     return key != otherKey ? Long.compare(key, otherKey) : Long.compare(id, otherId);
   }
 
-  /** When a job's rules, an attempt's deadline or a drain's deadline next falls due. */
+  /** When a job's rules, an attempt's deadline or a node's next falls due. */
   public long nextMs() {
     return Math.min(
         jobs.isEmpty() ? Time.NEVER : jobs.first().wakeMs(),
         Math.min(
             deadlines.isEmpty() ? Time.NEVER : deadlines.first().deadlineMs,
-            drains.isEmpty() ? Time.NEVER : drains.first().drainDeadlineMs()));
+            nodes.isEmpty() ? Time.NEVER : nodes.first().dueMs()));
   }
 
   public @Nullable Job dueJob(long nowMs) {
@@ -42,8 +42,9 @@ public final class Timers {
     return deadlines.isEmpty() || deadlines.first().deadlineMs > nowMs ? null : deadlines.first();
   }
 
-  public @Nullable Node dueDrain(long nowMs) {
-    return drains.isEmpty() || drains.first().drainDeadlineMs() > nowMs ? null : drains.first();
+  /** A node whose drain has reached its deadline, or whose rest is over. */
+  public @Nullable Node dueNode(long nowMs) {
+    return nodes.isEmpty() || nodes.first().dueMs() > nowMs ? null : nodes.first();
   }
 
   public SortedSet<Job> endedJobs() {

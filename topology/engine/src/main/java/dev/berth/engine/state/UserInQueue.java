@@ -2,6 +2,7 @@ package dev.berth.engine.state;
 
 import dev.berth.avro.Reason;
 import dev.berth.engine.resources.QuotaAmounts;
+import dev.berth.engine.resources.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,11 @@ public final class UserInQueue extends Account {
   @Override
   public QuotaAmounts max() {
     return queue.userMax;
+  }
+
+  @Override
+  public boolean admits(Resources use, Resources request) {
+    return super.admits(use, request) || (queue.userMaxAllowsOne() && Resources.NONE.covers(use));
   }
 
   @Override

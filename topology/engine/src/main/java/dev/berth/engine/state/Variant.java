@@ -83,14 +83,25 @@ public final class Variant {
     return inLine;
   }
 
-  /** The first key that it has there. */
+  /** Its job's priority, as the order has it. */
   public int priority() {
     return priority;
   }
 
-  /** The second: lower goes first. */
-  public double rank() {
-    return rank;
+  /** Whether it may take what is reserved for the other: it is ahead of it in the same queue. */
+  public boolean outranks(Variant other) {
+    if (job.queue() != other.job.queue()) {
+      return false;
+    }
+    int own = job.spec().getPriority();
+    int theirs = other.job.spec().getPriority();
+    return own != theirs ? own > theirs : inLine && other.inLine && rank < other.rank;
+  }
+
+  /** The nodes on which its next instance has failed lately, the latest last. */
+  public List<String> nextFailedOn() {
+    Instance next = ready.isEmpty() ? null : job.instances.find(ready.first());
+    return next == null ? List.of() : next.failedOn;
   }
 
   /** What it asks for next: one instance, or its gang's minimum. */

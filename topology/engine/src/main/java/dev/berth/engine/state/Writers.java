@@ -5,6 +5,7 @@ import dev.berth.engine.work.Bounds;
 /** The transitions of one pool, by what they act on. Code that is not given these cannot write. */
 public final class Writers {
   public final PoolWriter pool;
+  public final ReservationWriter reservations;
   public final QueueWriter queues;
   public final NodeWriter nodes;
   public final JobWriter jobs;
@@ -16,14 +17,15 @@ public final class Writers {
 
   private Writers(Pool state) {
     pool = new PoolWriter(state);
+    reservations = new ReservationWriter(state);
     queues = new QueueWriter(state);
     instances = new InstanceWriter(state);
     attempts = new AttemptWriter(state, instances);
-    nodes = new NodeWriter(state, pool, instances);
+    nodes = new NodeWriter(state, reservations, instances);
     jobs = new JobWriter(state, queues, instances);
-    gangs = new GangWriter(state, pool);
+    gangs = new GangWriter(state, reservations);
     rollouts = new RolloutWriter(state, jobs, instances);
-    backlog = new BacklogWriter(state, pool);
+    backlog = new BacklogWriter(state, reservations);
   }
 
   /** The writers of a new, empty pool. */

@@ -89,7 +89,7 @@ public final class StatusViews {
         Time.orNull(job.startedMs()),
         Time.orNull(job.endedMs()),
         job.message(),
-        List.of());
+        schedule == null ? List.of() : schedule.lastRuns());
   }
 
   public List<TaskStatus> tasks(Job job, int from, int to) {
@@ -181,7 +181,9 @@ public final class StatusViews {
     }
     Set<String> reservedFor = new TreeSet<>();
     node.claims().forEach(claim -> reservedFor.add(claim.variant().job.name));
-    node.reserved().forEach(spot -> reservedFor.add(spot.variant().job.name));
+    if (node.reservation() != null) {
+      reservedFor.add(node.reservation().job().name);
+    }
     Heartbeat info = node.info();
     return new NodeStatus(
         node.name,
@@ -200,8 +202,9 @@ public final class StatusViews {
   }
 
   private static List<String> blockers(Node node) {
-    if (node.deaf() && !node.lost()) {
-      return List.of("its agent " + Node.DEAF);
+    String trouble = node.trouble();
+    if (trouble != null && !node.lost() && (node.deaf() || !node.draining())) {
+      return List.of(trouble);
     }
     if (!node.draining()) {
       return List.of();
@@ -245,11 +248,17 @@ public final class StatusViews {
         pool.names.write(queue.used()),
         queue.activeUsers().stream().limit(MAX_USERS).toList(),
         queue.jobs(),
-        queue.runningJobs());
+        queue.runningJobs(),
+        pool.reservations().stream()
+            .filter(kept -> kept.account() != null && kept.account().queue() == queue)
+            .map(kept -> kept.job().name)
+            .distinct()
+            .sorted()
+            .toList());
   }
 
   PoolStatus summary() {
-    Reservation reservation = pool.reservation();
+    Reservation reservation = pool.firstReservation();
     return new PoolStatus(
         pool.names.write(pool.cluster.capacity()),
         pool.names.write(pool.root.used()),

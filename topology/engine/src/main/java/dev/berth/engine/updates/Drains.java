@@ -4,10 +4,14 @@ import dev.berth.avro.StopCause;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Ids;
 
-/** Moves a service's instances off draining nodes, within its {@code maxUnavailable}. */
+/**
+ * Moves a service's instances off nodes that are draining or no longer meet its constraints, within
+ * its {@code maxUnavailable}.
+ */
 public final class Drains {
   private final Writers write;
   private final Replacements replacements;
@@ -17,31 +21,17 @@ public final class Drains {
     this.replacements = replacements;
   }
 
-  /** Whether some instance of the job is still to be moved. */
-  public static boolean anyLeft(Job job) {
-    return job.service() && !job.instances.onDrainingNodes().isEmpty();
-  }
-
   public void advance(Job job) {
-    if (!anyLeft(job)) {
-      return;
-    }
-    Ids ids = job.instances.onDrainingNodes();
+    Ids ids = job.instances.toMove();
     for (int id = ids.first(); id >= 0; id = ids.next(id + 1)) {
       Attempt attempt = job.instances.attemptOf(id);
       Instance instance = attempt.instance;
+      Node node = attempt.node;
       // The node's status says what holds the move up.
-      write.state().changes.publish(attempt.node);
-      if (job.verdict() == null
-          && !job.paused()
-          && job.instances.ids().contains(id)
-          && attempt.dispensable()
-          && replacements.replace(
-              instance,
-              instance.variant(),
-              StopCause.DRAINED,
-              attempt.node.name + " is draining")) {
-        write.instances.setMoving(instance, true);
+      write.state().changes.publish(node);
+      String why = node.draining() ? " is draining" : " no longer meets its constraints";
+      if (attempt.mayMove()) {
+        replacements.replace(instance, instance.variant(), StopCause.DRAINED, node.name + why);
       }
     }
   }

@@ -1,21 +1,26 @@
 package dev.berth.engine.updates;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.StopCause;
+import dev.berth.avro.state.ReservationKind;
 import dev.berth.engine.jobs.Attempts;
 import dev.berth.engine.queues.QueueLimits;
-import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.search.NodeSearch;
+import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.TrialSpread;
 import dev.berth.engine.state.Variant;
+import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,19 +39,6 @@ public final class Replacements {
     this.attempts = attempts;
   }
 
-  /** The maximum that the new spec would pass once the instance's present share is given back. */
-  public static QueueLimits.@Nullable Block block(Instance instance, Variant next) {
-    MutableResources own = new MutableResources();
-    if (instance.attempt() != null) {
-      own.raiseTo(instance.attempt().request());
-    }
-    if (instance.claim() != null) {
-      own.raiseTo(instance.claim().variant().request());
-    }
-    return QueueLimits.block(
-        instance.job, next.request(), account -> account.committed().copy().add(own, -1));
-  }
-
   /** Replaces an instance with what its update wants of it. */
   boolean replaceByTarget(Instance instance) {
     Variant target = instance.target();
@@ -54,11 +46,12 @@ public final class Replacements {
   }
 
   /**
-   * Gives an instance that has an attempt or a claim a new spec, keeps room for that, and stops its
-   * attempt. Returns false, having changed nothing, if there is no room.
+   * Gives an instance a new spec, keeps room for that, and stops its attempt if it has one. Returns
+   * false, having changed nothing, if there is no room.
    */
   boolean replace(Instance instance, Variant next, StopCause cause, String message) {
-    Spot spot = block(instance, next) == null ? find(instance, next) : null;
+    Want want = new Want(next, instance);
+    Spot spot = QueueLimits.block(pool, want) == null ? find(want) : null;
     if (spot == null) {
       return false;
     }
@@ -71,28 +64,34 @@ public final class Replacements {
     return true;
   }
 
-  private @Nullable Spot find(Instance instance, Variant next) {
-    List<Spot> own = new ArrayList<>();
-    if (instance.claim() != null) {
-      own.add(instance.claim().spot());
+  /** Ends the reservations for a replacement that has been made, or that is no longer wanted. */
+  public void releaseStale(Job job) {
+    if (job.service()) {
+      write.reservations.releaseIf(
+          kept ->
+              kept.job() == job
+                  && kept.want().replaced() != null
+                  && !kept.want().equals(job.wantedReplacement()));
     }
-    Attempt attempt = instance.attempt();
-    if (attempt != null) {
-      own.add(attempt.spot());
-    }
-    TrialSpread spread = new TrialSpread(instance.job);
-    own.forEach(spot -> spread.add(spot.node(), -1));
-    for (Spot spot : own) {
-      Spot found = inPlace(instance, spot, next, spread);
+  }
+
+  /** A place for a replacement, where its instance is if that will do, or null. */
+  public @Nullable Spot find(Want want) {
+    Instance instance = requireNonNull(want.replaced());
+    Access access = new Access(want, ReservationKind.MOVE);
+    TrialSpread spread = want.spread();
+    for (Spot own : instance.spots()) {
+      Spot found = inPlace(instance, own, want.variant(), spread, access);
       if (found != null) {
         return found;
       }
     }
-    return search.find(next, spread);
+    return search.findReplacement(want.variant(), spread, access);
   }
 
   /** A spot on a node where the instance has room of its own. */
-  private @Nullable Spot inPlace(Instance instance, Spot own, Variant next, TrialSpread spread) {
+  private @Nullable Spot inPlace(
+      Instance instance, Spot own, Variant next, TrialSpread spread, Access access) {
     Node node = own.node();
     Variant present = own.variant();
     boolean sameSpread = present.task().getMaxPer().equals(next.task().getMaxPer());
@@ -101,20 +100,21 @@ public final class Replacements {
         || !(sameSpread || spread.allows(next, node))) {
       return null;
     }
-    // What needs no more than it has takes nothing from the reservation.
+    // What needs no more than it has takes nothing from a reservation.
     long endsByMs =
         present.request().covers(next.request()) ? Time.NONE : next.shape().endsBy(pool.nowMs());
     Attempt attempt = instance.attempt();
     MutableRoom room = node.free().copy();
-    MutableRoom spare = node.spare(endsByMs);
+    MutableRoom spare = node.spare(access.endsBy(node, endsByMs));
     if (attempt != null && attempt.node == node) {
       room.give(attempt.request(), attempt.devices);
       if (!attempt.leaving()) {
         spare.give(attempt.request(), attempt.devices);
       }
     }
-    if (instance.claim() != null && instance.claim().node() == node) {
-      spare.give(instance.claim().variant().request(), instance.claim().devices());
+    Claim claim = instance.claim();
+    if (claim != null && claim.node() == node) {
+      spare.give(claim.variant().request(), claim.devices());
     }
     room.lowerTo(spare);
     if (!room.fits(next.request())) {

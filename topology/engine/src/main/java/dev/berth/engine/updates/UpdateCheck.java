@@ -2,6 +2,7 @@ package dev.berth.engine.updates;
 
 import dev.berth.avro.FieldChange;
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.TaskSpec;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.state.Job;
@@ -12,6 +13,7 @@ import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What an update may not change. */
@@ -29,9 +31,29 @@ final class UpdateCheck {
         wanted.getCron() == null ? "none" : "a schedule");
     if (!job.service() && present.getCron() == null) {
       checkBatch(job, wanted);
-    } else if (!present.getAfter().entrySet().containsAll(wanted.getAfter().entrySet())) {
+    }
+    checkEnvIsNotBlanked(job, wanted);
+    if (!present.getAfter().entrySet().containsAll(wanted.getAfter().entrySet())) {
       throw Refusal.invalid(
           "after: a live job cannot take new dependencies; cancel it and submit it again");
+    }
+  }
+
+  /** Status and events show a job with its values blanked, and that is not the job to apply. */
+  private static void checkEnvIsNotBlanked(Job job, JobSpec wanted) {
+    for (TaskSpec task : JobSpecs.tasks(wanted)) {
+      Map<String, String> env = task.getEnv();
+      List<Map<String, String>> alike =
+          job.base().stream()
+              .map(v -> v.task().getEnv())
+              .filter(e -> e.keySet().equals(env.keySet()))
+              .toList();
+      if (env.values().stream().allMatch(String::isEmpty)
+          && !alike.isEmpty()
+          && !alike.contains(env)) {
+        throw Refusal.invalid(
+            "env: every value is empty, as status shows them; apply the file with the real values, or leave the variables out");
+      }
     }
   }
 
@@ -58,6 +80,7 @@ final class UpdateCheck {
     rest.setUser(present.getUser());
     rest.setInstances(present.getInstances());
     rest.setPriority(present.getPriority());
+    rest.setAfter(present.getAfter());
     rest.setUpdate(present.getUpdate());
     rest.setMaxUnavailable(present.getMaxUnavailable());
     List<String> keys =

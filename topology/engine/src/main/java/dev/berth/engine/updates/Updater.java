@@ -25,7 +25,7 @@ public final class Updater {
     /** Every change is through. */
     THROUGH,
     WAITING,
-    /** The next change has no room, or the job is held. */
+    /** The next change has no room, too many instances are down, or the job is held. */
     BLOCKED
   }
 
@@ -169,12 +169,15 @@ public final class Updater {
       if (rollout.toChange().isEmpty()) {
         return rollout.changing().isEmpty() ? Progress.THROUGH : Progress.WAITING;
       }
-      Instance instance = rollout.job.instances.get(rollout.toChange().first());
+      Instance instance = rollout.next();
       Variant before = instance.variant();
       if (WorkLists.idle(instance)) {
-        write.rollouts.add(instance, before);
-      } else if (rollout.batchFull() || !withinBudget(rollout, instance)) {
+        lists.changeIdle(instance);
+      } else if (rollout.batchFull() || restoring(rollout)) {
         return Progress.WAITING;
+      } else if (rollout.mustSpare(instance)) {
+        boolean ownWork = !rollout.changing().isEmpty() || rollout.addedUnderWay() > 0;
+        return ownWork ? Progress.WAITING : Progress.BLOCKED;
       } else if (rollout.job.paused() || !replacements.replaceByTarget(instance)) {
         return Progress.BLOCKED;
       } else {
@@ -195,30 +198,11 @@ public final class Updater {
     return rollout.moving();
   }
 
-  /**
-   * What a drain has down counts against the update too, and in a rollback what it is bringing
-   * back.
-   */
-  private boolean withinBudget(Rollout rollout, Instance next) {
-    Instances instances = rollout.job.instances;
-    int batch = rollout.batchSize();
+  /** Whether a rollback has a whole batch on its way back, or will once the next pass has run. */
+  private boolean restoring(Rollout rollout) {
     int notUp = rollout.changing().size() + rollout.addedUnderWay() - rollout.watched().size();
-    if (rollout.backward() && (notUp >= batch || (bringsBack(rollout) && pool.placementDue()))) {
-      return false;
-    }
-    if (instances.moving() == 0 || !available(next)) {
-      return true;
-    }
-    long down =
-        rollout.changing().stream()
-            .mapToObj(instances::get)
-            .filter(other -> !other.moving() && !available(other))
-            .count();
-    return down + instances.moving() < Math.max(batch, rollout.job.spec().getMaxUnavailable());
-  }
-
-  private static boolean available(Instance instance) {
-    return instance.attempt() != null && instance.attempt().available();
+    return rollout.backward()
+        && (notUp >= rollout.batchSize() || (bringsBack(rollout) && pool.placementDue()));
   }
 
   /** Whether a rollback has instances that the next pass may start, which are down until then. */

@@ -8,6 +8,7 @@ import dev.berth.engine.events.Accepted;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.JobActions;
+import dev.berth.engine.queues.ShortOrder;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
@@ -61,11 +62,11 @@ public final class Updates {
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
     JobSpec bare = JobSpecs.bare(spec, job);
     if (only != null) {
-      // A canary does not become the job's own spec, which later additions get.
-      bare = resized(job, plan);
-      bare.setPriority(spec.getPriority());
-      bare.setUpdate(spec.getUpdate());
-      bare.setMaxUnavailable(spec.getMaxUnavailable());
+      // A canary's task does not become the job's own, which later additions get.
+      bare.setRoles(job.spec().getRoles());
+      boolean resized = !plan.add().isEmpty() || !plan.remove().isEmpty();
+      bare.setInstances(
+          resized ? plan.applyTo(job.instances.ids()).end() : job.spec().getInstances());
     }
     Change change =
         new Change(
@@ -80,14 +81,6 @@ public final class Updates {
       JobSpec bare,
       List<Variant> base,
       int version) {}
-
-  private static JobSpec resized(Job job, UpdatePlan plan) {
-    JobSpec bare = JobSpecs.copy(job.spec());
-    if (!plan.add().isEmpty() || !plan.remove().isEmpty()) {
-      bare.setInstances(plan.applyTo(job.instances.ids()).end());
-    }
-    return bare;
-  }
 
   private static UpdatePolicy policyOf(JobSpec spec) {
     return spec.getUpdate() == null ? DEFAULT_POLICY : spec.getUpdate();
@@ -123,7 +116,7 @@ public final class Updates {
   }
 
   /**
-   * Replaces the named instances with themselves, as an update would. There is nothing to roll
+   * Replaces the named instances with themselves, as an update would. Its failure rolls nothing
    * back.
    */
   public Accepted restart(Job job, @Nullable String only, String caller) {
@@ -134,14 +127,7 @@ public final class Updates {
     UpdateCheck.noneOpen(job);
     UpdatePlan plan = new UpdatePlan(new IdSet(), new IdSet(), JobActions.known(job, only));
     UpdatePolicy policy = UpdatePolicy.newBuilder(policyOf(job.spec())).setRollback(false).build();
-    Change change =
-        new Change(
-            plan,
-            UpdatePlan.InstanceSpecs.of(job),
-            job.spec(),
-            job.base(),
-            job.base().get(0).version);
-    begin(job, change, policy, caller);
+    start(write.rollouts.beginRestart(job, policy), plan, UpdatePlan.InstanceSpecs.of(job), caller);
     return accepted(job, "restarting " + Words.instances(plan.change()), plan);
   }
 
@@ -158,11 +144,17 @@ public final class Updates {
         write.rollouts.begin(job, change.bare(), change.base(), policy, change.version());
     if (!job.service()) {
       write.rollouts.resized(rollout, plan.add(), plan.remove());
+      write.jobs.setSize(job, ShortOrder.size(pool, job));
     }
-    journal.changed(job, JobChange.UPDATED, caller, plan.describe());
-    lists.begin(rollout, plan, change.wanted());
-    lists.enter(rollout, UpdateState.ROLLING, "");
+    start(rollout, plan, change.wanted(), caller);
     return accepted(job, plan.describe(), plan);
+  }
+
+  private void start(
+      Rollout rollout, UpdatePlan plan, UpdatePlan.InstanceSpecs wanted, String caller) {
+    journal.changed(rollout.job, JobChange.UPDATED, caller, plan.describe());
+    lists.begin(rollout, plan, wanted);
+    lists.enter(rollout, UpdateState.ROLLING, "");
   }
 
   private static Accepted accepted(Job job, String message, UpdatePlan plan) {

@@ -4,13 +4,14 @@ import dev.berth.avro.JobChange;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.state.Step;
 import dev.berth.engine.events.Journal;
-import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Instances;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.RolloutWriter;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
@@ -51,15 +52,25 @@ public final class WorkLists {
       Instance instance = job.instances.get(id);
       rollouts.enlist(rollout, instance, Step.TO_CHANGE, wanted.specOf().apply(id));
       if (idle(instance)) {
-        rollouts.add(instance, instance.variant());
+        changeIdle(instance);
       }
     }
   }
 
-  /** Whether a new spec would take nothing down, and lose no room that is kept. */
+  /** Whether a new spec would take nothing down, and lose no room but that of a crashed attempt. */
   static boolean idle(Instance instance) {
     Attempt attempt = instance.attempt();
-    return instance.claim() == null && (attempt == null || attempt.stopping());
+    return (instance.claim() == null || instance.backoffUntilMs() != Time.NONE)
+        && (attempt == null || attempt.stopping());
+  }
+
+  /** Gives an idle instance its new spec at once. It keeps its room if that will do. */
+  void changeIdle(Instance instance) {
+    Variant before = instance.variant();
+    if (instance.claim() != null && !replacements.replaceByTarget(instance)) {
+      write.instances.setClaim(instance, null);
+    }
+    write.rollouts.add(instance, before);
   }
 
   /** Turns the update round: each instance that it touched returns to its own earlier spec. */
@@ -109,10 +120,7 @@ public final class WorkLists {
       } else {
         restore =
             instance.claim() != null
-                || (attempt == null
-                    && failed.contains(id)
-                    && !job.atMaxRunning()
-                    && QueueLimits.block(job, instance.target().request()) == null);
+                || (attempt == null && failed.contains(id) && !job.atMaxRunning());
       }
       if (restore && replacements.replaceByTarget(instance)) {
         write.rollouts.add(instance, instance.before());

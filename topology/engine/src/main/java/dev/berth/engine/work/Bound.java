@@ -25,6 +25,8 @@ public enum Bound {
   MISSES_BEFORE_NARROWING(256, 1),
   /** How many that lack room are considered for the reservation in one pass. */
   RESERVATION_TRIES(32, 1),
+  /** Reservations of a pool, beyond which no further one is made. */
+  RESERVATIONS(64, 2),
   /** How many nodes are compared for a reservation at an unknown time. */
   RESERVATION_NODES(32, 1),
   /** Attempts and nodes that one round of preemption looks at. */

@@ -125,6 +125,11 @@ class ClusterTest {
         .filter(node -> node.open() && shape.matches(node) && node.free.fits(shape.request))
         .min(
             Comparator.comparing(Node::hasGpus)
+                .thenComparing(
+                    node ->
+                        sign > 0
+                            && !node.hasGpus()
+                            && node.empty.amounts().get(names.indexOf("licence")) > 0)
                 .thenComparingLong(node -> sign * node.free.amounts().get(Resources.CPU))
                 .thenComparingLong(node -> sign * node.free.amounts().get(Resources.MEMORY))
                 .thenComparing(node -> node.name))

@@ -10,6 +10,7 @@ import dev.berth.avro.Placement;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskState;
+import dev.berth.engine.work.Bounds;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.SimulatedCluster;
@@ -28,12 +29,14 @@ final class AttemptRules {
   private final Ledger ledger;
   private final SimulatedCluster cluster;
   private final PlacementRules placements;
+  private final StarvationRules starvation;
   private final Map<KnownJob, UpdateRules> updates = new LinkedHashMap<>();
   private final Map<Long, Placement> toRun = new HashMap<>();
   private final Set<Long> toStop = new HashSet<>();
   private final Set<Long> tombstones = new HashSet<>();
 
-  AttemptRules(Ledger ledger, SimulatedCluster cluster) {
+  AttemptRules(Ledger ledger, SimulatedCluster cluster, StatusTopic status) {
+    this.starvation = new StarvationRules(ledger, status);
     this.ledger = ledger;
     this.cluster = cluster;
     this.evictions = new EvictionRules(ledger);
@@ -92,6 +95,10 @@ final class AttemptRules {
     }
     KnownAttempt attempt = new KnownAttempt(job, placement, ledger.nowMs);
     placements.placing(attempt);
+    // Tiny bounds leave too few reservations for all who are overtaken.
+    if (cluster.bounds() == Bounds.STANDARD) {
+      starvation.placing(attempt);
+    }
     updates(job).placing(attempt);
     evictions.movedOn(job);
     ledger.attempts.put(attempt.id(), attempt);
@@ -103,6 +110,7 @@ final class AttemptRules {
   void running(AttemptRunning event) {
     KnownAttempt attempt = live(event.getAttemptId());
     attempt.reportedRunning = true;
+    attempt.healthy = event.getHealthy();
     updates(attempt.job).ran(attempt);
   }
 
@@ -115,6 +123,9 @@ final class AttemptRules {
       attempt.job.preemptions++;
     } else if (event.getCause() == StopCause.UPDATED) {
       updates(attempt.job).stopping(attempt);
+    } else if (event.getCause() == StopCause.DRAINED
+        && !ledger.node(attempt.node()).drainHasDeadline) {
+      DisruptionRules.moving(attempt);
     } else if (event.getCause() == StopCause.NOT_STARTED) {
       unanswered(attempt);
     }
@@ -167,6 +178,7 @@ final class AttemptRules {
         job.isGang() && event.getNext() == TaskState.FAILED && others < job.gangNeeds();
     job.failures += event.getFailure() ? 1 : 0;
     attempt.ended = true;
+    attempt.crashed = event.getFailure();
     instance.current = null;
     instance.previous = attempt;
     job.live.remove(attempt);
@@ -188,6 +200,11 @@ final class AttemptRules {
 
   /** News of an attempt that was never heard of, or given up, shows that its node is reading. */
   void heard(Heartbeat heartbeat) {
+    KnownNode sender = ledger.nodes.get(heartbeat.getNode());
+    if (sender != null) {
+      sender.faultedLaunches +=
+          (int) heartbeat.getReports().stream().filter(TaskReport::getNodeFault).count();
+    }
     for (TaskReport report : heartbeat.getReports()) {
       KnownAttempt attempt = ledger.attempts.get(report.getAttemptId());
       if (attempt != null
@@ -201,6 +218,7 @@ final class AttemptRules {
   /** A command or a change of nodes may void what the engine had planned. */
   void plansUpset() {
     evictions.plansUpset();
+    starvation.plansUpset();
     updates.values().forEach(UpdateRules::plansUpset);
   }
 

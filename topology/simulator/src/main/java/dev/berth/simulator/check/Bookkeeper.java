@@ -1,10 +1,12 @@
 package dev.berth.simulator.check;
 
+import dev.berth.avro.ChangeNode;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobSubmitted;
+import dev.berth.avro.NodeAction;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
@@ -84,18 +86,18 @@ final class Bookkeeper {
     } else {
       throw Rule.HISTORY.broken("{} comes from no new submission", event.getJob());
     }
-    KnownJob job = new KnownJob(submitted.getSpec(), spec, cronJob, ledger.nowMs);
-    if (cronJob == null) {
-      spec.getAfter()
-          .forEach(
-              (name, condition) -> {
-                KnownJob other = ledger.latestByName.get(name);
-                if (other == null) {
-                  throw Rule.ELIGIBILITY.broken("{} waits for the unknown job {}", job, name);
-                }
-                job.dependencies.add(new KnownJob.Dependency(other, condition));
-              });
-    }
+    KnownJob job = new KnownJob(event.getJobId(), submitted.getSpec(), spec, cronJob, ledger.nowMs);
+    // A run waits for those that it replaces, and never for what its cron job waited for.
+    (cronJob == null ? spec : submitted.getSpec())
+        .getAfter()
+        .forEach(
+            (name, condition) -> {
+              KnownJob other = ledger.latestByName.get(name);
+              if (other == null) {
+                throw Rule.ELIGIBILITY.broken("{} waits for the unknown job {}", job, name);
+              }
+              job.dependencies.add(new KnownJob.Dependency(other, condition));
+            });
     KnownJob namesake = ledger.latestByName.put(job.name, job);
     Rule.HISTORY.require(namesake == null || namesake.end != null, "{} is live twice", job);
     Rule.HISTORY.require(ledger.jobs.put(event.getJobId(), job) == null, "{} reuses an id", job);
@@ -104,6 +106,12 @@ final class Bookkeeper {
 
   private void answered(Reply reply, boolean isNewJob) {
     Command command = unanswered.remove(reply.getRequestId());
+    ChangeNode change =
+        command == null || reply.getRejection() != null ? null : command.getChangeNode();
+    if (change != null) {
+      ledger.node(change.getNode()).drained = change.getAction() == NodeAction.DRAIN;
+      ledger.node(change.getNode()).drainHasDeadline = change.getDeadlineMs() != null;
+    }
     if (command == null
         || reply.getRejection() != null
         || reply.getJobId() == null
@@ -164,6 +172,7 @@ final class Bookkeeper {
         job.cancelled = false;
         job.held = false;
         job.fellBack = false;
+        job.mayBringBackKilled();
       }
       default -> {}
     }
@@ -195,6 +204,7 @@ final class Bookkeeper {
       ledger.nodes.remove(node.name);
     } else {
       node.state = state;
+      node.drained |= state == NodeState.DRAINING || state == NodeState.DRAINED;
       if (heartbeat != null && isSender && state != NodeState.LOST) {
         node.passTo(heartbeat.getIncarnation());
         node.hear(heartbeat, ledger.nowMs);

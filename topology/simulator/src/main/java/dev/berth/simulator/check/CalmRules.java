@@ -61,6 +61,10 @@ final class CalmRules {
   }
 
   private void node(NodeStatus node) {
+    Rule.PROGRESS.require(
+        node.getState() != NodeState.READY || node.getBlockedBy().isEmpty(),
+        "{} has recovered, and still gets no work",
+        node.getName());
     if (node.getState() == NodeState.DRAINING) {
       Rule.PROGRESS.require(
           !ledger.attemptsOn(ledger.node(node.getName())).isEmpty(),

@@ -9,7 +9,8 @@ import dev.berth.simulator.cluster.SimulationFault;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds an engine to invariants 1 to 7, and throws a {@link SimulationFault} at the first breach.
+ * Holds an engine to every invariant but the {@link Twin}'s, and throws a {@link SimulationFault}
+ * at the first breach.
  *
  * <p>It shares no code with the engine. It keeps a ledger of its own from the commands, placements
  * and events, judges each decision against that as it is made, and after each step compares the
@@ -25,9 +26,9 @@ public final class Checker implements Observer {
 
   public Checker(SimulatedCluster cluster) {
     this.cluster = cluster;
-    this.attempts = new AttemptRules(ledger, cluster);
-    this.bookkeeper = new Bookkeeper(ledger, attempts);
     this.statusTopic = new StatusTopic(cluster.pool(), cluster.bounds() == Bounds.TINY);
+    this.attempts = new AttemptRules(ledger, cluster, statusTopic);
+    this.bookkeeper = new Bookkeeper(ledger, attempts);
   }
 
   @Override

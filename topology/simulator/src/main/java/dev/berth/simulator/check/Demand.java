@@ -114,12 +114,18 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
     }
     List<FreeRoom> empty =
         ledger.nodes.values().stream()
-            .filter(KnownNode::isLive)
+            .filter(KnownNode::isExpected)
             .map(node -> new FreeRoom(node, List.of()))
             .toList();
+    // A percentage is of less while a drained node is switched off.
+    boolean anyOff =
+        ledger.nodes.values().stream().anyMatch(node -> node.isExpected() && !node.isLive());
     return fit(members, empty)
         .not()
-        .or(ledger.overQueueMax(job, sum(members), none -> false))
+        .or(
+            ledger
+                .overQueueMax(job, sum(members), none -> false)
+                .and(anyOff ? Truth.MAYBE : Truth.YES))
         .or(ledger.overUserMax(job, sum(members), none -> false));
   }
 

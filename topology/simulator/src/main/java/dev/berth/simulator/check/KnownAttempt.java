@@ -18,6 +18,8 @@ final class KnownAttempt {
   @Nullable StopCause stopCause;
   long stoppedMs;
   boolean reportedRunning;
+  boolean healthy;
+  boolean crashed;
   boolean nodeWasLost;
   boolean ended;
 
@@ -46,6 +48,10 @@ final class KnownAttempt {
 
   boolean isStopping() {
     return stopCause != null;
+  }
+
+  boolean serves() {
+    return healthy && !isStopping();
   }
 
   @Override

@@ -24,6 +24,7 @@ final class KnownJob {
     }
   }
 
+  final long number;
   final String name;
   final String user;
   final String queue;
@@ -48,7 +49,9 @@ final class KnownJob {
   long failures;
   long preemptions;
 
-  KnownJob(JobSpec announced, JobSpec spec, @Nullable KnownJob cronJob, long submittedMs) {
+  KnownJob(
+      long number, JobSpec announced, JobSpec spec, @Nullable KnownJob cronJob, long submittedMs) {
+    this.number = number;
     this.name = announced.getName();
     this.user = announced.getUser();
     this.queue = announced.getQueue();
@@ -73,6 +76,16 @@ final class KnownJob {
 
   KnownInstance instance(int id) {
     return instances.computeIfAbsent(id, missing -> new KnownInstance());
+  }
+
+  /** A retry runs what was killed if nothing else is left to run. */
+  void mayBringBackKilled() {
+    instances.forEach(
+        (id, one) ->
+            one.possible =
+                one.possible.absent()
+                    ? one.possible.or(KnownInstance.Possible.only(taskOf(spec, id)))
+                    : one.possible);
   }
 
   boolean isService() {

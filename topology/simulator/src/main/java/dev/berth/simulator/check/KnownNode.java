@@ -18,15 +18,28 @@ final class KnownNode {
   /** It has left an order unanswered, and has answered none since. */
   boolean deaf;
 
+  /**
+   * What its latest heartbeat said of being able to launch, and whether any has said that it
+   * cannot.
+   */
+  boolean unfit;
+
+  boolean everUnfit;
+  int faultedLaunches;
+  boolean drained;
+  boolean drainHasDeadline;
+
   KnownNode(String name) {
     this.name = name;
   }
 
   /** A repeat or a straggler says nothing new, and need not renew the lease. */
   void hear(Heartbeat heartbeat, long timeMs) {
+    everUnfit |= heartbeat.getUnfit() != null;
     if (heartbeat.getIncarnation().equals(incarnation) && heartbeat.getSequence() > sequence) {
       sequence = heartbeat.getSequence();
       heardMs = timeMs;
+      unfit = heartbeat.getUnfit() != null;
       capacity = heartbeat.getCapacity();
       if (!labels.entrySet().containsAll(heartbeat.getLabels().entrySet())
           || labels.size() != heartbeat.getLabels().size() + 1) {
@@ -42,6 +55,11 @@ final class KnownNode {
       sequence = -1;
       deaf = false;
     }
+  }
+
+  /** Work that fits only a drained node waits for it, also while it is switched off. */
+  boolean isExpected() {
+    return isLive() || drained;
   }
 
   boolean isLive() {

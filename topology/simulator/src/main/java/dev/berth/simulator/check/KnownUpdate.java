@@ -27,6 +27,9 @@ final class KnownUpdate {
   /** The job's own settings, such as its priority, which a rollback restores too. */
   @Nullable JobSpec specBefore;
 
+  /** For a restart, the update that a rollback of it undoes. */
+  @Nullable KnownUpdate earlier;
+
   KnownUpdate(boolean isRestart, List<Integer> batches, int largestBatchEver) {
     this.isRestart = isRestart;
     this.batches = batches;

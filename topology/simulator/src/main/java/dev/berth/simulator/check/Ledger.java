@@ -98,7 +98,19 @@ final class Ledger {
       if (queue.getUserMax() != null) {
         Predicate<KnownAttempt> own =
             other -> other.job.isUnder(queue.getPath()) && other.job.user.equals(job.user);
-        over = over.or(Quotas.exceed(needs, used(counted.and(own)), quotas().userMax(queue)));
+        Map<String, Long> used = used(counted.and(own));
+        // A percentage lets in a user's first instance, or first gang.
+        if (queue.getUserMax().getPercent() == null || !used.isEmpty()) {
+          boolean gathers =
+              queue.getUserMax().getPercent() != null
+                  && job.isGang()
+                  && used(counted.and(own).and(other -> other.job != job || other.placedMs < nowMs))
+                      .isEmpty();
+          over =
+              over.or(
+                  Quotas.exceed(needs, used, quotas().userMax(queue))
+                      .and(gathers ? Truth.MAYBE : Truth.YES));
+        }
       }
     }
     return over;

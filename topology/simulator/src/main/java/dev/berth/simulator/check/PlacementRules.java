@@ -132,6 +132,7 @@ final class PlacementRules {
     KnownNode node = ledger.node(attempt.node());
     Rule rule = Rule.ELIGIBILITY;
     rule.require(node.state == NodeState.READY, "{} goes to a {} node", attempt, node.state);
+    rule.require(!node.unfit, "{} goes to a node that can launch nothing", attempt);
     rule.require(!node.deaf, "{} goes to a node that does not read its placements", attempt);
     rule.require(
         node.incarnation.equals(attempt.placement.getIncarnation()),
@@ -160,12 +161,14 @@ final class PlacementRules {
             });
   }
 
-  /** Its place was secured before the stop, so its job counts as running throughout. */
+  /** Its place was kept through the stop or the crash, so its job counts as running throughout. */
   private static boolean isReplacement(KnownAttempt attempt) {
     KnownAttempt previous = attempt.instance().previous;
     return previous != null
         && attempt.job.isService()
-        && (previous.stopCause == StopCause.UPDATED || previous.stopCause == StopCause.DRAINED);
+        && (previous.crashed
+            || previous.stopCause == StopCause.UPDATED
+            || previous.stopCause == StopCause.DRAINED);
   }
 
   private String label(KnownAttempt attempt, String label) {

@@ -21,6 +21,8 @@ final class Quotas {
       queues.put("default", QueueSpec.newBuilder().setPath("default").build());
     }
     liveCapacity.forEach((resource, amount) -> capacity.put(resource, (double) amount));
+    // A percentage says nothing of a resource that no live node has.
+    capacity.values().removeIf(amount -> amount == 0);
   }
 
   /** Null for a queue that was removed. The rules leave open what limits it keeps. */

@@ -51,10 +51,21 @@ final class ReasonRules {
     for (NodeStatus node : views.nodes()) {
       roomIsKept |= !node.getReservedFor().isEmpty();
       KnownNode known = ledger.node(node.getName());
-      if (node.getState() == NodeState.READY && !known.deaf && node.getReservedFor().isEmpty()) {
+      boolean ready = node.getState() == NodeState.READY;
+      Rule.REASON.require(
+          !ready
+              || node.getBlockedBy().isEmpty()
+              || known.deaf
+              || known.everUnfit
+              || known.faultedLaunches >= 5,
+          "{} takes no work, with no cause: {}",
+          known,
+          node.getBlockedBy());
+      if (ready && node.getBlockedBy().isEmpty() && node.getReservedFor().isEmpty()) {
         openRooms.add(ledger.room(known));
       }
     }
+    roomIsKept |= views.queues().stream().anyMatch(queue -> !queue.getReservedFor().isEmpty());
   }
 
   static void check(Ledger ledger, AttemptRules attempts, EngineViews views) {
@@ -127,7 +138,10 @@ final class ReasonRules {
     for (Reason earlier : BEFORE_ROOM) {
       // For an evictor, a full queue counts as lack of room.
       boolean isRoom = earlier == Reason.QUEUE_MAX && isKeptFor(demand.job());
-      if (earlier.compareTo(reason) < 0 && !isRoom && demand.applies(earlier) == Truth.YES) {
+      if (earlier == reason) {
+        break;
+      }
+      if (!isRoom && demand.applies(earlier) == Truth.YES) {
         return false;
       }
     }

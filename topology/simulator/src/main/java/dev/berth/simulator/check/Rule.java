@@ -4,7 +4,7 @@ import dev.berth.simulator.cluster.SimulationFault;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.helpers.MessageFormatter;
 
-/** What the checker holds the engine to: the eight invariants, and what follows from them. */
+/** What the checker holds the engine to: the ten invariants, and what follows from them. */
 enum Rule {
   NO_OVERCOMMIT("invariant 1, nothing is overcommitted"),
   USAGE("invariant 2, usage is the sum of live attempts"),
@@ -14,6 +14,8 @@ enum Rule {
   UPDATE_SCOPE("invariant 6, an update touches only what differs in its scope"),
   REASON("invariant 7, every waiting instance has a true reason"),
   REBUILD("invariant 8, a rebuild changes no decision"),
+  STARVATION("invariant 9, smaller work starves nothing"),
+  DISRUPTION("invariant 10, no voluntary stop takes a service below its limit"),
   ELIGIBILITY("only what may start is placed"),
   BATCH_BOUND("an update has at most a batch down"),
   REPLACEMENT("an update stops only what it can replace"),

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The compacted status topic, whose last records must equal the engine's exact views. */
@@ -37,6 +38,23 @@ final class StatusTopic {
     } else {
       latest.put(key, status);
     }
+  }
+
+  @Nullable JobStatus job(String name) {
+    Status status = latest.get(Keys.jobStatus(pool, name));
+    return status == null ? null : status.getJob();
+  }
+
+  @Nullable NodeStatus node(String name) {
+    Status status = latest.get(Keys.nodeStatus(pool, name));
+    return status == null ? null : status.getNode();
+  }
+
+  Stream<String> quotaHolders() {
+    return latest.values().stream()
+        .map(Status::getQueue)
+        .filter(Objects::nonNull)
+        .flatMap(queue -> queue.getReservedFor().stream());
   }
 
   void check(EngineViews views) {

@@ -30,10 +30,12 @@ final class UpdateRules {
   private @Nullable KnownUpdate latest;
   private Possible everySpec;
   private int largestBatch;
+  private int mostFailures;
 
   UpdateRules(KnownJob job) {
     this.job = job;
     this.everySpec = Possible.ABSENT.or(Possible.only(job.spec.getTask()));
+    this.mostFailures = maxFailures(job.spec);
     this.largestBatch = Collections.max(batches(job.spec));
   }
 
@@ -44,6 +46,8 @@ final class UpdateRules {
   void updateAccepted(JobSpec wanted, @Nullable String only, @Nullable Integer number) {
     everySpec = everySpec.or(Possible.only(wanted.getTask()));
     largestBatch = Math.max(largestBatch, Collections.max(batches(wanted)));
+    mostFailures = Math.max(mostFailures, maxFailures(wanted));
+    job.dependencies.removeIf(dependency -> !wanted.getAfter().containsKey(dependency.job().name));
     KnownUpdate update = new KnownUpdate(false, batches(wanted), largestBatch);
     update.specBefore = job.spec;
     IdSet scope = scope(only, Specs.instances(wanted));
@@ -58,7 +62,11 @@ final class UpdateRules {
         new KnownUpdate(change.getAction() == Action.RESTART, batches, largestBatch);
     switch (change.getAction()) {
       case KILL -> scope(change.getOnly(), 0).forEach(this::kill);
-      case RESTART -> begin(update, scope(change.getOnly(), 0), this::asItIs, number);
+      case RESTART -> {
+        KnownUpdate last = number == null ? null : byNumber.get(number - 1);
+        update.earlier = last == null || last.state == UpdateState.ROLLED_BACK ? null : last;
+        begin(update, scope(change.getOnly(), 0), this::asItIs, number);
+      }
       case SCALE -> {
         int count = change.getInstances();
         begin(
@@ -78,6 +86,10 @@ final class UpdateRules {
     boolean turns = state == UpdateState.ROLLING_BACK || state == UpdateState.ROLLED_BACK;
     if (turns && !update.backwards) {
       update.backwards = true;
+      for (KnownUpdate earlier = update.earlier; earlier != null; earlier = earlier.earlier) {
+        update.moves.putAll(earlier.isRestart && !earlier.backwards ? Map.of() : earlier.moves);
+        update.specBefore = earlier.specBefore;
+      }
       job.spec = update.specBefore == null ? job.spec : update.specBefore;
       update.down.clear();
       update.moves.forEach((id, move) -> allow(id, move.from()));
@@ -116,6 +128,7 @@ final class UpdateRules {
         attempt);
     if (!target.absent() && !move.from().absent() && !move.to().absent()) {
       update.touched.add(id);
+
       update.down.add(id);
       awaitingReplacement.add(id);
       Rule.BATCH_BOUND.require(
@@ -124,6 +137,7 @@ final class UpdateRules {
           job,
           update.down,
           update.batches);
+      DisruptionRules.updating(attempt, update.largestBatchEver, mostFailures);
     }
   }
 
@@ -215,6 +229,10 @@ final class UpdateRules {
     IdSet all = IdSet.range(0, count);
     job.instances.keySet().forEach(all::add);
     return all;
+  }
+
+  private static int maxFailures(JobSpec spec) {
+    return spec.getUpdate() == null ? 0 : spec.getUpdate().getMaxFailures();
   }
 
   private static List<Integer> batches(JobSpec spec) {

@@ -28,11 +28,12 @@ final class Processes {
   private long lastAttemptId;
 
   /** Makes one attempt match its placement, which is null for a tombstone. */
-  void follow(long attemptId, @Nullable Placement placement, long nowMs, long stopDelayMs) {
+  void follow(
+      long attemptId, @Nullable Placement placement, long nowMs, long stopDelayMs, boolean spoilt) {
     SimulatedTask task = tasks.get(attemptId);
     if (task == null) {
       if (placement != null) {
-        add(placement, nowMs);
+        add(placement, nowMs, spoilt);
       }
     } else if (placement == null && task.ended) {
       tasks.remove(attemptId);
@@ -43,8 +44,8 @@ final class Processes {
     }
   }
 
-  private void add(Placement placement, long nowMs) {
-    boolean runs = placement.getTask() != null;
+  private void add(Placement placement, long nowMs, boolean spoilt) {
+    boolean runs = placement.getTask() != null && !spoilt;
     SimulatedTask task =
         runs ? SimulatedTask.launch(placement, nowMs) : SimulatedTask.neverLaunched(placement);
     tasks.put(task.attemptId(), task);

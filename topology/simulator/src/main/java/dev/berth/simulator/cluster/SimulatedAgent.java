@@ -33,6 +33,8 @@ public final class SimulatedAgent {
   private long sequence;
   private boolean silenced;
   private boolean deaf;
+  private boolean spoilt;
+  private boolean unfit;
   private boolean kafkaDown;
   private long nextHeartbeatMs = Long.MIN_VALUE;
   private long nextCompleteMs = Long.MIN_VALUE;
@@ -75,8 +77,17 @@ public final class SimulatedAgent {
     announce();
   }
 
+  /** Every launch fails through its own fault, which its heartbeats may or may not admit. */
+  public void spoil(boolean admits) {
+    spoilt = true;
+    unfit = admits;
+    announce();
+  }
+
   public void reconnect() {
     silenced = false;
+    spoilt = false;
+    unfit = false;
     deaf = false;
     announce();
   }
@@ -195,7 +206,7 @@ public final class SimulatedAgent {
     for (Decisions.Order order : unread.values()) {
       Placement placement = order.placement();
       if (placement == null || placement.getIncarnation().equals(incarnation)) {
-        processes.follow(order.attemptId(), placement, nowMs, node.stopDelayMs());
+        processes.follow(order.attemptId(), placement, nowMs, node.stopDelayMs(), spoilt);
       }
     }
     unread.clear();
@@ -214,6 +225,7 @@ public final class SimulatedAgent {
         Messages.heartbeat(
             pool, node, incarnation, sequence, processes.takeReports(complete), complete);
     command.getHeartbeat().setSucceeds(succeeds);
+    command.getHeartbeat().setUnfit(unfit ? "its disk is full" : null);
     command.getHeartbeat().setLastAttemptId(processes.lastAttemptId());
     link.send(command, nowMs);
   }

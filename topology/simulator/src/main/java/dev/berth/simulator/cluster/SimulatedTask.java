@@ -22,6 +22,7 @@ final class SimulatedTask {
   boolean healthy = true;
   boolean stopping;
   boolean ended;
+  private boolean nodeFault;
 
   /** Its tombstone has come already, so its end is reported only once. */
   boolean orphaned;
@@ -41,10 +42,11 @@ final class SimulatedTask {
     return task;
   }
 
-  /** An attempt whose order to stop was read before its order to run. */
+  /** An attempt that its node could not launch, or whose order to stop was read first. */
   static SimulatedTask neverLaunched(Placement placement) {
     SimulatedTask task = new SimulatedTask(placement);
-    task.outcome = Outcome.STOPPED;
+    task.nodeFault = placement.getTask() != null;
+    task.outcome = task.nodeFault ? Outcome.LOST : Outcome.STOPPED;
     task.ended = true;
     return task;
   }
@@ -54,8 +56,15 @@ final class SimulatedTask {
   }
 
   TaskReport report() {
-    return ended
-        ? Messages.report(placement, outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
-        : Messages.report(placement, null, null, healthy);
+    TaskReport report =
+        ended
+            ? Messages.report(
+                placement, outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
+            : Messages.report(placement, null, null, healthy);
+    if (nodeFault) {
+      report.setNodeFault(true);
+      report.setMessage("could not be launched");
+    }
+    return report;
   }
 }

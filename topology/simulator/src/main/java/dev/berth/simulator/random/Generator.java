@@ -35,7 +35,12 @@ final class Generator {
     for (int count = dice.between(2, 4); count > 0; count--) {
       join();
     }
-    for (int count = dice.between(15, 35); count > 0; count--) {
+    if (profile == Profile.CROWDS) {
+      steps.addAll(Crowd.steps(dice, pool.leaf(), nodes));
+    }
+    for (int count = profile == Profile.CROWDS ? dice.between(0, 8) : dice.between(15, 35);
+        count > 0;
+        count--) {
       if (jobs.size() < 2 || dice.chance(jobs.size() < 6 ? 30 : 12)) {
         submit();
       } else if (dice.chance(28)) {
@@ -105,10 +110,11 @@ final class Generator {
 
   private void changePool() {
     String node = dice.pick(nodes);
-    switch (dice.word("pool pool join resize drain deadline undrain")) {
+    switch (dice.word("pool pool join resize relabel drain deadline undrain")) {
       case "pool" -> steps.add("pool: " + Notation.of(pool.settings()));
       case "join" -> join();
       case "resize" -> steps.add("join: " + Notation.of(pool.node(node)));
+      case "relabel" -> steps.add("join: " + Notation.of(pool.node(node, dice.between(0, 1))));
       case "drain" -> steps.add("drain: " + node);
       case "deadline" ->
           steps.add("drain: {node: " + node + ", deadline: " + dice.word("0s 15s 1m") + "}");
@@ -117,7 +123,8 @@ final class Generator {
   }
 
   private void fault(String node) {
-    switch (dice.word("silence silence flap return disturb disturb disturb outage other deaf")) {
+    switch (dice.word(
+        "silence silence flap return disturb disturb disturb outage other deaf bad")) {
       case "silence" -> steps.add("silence: " + node);
       case "flap" -> {
         steps.add("silence: " + node);
@@ -133,6 +140,7 @@ final class Generator {
                       dice.word("lost repeated late reordered"),
                       dice.word("8s 20s 50s 2m"),
                       dice.word("1s 7s 13s 40s")));
+      case "bad" -> steps.add(dice.word("spoil unfit") + ": " + node);
       case "deaf" -> steps.add("deafen: " + node);
       case "outage" -> steps.add("outage: " + dice.word("3s 20s 45s 4m"));
       default -> steps.add(dice.word("reboot wipe copy copy forget") + ": " + node);

@@ -10,6 +10,8 @@ public enum Profile {
   GANGS(50, 10, 70, 5, 15),
   /** Lost, repeated, late and reordered reports, flapping nodes and outages. */
   FAULTS(30, 45, 25, 20, 60),
+  /** Streams of small tasks, and wide work, updates and drains that must get past them. */
+  CROWDS(50, 30, 20, 20, 5),
   /** All of it at once. */
   MIXED(60, 40, 30, 30, 25);
 

@@ -38,7 +38,12 @@ final class RandomPool {
     return pool;
   }
 
+  /** A node keeps its rack when it joins again with another capacity. */
   Map<String, Object> node(String name) {
+    return node(name, name.hashCode() & 1);
+  }
+
+  Map<String, Object> node(String name, int rack) {
     Map<String, Object> node = new LinkedHashMap<>();
     node.put("name", name);
     node.put("cpu", dice.word("1 2 3 4 4 6 8"));
@@ -49,8 +54,7 @@ final class RandomPool {
     if (dice.chance(15)) {
       node.put("resources", Map.of("licence", dice.between(1, 2)));
     }
-    // A node keeps its rack when it joins again with another capacity.
-    node.put("labels", Map.of("rack", "r" + (name.hashCode() & 1)));
+    node.put("labels", Map.of("rack", "r" + rack));
     if (dice.chance(45)) {
       node.put("stopDelay", dice.word("1s 3s 8s 8s 90s"));
     }

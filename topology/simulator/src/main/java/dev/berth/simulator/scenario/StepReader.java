@@ -23,7 +23,7 @@ final class StepReader {
       List.of(
           ("submit update apply cancel pause resume rollback abort hold release retry kill scale"
                   + " restart pool drain undrain forget join silence return reboot wipe disturb"
-                  + " deafen copy exit unhealthy healthy wait outage calm expect")
+                  + " deafen spoil unfit copy exit unhealthy healthy wait outage calm expect")
               .split(" "));
   private static final List<String> KEYS =
       Stream.concat(VERBS.stream(), Stream.of("requestId", "only", "as", "force")).toList();
@@ -71,6 +71,7 @@ final class StepReader {
       case "wipe" -> onAgent(value, (agent, nowMs) -> agent.wipe());
       case "copy" -> onAgent(value, SimulatedAgent::copy);
       case "deafen" -> onAgent(value, (agent, nowMs) -> agent.deafen());
+      case "spoil", "unfit" -> onAgent(value, (agent, nowMs) -> agent.spoil(verb.equals("unfit")));
       case "disturb" -> disturb(value.allowOnly(List.of("node", "reports", "for", "by")));
       case "exit" -> exit(value);
       case "healthy", "unhealthy" -> health(value, verb.equals("healthy"));

@@ -1,6 +1,5 @@
 package dev.berth.simulator.trace;
 
-
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.io.BufferedReader;

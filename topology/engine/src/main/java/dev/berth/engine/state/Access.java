@@ -1,0 +1,40 @@
+package dev.berth.engine.state;
+
+import dev.berth.avro.state.ReservationKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which reserved room is open to a search.
+ *
+ * @param want whose search it is, or null for one that leaves all reserved room alone
+ * @param kind the reservation that it has or would make
+ */
+public record Access(@Nullable Want want, ReservationKind kind) {
+  public static final Access NONE = new Access(null, ReservationKind.FURTHER);
+
+  public static Access of(Reservation own) {
+    return new Access(own.want(), own.kind());
+  }
+
+  /** Its own is, that of work which it outranks, and a further one unless it is such itself. */
+  public boolean opens(Reservation other) {
+    if (want == null) {
+      return false;
+    }
+    return want.equals(other.want())
+        || want.variant().outranks(other.holder())
+        || (other.kind() == ReservationKind.FURTHER
+            && kind != ReservationKind.FURTHER
+            && !other.holder().outranks(want.variant()));
+  }
+
+  /** Whether it may reserve room on the node, which ends any reservation there. */
+  public boolean mayReserve(Node node) {
+    return node.open() && (node.reservation == null || opens(node.reservation));
+  }
+
+  /** The time for {@link Node#roomFor}, of a task that would end by then. */
+  public long endsBy(Node node, long endsByMs) {
+    return node.reservation != null && opens(node.reservation) ? Time.NONE : endsByMs;
+  }
+}
