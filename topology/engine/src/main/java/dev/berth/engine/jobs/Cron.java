@@ -13,20 +13,15 @@ import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.CronSchedule;
 import dev.berth.schemas.spec.Refusal;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 
 /**
  * Starts a cron job's runs. Each is a batch job of its own, named after the local time it was due.
  */
 public final class Cron {
-  private static final DateTimeFormatter SUFFIX =
-      DateTimeFormatter.ofPattern("-yyyyMMdd-HHmm", Locale.ROOT);
 
   private final Writers write;
   private final Pool pool;
@@ -50,10 +45,7 @@ public final class Cron {
       return Time.NEVER;
     }
     if (schedule.nextRunMs() <= pool.nowMs()) {
-      String name =
-          job.name
-              + SUFFIX.format(
-                  Instant.ofEpochMilli(schedule.nextRunMs()).atZone(ZoneId.of(cron.getZone())));
+      String name = job.name + CronSchedule.of(cron).runSuffix(schedule.nextRunMs());
       write.jobs.scheduleNextRun(job);
       if (cron.getOverlap() == Overlap.SKIP && !job.liveRuns().isEmpty()) {
         String message =
