@@ -46,7 +46,8 @@ final class Tap implements AutoCloseable {
     ValueReader<T> reader = new ValueReader<>(topic);
     reader.preload(topic, connection.registry());
     return arrival -> {
-      if (reader.read(arrival.record().value(), null) instanceof Decoded.Value<T> decoded) {
+      if (reader.read(arrival.record().value(), null, connection.registry())
+          instanceof Decoded.Value<T> decoded) {
         return decoded.value();
       }
       throw new Miscount("cannot read the record at offset " + arrival.record().offset());
