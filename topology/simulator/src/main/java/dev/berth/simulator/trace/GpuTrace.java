@@ -65,6 +65,9 @@ public record GpuTrace(List<NodeSpec> nodes, List<JobSpec> pods) {
   private static String uniqueName(CsvTable.Row row, String column, Set<String> taken) {
     String name = row.text(column);
     Names.check(column, name);
+    if (name.matches("Totals?|TOTALS?|Sum|SUM")) {
+      throw Refusal.invalid(column + ": " + name + " looks like a row of totals; remove it");
+    }
     if (!taken.add(name)) {
       throw Refusal.invalid(column + ": an earlier row is named " + name + " too");
     }

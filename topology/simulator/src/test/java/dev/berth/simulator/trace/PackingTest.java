@@ -104,6 +104,7 @@ class PackingTest {
           late,1.5,1,0,0,,LS   # cpu_milli: expected a whole number, found "1.5"
           late,1,1,1,1001,,LS  # gpu_milli: expected 0 to 1000, found 1001
           late,1,1             # expected a value for num_gpu
+          Total,5000,400,0,0,, # name: Total looks like a row of totals
           pair,1,1,0,0,,LS     # name: an earlier row is named pair too
           =1+1,1,1,0,0,,LS     # name: expected a name of letters
           """)
