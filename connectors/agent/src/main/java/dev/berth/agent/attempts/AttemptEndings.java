@@ -2,7 +2,7 @@ package dev.berth.agent.attempts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.DataDirectory;
 import dev.berth.agent.disk.RecordedAttempt;
@@ -31,26 +31,26 @@ public final class AttemptEndings {
     this.maxOutputBytes = maxOutputBytes;
   }
 
-  AttemptEnd of(RecordedAttempt attempt) {
+  AttemptOutcome of(RecordedAttempt attempt) {
     AttemptRecord record = attempt.record();
-    AttemptEnd cause = attempt.status().cause();
+    AttemptOutcome cause = attempt.status().cause();
     Integer exitCode = attempt.status().exitCode();
     if (cause != null && cause.outcome() == Outcome.DISCONNECTED && cause.message().isEmpty()) {
       long afterMs = Objects.requireNonNullElse(record.disconnectAfterMs(), 0L);
-      return new AttemptEnd(
+      return new AttemptOutcome(
           cause.outcome(), "the node delivered no heartbeat for " + Durations.format(afterMs));
     }
     if (cause != null) {
       boolean outlasted = attempt.hasStarted() && Objects.equals(exitCode, KILLED);
       return outlasted && cause.outcome() == Outcome.STOPPED
-          ? new AttemptEnd(
+          ? new AttemptOutcome(
               cause.outcome(),
               "killed, as it was still running %s after TERM"
                   .formatted(Durations.format(record.stopGraceMs())))
           : cause;
     }
     if (exitCode == null) {
-      return new AttemptEnd(
+      return new AttemptOutcome(
           Outcome.LOST,
           !record.bootId().equals(Linux.bootId())
               ? "the node was restarted"
@@ -59,14 +59,14 @@ public final class AttemptEndings {
                   : "its supervisor was killed, so its exit code is not known");
     }
     if (!attempt.hasStarted()) {
-      return AttemptEnd.byNodeFault("cannot write to " + attempt.files().directory());
+      return AttemptOutcome.byNodeFault("cannot write to " + attempt.files().directory());
     }
     String complaint = exitCode == NOT_FOUND ? firstErrorLine(attempt) : "";
     if (complaint.startsWith(TaskDriver.CANNOT_START)) {
-      return new AttemptEnd(
+      return new AttemptOutcome(
           Outcome.START_FAILED, complaint.substring(TaskDriver.CANNOT_START.length()));
     }
-    return new AttemptEnd(
+    return new AttemptOutcome(
         Outcome.EXITED,
         complaint.startsWith(Linux.SHELL + ":") && complaint.endsWith("not found")
             ? complaint
@@ -74,7 +74,7 @@ public final class AttemptEndings {
   }
 
   /** A task could print these words itself, so they are only a reason to probe the node. */
-  boolean mayBeNodeFault(RecordedAttempt attempt, AttemptEnd end) {
+  boolean mayBeNodeFault(RecordedAttempt attempt, AttemptOutcome end) {
     return end.nodeFault()
         || end.outcome() == Outcome.START_FAILED
         || (end.outcome() == Outcome.EXITED

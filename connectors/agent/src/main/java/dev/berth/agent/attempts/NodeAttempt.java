@@ -1,7 +1,7 @@
 package dev.berth.agent.attempts;
 
-import dev.berth.agent.disk.AttemptEnd;
 import dev.berth.agent.disk.AttemptFiles;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.AttemptStatus;
 import dev.berth.agent.disk.RecordedAttempt;
@@ -43,7 +43,7 @@ final class NodeAttempt {
 
   private record Health(HealthSchedule schedule, HealthProbe probe) {}
 
-  private record Stop(AttemptEnd cause, long graceMs) {}
+  private record Stop(AttemptOutcome cause, long graceMs) {}
 
   private final AttemptContext context;
   private final RecordedAttempt recorded;
@@ -53,7 +53,7 @@ final class NodeAttempt {
   private @Nullable TaskHandle task;
   private @Nullable Health health;
   private @Nullable Stop order;
-  private @Nullable AttemptEnd end;
+  private @Nullable AttemptOutcome end;
   private boolean startReported;
   private boolean changed;
   private boolean termSent;
@@ -75,7 +75,7 @@ final class NodeAttempt {
     TaskSpec spec = placement.getTask();
     try {
       if (spec == null) {
-        return declined(context, placement, new AttemptEnd(Outcome.STOPPED, ""));
+        return declined(context, placement, new AttemptOutcome(Outcome.STOPPED, ""));
       }
       if (unfit != null) {
         throw LaunchFailure.ofNode(unfit);
@@ -86,12 +86,12 @@ final class NodeAttempt {
       attempt.preparation.start(failure -> attempt.prepared(failure, recordMs));
       return attempt;
     } catch (LaunchFailure e) {
-      return declined(context, placement, AttemptEnd.of(e));
+      return declined(context, placement, AttemptOutcome.of(e));
     }
   }
 
   private static NodeAttempt declined(
-      AttemptContext context, Placement placement, AttemptEnd cause) {
+      AttemptContext context, Placement placement, AttemptOutcome cause) {
     NodeAttempt attempt = fresh(context, placement, Map.of());
     attempt.decline(cause);
     return attempt;
@@ -107,7 +107,7 @@ final class NodeAttempt {
   /** Takes over what an earlier agent left. */
   static NodeAttempt adopted(AttemptContext context, RecordedAttempt recorded) {
     if (!recorded.hasStarted()) {
-      recorded.forestall(new AttemptEnd(Outcome.LOST, "the agent stopped while launching it"));
+      recorded.forestall(new AttemptOutcome(Outcome.LOST, "the agent stopped while launching it"));
     }
     if (!recorded.isLocal() || (!recorded.hasStarted() && recorded.status().cause() != null)) {
       return recalled(context, recorded);
@@ -141,7 +141,7 @@ final class NodeAttempt {
   }
 
   /** The lease is judged only now, since preparing can take longer than it lasts. */
-  private void prepared(Optional<AttemptEnd> failure, long recordMs) {
+  private void prepared(Optional<AttemptOutcome> failure, long recordMs) {
     preparation = null;
     Long leaseMs = record.disconnectAfterMs();
     if (order != null) {
@@ -150,9 +150,10 @@ final class NodeAttempt {
       decline(failure.get());
     } else if (leaseMs != null && !context.lease().hasHeldSince(recordMs, leaseMs)) {
       decline(
-          new AttemptEnd(Outcome.DISCONNECTED, "the node was cut off before it could launch it"));
+          new AttemptOutcome(
+              Outcome.DISCONNECTED, "the node was cut off before it could launch it"));
     } else if (leaseMs != null && context.lease().isTooLateFor(record.placedMs(), recordMs)) {
-      decline(new AttemptEnd(Outcome.LOST, "the node came to its placement too late"));
+      decline(new AttemptOutcome(Outcome.LOST, "the node came to its placement too late"));
     } else {
       long nowMs = Linux.uptimeMs();
       task = context.driver().start(recorded, this::hear);
@@ -163,7 +164,7 @@ final class NodeAttempt {
     }
   }
 
-  private void decline(AttemptEnd cause) {
+  private void decline(AttemptOutcome cause) {
     try {
       recorded.files().create(record);
     } catch (IOException e) {
@@ -230,7 +231,8 @@ final class NodeAttempt {
   /** The first cause stands. A later order can only bring the KILL forward. */
   void stop(Outcome outcome, String message, long graceMs) {
     if (order == null || graceMs < order.graceMs()) {
-      order = new Stop(order == null ? new AttemptEnd(outcome, message) : order.cause(), graceMs);
+      order =
+          new Stop(order == null ? new AttemptOutcome(outcome, message) : order.cause(), graceMs);
       dueMs = 0;
       if (preparation != null) {
         preparation.cancel();
@@ -339,17 +341,17 @@ final class NodeAttempt {
   }
 
   /** A failed start is the node's fault if no other task could start either. */
-  private void conclude(AttemptEnd ending) {
+  private void conclude(AttemptOutcome ending) {
     if (context.endings().mayBeNodeFault(recorded, ending)) {
       then(
           CompletableFuture.supplyAsync(context.fitness()::probe, context.background()),
-          unfit -> finish(unfit.map(AttemptEnd::byNodeFault).orElse(ending)));
+          unfit -> finish(unfit.map(AttemptOutcome::byNodeFault).orElse(ending)));
     } else {
       finish(ending);
     }
   }
 
-  private void finish(AttemptEnd ending) {
+  private void finish(AttemptOutcome ending) {
     end = ending;
     changed = true;
     recorded.files().removeStartScript();

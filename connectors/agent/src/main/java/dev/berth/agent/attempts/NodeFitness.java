@@ -1,6 +1,6 @@
 package dev.berth.agent.attempts;
 
-import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.DataDirectory;
 import dev.berth.agent.driver.TaskDriver;
 import dev.berth.agent.node.Linux;
@@ -57,7 +57,7 @@ public final class NodeFitness implements AutoCloseable {
       } else if (found.isEmpty() && fault != null) {
         LOG.warn("the node can launch tasks again");
       }
-      fault = found.map(text -> AttemptEnd.byNodeFault(text).message()).orElse(null);
+      fault = found.map(text -> AttemptOutcome.byNodeFault(text).message()).orElse(null);
     }
     return found;
   }

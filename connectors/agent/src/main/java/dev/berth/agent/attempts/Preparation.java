@@ -1,6 +1,6 @@
 package dev.berth.agent.attempts;
 
-import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.RecordedAttempt;
 import dev.berth.agent.driver.TaskLaunch;
 import dev.berth.agent.node.LaunchFailure;
@@ -23,7 +23,8 @@ final class Preparation {
   private final AttemptContext context;
   private final TaskLaunch launch;
   private final FutureTask<Void> work = new FutureTask<>(this::prepare, null);
-  private @Nullable AttemptEnd failure = new AttemptEnd(Outcome.LOST, "its launch was given up");
+  private @Nullable AttemptOutcome failure =
+      new AttemptOutcome(Outcome.LOST, "its launch was given up");
 
   Preparation(AttemptContext context, TaskLaunch launch) {
     this.context = context;
@@ -31,7 +32,7 @@ final class Preparation {
   }
 
   /** Calls back on the link's thread once the work has stopped, with its failure if it had one. */
-  void start(Consumer<Optional<AttemptEnd>> onDone) {
+  void start(Consumer<Optional<AttemptOutcome>> onDone) {
     context
         .background()
         .execute(
@@ -57,16 +58,16 @@ final class Preparation {
       context.data().forceAttempts();
       failure = null;
     } catch (LaunchFailure e) {
-      failure = AttemptEnd.of(e);
+      failure = AttemptOutcome.of(e);
     } catch (IOException e) {
       failure =
-          AttemptEnd.byNodeFault(
+          AttemptOutcome.byNodeFault(
               context.fitness().probe().orElse(context.fitness().cannotWrite(e)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException e) {
       LOG.error("cannot prepare attempt {}", attempt.record().attemptId(), e);
-      failure = new AttemptEnd(Outcome.START_FAILED, SetupException.causeOf(e));
+      failure = new AttemptOutcome(Outcome.START_FAILED, SetupException.causeOf(e));
     }
   }
 }

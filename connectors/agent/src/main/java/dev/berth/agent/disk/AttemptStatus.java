@@ -37,7 +37,7 @@ public final class AttemptStatus {
 
   private final Set<LogStream> cut = EnumSet.noneOf(LogStream.class);
   private @Nullable Started started;
-  private @Nullable AttemptEnd cause;
+  private @Nullable AttemptOutcome cause;
   private @Nullable Integer exitCode;
   private long killAtMs = Long.MAX_VALUE;
   private boolean healthy;
@@ -72,11 +72,11 @@ public final class AttemptStatus {
   }
 
   private void blame(String outcome, String message) {
-    blame(new AttemptEnd(Outcome.valueOf(outcome), message));
+    blame(new AttemptOutcome(Outcome.valueOf(outcome), message));
   }
 
   /** The first cause stands, and a task that had exited by then ended by itself. */
-  void blame(AttemptEnd end) {
+  void blame(AttemptOutcome end) {
     if (cause == null && exitCode == null) {
       cause = end;
     }
@@ -86,7 +86,7 @@ public final class AttemptStatus {
     return started;
   }
 
-  public @Nullable AttemptEnd cause() {
+  public @Nullable AttemptOutcome cause() {
     return cause;
   }
 

@@ -112,7 +112,8 @@ public final class DataDirectory implements AutoCloseable {
     if (installation.equals(identity.installation())) {
       return;
     }
-    AttemptEnd cause = new AttemptEnd(Outcome.LOST, "its agent was given another Kafka or prefix");
+    AttemptOutcome cause =
+        new AttemptOutcome(Outcome.LOST, "its agent was given another Kafka or prefix");
     for (RecordedAttempt attempt : open()) {
       if (identity.installation() != null
           && attempt.record().disconnectAfterMs() != null

@@ -34,12 +34,12 @@ public record RecordedAttempt(AttemptRecord record, AttemptFiles files, AttemptS
     status.apply(line);
   }
 
-  public void noteStop(AttemptEnd cause, long killAtMs) {
+  public void noteStop(AttemptOutcome cause, long killAtMs) {
     note("stopping %s %s %s".formatted(cause.outcome(), killAtMs, cause.message()));
   }
 
   /** Makes sure that the task never starts, unless it just has. */
-  public void forestall(AttemptEnd cause) {
+  public void forestall(AttemptOutcome cause) {
     String line = "unstarted " + cause.outcome() + " " + cause.message();
     if (files.forestall(line)) {
       status.blame(cause);

@@ -1,6 +1,6 @@
 package dev.berth.agent.driver;
 
-import dev.berth.agent.disk.AttemptEnd;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptStatus;
 import dev.berth.agent.disk.DataDirectory;
 import dev.berth.agent.disk.RecordedAttempt;
@@ -66,7 +66,8 @@ public final class ProcessDriver implements TaskDriver {
     try {
       launcher.launch(attempt.record());
     } catch (IOException e) {
-      attempt.forestall(AttemptEnd.byNodeFault("cannot launch it: " + SetupException.causeOf(e)));
+      attempt.forestall(
+          AttemptOutcome.byNodeFault("cannot launch it: " + SetupException.causeOf(e)));
     }
     return add(attempt, new ProcessTask(tools, attempt, false, onNews));
   }

@@ -2,8 +2,8 @@ package dev.berth.agent.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.berth.agent.disk.AttemptEnd;
 import dev.berth.agent.disk.AttemptFiles;
+import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.AttemptStatus;
 import dev.berth.agent.disk.RecordedAttempt;
@@ -122,7 +122,7 @@ final class ProcessTask implements TaskHandle {
     attempt.refresh();
     boolean late = nowMs >= orderedMs + START_TIMEOUT_MS;
     if (late && !attempt.hasStarted()) {
-      attempt.forestall(AttemptEnd.byNodeFault("the node did not get to launch it"));
+      attempt.forestall(AttemptOutcome.byNodeFault("the node did not get to launch it"));
     }
     if (attempt.hasStarted()) {
       onNews.run();

@@ -9,23 +9,23 @@ import dev.berth.schemas.spec.Text;
  *
  * @param nodeFault whether it is lost because the node could not launch it
  */
-public record AttemptEnd(Outcome outcome, String message, boolean nodeFault) {
+public record AttemptOutcome(Outcome outcome, String message, boolean nodeFault) {
   private static final int MESSAGE_CHARS = 400;
 
-  public AttemptEnd {
+  public AttemptOutcome {
     message = Text.printable(Text.clip(message, MESSAGE_CHARS));
   }
 
-  public AttemptEnd(Outcome outcome, String message) {
+  public AttemptOutcome(Outcome outcome, String message) {
     this(outcome, message, false);
   }
 
-  public static AttemptEnd of(LaunchFailure failure) {
+  public static AttemptOutcome of(LaunchFailure failure) {
     Outcome outcome = failure.nodeFault() ? Outcome.LOST : Outcome.START_FAILED;
-    return new AttemptEnd(outcome, failure.getMessage(), failure.nodeFault());
+    return new AttemptOutcome(outcome, failure.getMessage(), failure.nodeFault());
   }
 
-  public static AttemptEnd byNodeFault(String message) {
-    return new AttemptEnd(Outcome.LOST, message, true);
+  public static AttemptOutcome byNodeFault(String message) {
+    return new AttemptOutcome(Outcome.LOST, message, true);
   }
 }
