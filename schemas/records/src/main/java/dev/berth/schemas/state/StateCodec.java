@@ -5,6 +5,7 @@ import dev.berth.schemas.wire.AvroModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
@@ -12,12 +13,13 @@ import org.apache.avro.message.BadHeaderException;
 import org.apache.avro.message.BinaryMessageDecoder;
 import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.avro.message.MissingSchemaException;
+import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler's stored values, in Avro's single-object encoding. Each names its writer's schema
  * by a fingerprint, which is its version. The schema of every format ships beside this class as
- * 2.avsc, 3.avsc and so on, so restoring needs no registry.
+ * 2.avsc, 3.avsc and so on, so restoring needs no registry. An instance serves one thread.
  */
 public final class StateCodec {
   static final int FIRST_FORMAT = 2;
@@ -31,7 +33,9 @@ public final class StateCodec {
     formats().forEach(DECODER::addSchema);
   }
 
-  private StateCodec() {}
+  /** Avro writes byte by byte, and the JDK's streams take a lock for each. */
+  private final UnsynchronizedByteArrayOutputStream buffer =
+      UnsynchronizedByteArrayOutputStream.builder().get();
 
   static List<Schema> formats() {
     List<Schema> schemas = new ArrayList<>();
@@ -48,19 +52,20 @@ public final class StateCodec {
     }
   }
 
-  public static byte[] encode(StoredEntry entry) {
+  public byte[] encode(StoredEntry entry) {
     try {
-      // The encoder copies its buffer, so the array is exactly the value.
-      return ENCODER.encode(entry).array();
+      buffer.reset();
+      ENCODER.encode(entry, buffer);
+      return buffer.toByteArray();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   /** Returns null if no release up to this one wrote such a value. */
-  public static @Nullable StoredEntry decode(byte[] bytes) {
+  public @Nullable StoredEntry decode(byte[] bytes) {
     try {
-      return DECODER.decode(bytes);
+      return DECODER.decode(ByteBuffer.wrap(bytes));
     } catch (BadHeaderException | MissingSchemaException e) {
       return null;
     } catch (IOException e) {

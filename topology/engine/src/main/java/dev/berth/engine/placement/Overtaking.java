@@ -121,10 +121,10 @@ final class Overtaking {
 
   /** Reserves for what these spots would overtake. Returns whether it has reserved anything. */
   boolean protect(Variant starter, List<Spot> spots) {
-    boolean any = false;
-    if (!active) {
+    if (!active || (passedOver.isEmpty() && pool.backlog.movers().isEmpty())) {
       return false;
     }
+    boolean any = false;
     for (Job mover : pool.backlog.movers()) {
       work += WORK_PER_LOOK;
       Want move = mover.wantedReplacement();

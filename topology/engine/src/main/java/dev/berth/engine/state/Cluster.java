@@ -211,8 +211,7 @@ public final class Cluster {
 
   private void reindex(Node node) {
     if (node.entry != null) {
-      indexOf(node).remove(node.entry);
-      indexOf(node).add(node.entry);
+      indexOf(node).update(node.entry);
     }
   }
 

@@ -33,6 +33,10 @@ final class NodeIndex {
     private @Nullable Entry left;
     private @Nullable Entry right;
 
+    // Its neighbours in the order.
+    private @Nullable Entry previous;
+    private @Nullable Entry next;
+
     Entry(Node node) {
       this.node = node;
       Resources capacity = node.empty.amounts();
@@ -83,23 +87,81 @@ final class NodeIndex {
   }
 
   void add(Entry entry) {
+    lowestRatio = Math.min(lowestRatio, entry.ratio);
+    highestRatio = Math.max(highestRatio, entry.ratio);
+    read(entry);
+    entry.left = null;
+    entry.right = null;
+    entry.previous = null;
+    entry.next = null;
+    freeCpu += entry.cpu;
+    root = insert(root, entry.summarise());
+    link(entry.previous, entry);
+    link(entry, entry.next);
+  }
+
+  private static void read(Entry entry) {
     Room free = entry.node.free;
-    entry.cpu = Math.max(0, free.amounts().get(Resources.CPU));
-    entry.memory = Math.max(0, free.amounts().get(Resources.MEMORY));
+    entry.cpu = free(entry, Resources.CPU);
+    entry.memory = free(entry, Resources.MEMORY);
     entry.gpu = free.largestGpu();
     entry.cpuSlack = Stranding.CPU.slack(free.amounts(), entry.ratio);
     entry.memorySlack = Stranding.MEMORY.slack(free.amounts(), entry.ratio);
-    lowestRatio = Math.min(lowestRatio, entry.ratio);
-    highestRatio = Math.max(highestRatio, entry.ratio);
-    entry.left = null;
-    entry.right = null;
-    freeCpu += entry.cpu;
-    root = insert(root, entry.summarise());
+  }
+
+  private static long free(Entry entry, int resource) {
+    return Math.max(0, entry.node.free.amounts().get(resource));
+  }
+
+  /**
+   * Follows a change in the node's free room. A node that is being filled mostly keeps its place.
+   */
+  void update(Entry entry) {
+    long cpu = free(entry, Resources.CPU);
+    boolean keepsPlace =
+        (entry.previous == null || entry.previous.cpu < cpu)
+            && (entry.next == null || cpu < entry.next.cpu);
+    if (keepsPlace) {
+      freeCpu += cpu - entry.cpu;
+      read(entry);
+      summariseDownTo(requireNonNull(root), entry);
+    } else {
+      remove(entry);
+      add(entry);
+    }
+  }
+
+  /** Returns whether the tree's summary has changed. */
+  private boolean summariseDownTo(Entry tree, Entry entry) {
+    if (tree != entry
+        && !summariseDownTo(
+            requireNonNull(compare(entry, tree) < 0 ? tree.left : tree.right), entry)) {
+      return false;
+    }
+    long memory = tree.mostMemory;
+    long gpu = tree.mostGpu;
+    double cpuSlack = tree.mostCpuSlack;
+    double memorySlack = tree.mostMemorySlack;
+    tree.summarise();
+    return memory != tree.mostMemory
+        || gpu != tree.mostGpu
+        || cpuSlack != tree.mostCpuSlack
+        || memorySlack != tree.mostMemorySlack;
   }
 
   void remove(Entry entry) {
     freeCpu -= entry.cpu;
     root = delete(requireNonNull(root), entry);
+    link(entry.previous, entry.next);
+  }
+
+  private static void link(@Nullable Entry previous, @Nullable Entry next) {
+    if (previous != null) {
+      previous.next = next;
+    }
+    if (next != null) {
+      next.previous = previous;
+    }
   }
 
   /** Negative if the policy prefers the first. */
@@ -123,6 +185,7 @@ final class NodeIndex {
       return entry;
     }
     if (compare(entry, tree) < 0) {
+      entry.next = tree;
       Entry child = insert(tree.left, entry);
       if (child.weight > tree.weight) {
         tree.left = child.right;
@@ -131,6 +194,7 @@ final class NodeIndex {
       }
       tree.left = child;
     } else {
+      entry.previous = tree;
       Entry child = insert(tree.right, entry);
       if (child.weight > tree.weight) {
         tree.right = child.left;

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class EntryStore {
   private final String pool;
   private final Store store;
+  private final StateCodec codec = new StateCodec();
 
   public EntryStore(String pool, Store store) {
     this.pool = pool;
@@ -33,7 +34,7 @@ public final class EntryStore {
     if (entry == null) {
       store.delete(key);
     } else {
-      store.put(key, StateCodec.encode(entry));
+      store.put(key, codec.encode(entry));
     }
   }
 
@@ -52,7 +53,7 @@ public final class EntryStore {
   }
 
   private StoredEntry decode(String key, byte[] bytes) {
-    StoredEntry entry = StateCodec.decode(bytes);
+    StoredEntry entry = codec.decode(bytes);
     if (entry == null) {
       throw new NewerFormatException(pool, key);
     }
