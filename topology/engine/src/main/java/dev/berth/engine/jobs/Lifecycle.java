@@ -74,6 +74,8 @@ public final class Lifecycle {
     for (; doomed != null && pool.budget.anyLeft(); doomed = firstDoomed(job)) {
       if (job.verdict() == JobState.CANCELLED) {
         attempts.stop(doomed, StopCause.CANCELLED, job.message());
+      } else if (job.instances.ids().contains(doomed.instance.id)) {
+        attempts.stop(doomed, StopCause.UPDATED, "an update has lowered maxRunning");
       } else if (doomed.instance.inUpdate()) {
         attempts.stop(doomed, StopCause.UPDATED, "removed by an update");
       } else {
@@ -97,6 +99,10 @@ public final class Lifecycle {
     Ids doomed = cancelled ? instances.running() : instances.unwanted();
     if (!doomed.isEmpty()) {
       return instances.attemptOf(doomed.first());
+    }
+    Integer most = job.spec().getMaxRunning();
+    if (most != null && instances.running().size() > most && job.service()) {
+      return instances.attemptOf(instances.running().end() - 1);
     }
     Ids outgoing = instances.outgoing();
     for (int id = outgoing.first(); id >= 0; id = outgoing.next(id + 1)) {

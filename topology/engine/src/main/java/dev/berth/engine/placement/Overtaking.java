@@ -3,20 +3,20 @@ package dev.berth.engine.placement;
 import dev.berth.avro.state.ReservationKind;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.search.NodeSearch;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.ReservationWriter;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.UserInQueue;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.updates.Replacements;
 import dev.berth.engine.work.Bound;
@@ -43,7 +43,7 @@ final class Overtaking {
   /** Of waiting work that is alike in these, only the first needs protecting. */
   private record Kind(Shape shape, UserInQueue user, int gangSize) {}
 
-  private record Try(Want want, @Nullable Account account) {}
+  private record Try(NextStart want, @Nullable Account account) {}
 
   private final Pool pool;
   private final ReservationWriter write;
@@ -51,7 +51,7 @@ final class Overtaking {
   private final QuotaPlanner quotas;
   private final Replacements replacements;
   private final NodeSearch search;
-  private final Map<Kind, Want> passedOver = new LinkedHashMap<>();
+  private final Map<Kind, NextStart> passedOver = new LinkedHashMap<>();
   private final Set<Try> tried = new HashSet<>();
   private boolean active;
   private long work;
@@ -91,7 +91,7 @@ final class Overtaking {
       return planQuota(kept.want(), account);
     }
     // Room that is free already is lent to nobody.
-    return fitsNow(kept.want(), Access.of(kept))
+    return fitsNow(kept.want(), ReservationAccess.of(kept))
         ? Reservation.ofRoom(kept.kind(), kept.want(), Time.NONE, kept.spots())
         : planRoom(kept.want(), kept.kind());
   }
@@ -115,7 +115,7 @@ final class Overtaking {
     if (active) {
       Gang gang = variant.job.gatheringGang();
       Kind kind = new Kind(variant.shape(), variant.job.user(), gang == null ? 0 : gang.min());
-      passedOver.putIfAbsent(kind, Want.of(variant));
+      passedOver.putIfAbsent(kind, NextStart.of(variant));
     }
   }
 
@@ -127,10 +127,11 @@ final class Overtaking {
     boolean any = false;
     for (Job mover : pool.backlog.movers()) {
       work += WORK_PER_LOOK;
-      Want move = mover.wantedReplacement();
-      any |= move != null && protect(move, starter, spots);
+      for (NextStart move : mover.wantedReplacements()) {
+        any |= protect(move, starter, spots);
+      }
     }
-    for (Want want : passedOver.values()) {
+    for (NextStart want : passedOver.values()) {
       work += WORK_PER_LOOK;
       any |= want.variant().inLine() && protect(want, starter, spots);
     }
@@ -138,10 +139,17 @@ final class Overtaking {
     return any;
   }
 
-  private boolean protect(Want want, Variant starter, List<Spot> spots) {
-    if (want.job() == starter.job
-        || starter.outranks(want.variant())
-        || pool.reservations().size() >= pool.bounds.of(Bound.RESERVATIONS)) {
+  private boolean protect(NextStart want, Variant starter, List<Spot> spots) {
+    if (want.job() == starter.job || starter.outranks(want.variant())) {
+      return false;
+    }
+    Reservation own = pool.roomReservedFor(want);
+    if (own != null
+        && own.startMs() == Time.NONE
+        && reserve(rooms.widen(own, spots.get(0).node()))) {
+      return true;
+    }
+    if (pool.reservations().size() >= pool.bounds.of(Bound.RESERVATIONS)) {
       return false;
     }
     boolean any = false;
@@ -150,7 +158,7 @@ final class Overtaking {
       if (account.queue().limited()
           && (present == null || want.variant().outranks(present.holder()))
           && starter.job.accounts().contains(account)
-          && QueueLimits.crowds(account, Want.of(starter), want)
+          && QueueLimits.crowds(account, NextStart.of(starter), want)
           && tried.add(new Try(want, account))) {
         any |= reserve(planQuota(want, account));
       }
@@ -168,13 +176,13 @@ final class Overtaking {
    * On nodes that the first could use, work takes its turn after that one, as in plain backfill,
    * until it has waited {@code reserveAfter}.
    */
-  private boolean mayReserveAgainst(Want want, Node node) {
+  private boolean mayReserveAgainst(NextStart want, Node node) {
     Reservation first = pool.firstReservation();
     return want.couldUse(node)
         && (want.mayWaitForUnknown() || first == null || !first.want().couldUse(node));
   }
 
-  private static ReservationKind kindFor(Want want) {
+  private static ReservationKind kindFor(NextStart want) {
     return want.replaced() == null ? ReservationKind.FURTHER : ReservationKind.MOVE;
   }
 
@@ -185,17 +193,17 @@ final class Overtaking {
     return planned != null;
   }
 
-  private boolean blocked(Want want) {
+  private boolean blocked(NextStart want) {
     return QueueLimits.block(pool, want) != null;
   }
 
-  private boolean fitsNow(Want want, Access access) {
+  private boolean fitsNow(NextStart want, ReservationAccess access) {
     return want.replaced() == null
         ? search.findNext(want.variant(), access) != null
-        : replacements.find(want) != null;
+        : replacements.find(want, access) != null;
   }
 
-  private @Nullable Reservation planRoom(Want want, ReservationKind kind) {
+  private @Nullable Reservation planRoom(NextStart want, ReservationKind kind) {
     long before = pool.effort.onLayouts();
     Reservation planned = rooms.plan(want, kind);
     work += WORK_PER_LOOK + pool.effort.onLayouts() - before;
@@ -203,14 +211,14 @@ final class Overtaking {
   }
 
   /** Quota is kept only for work that will get room too, and is lent until then. */
-  private @Nullable Reservation planQuota(Want want, Account account) {
+  private @Nullable Reservation planQuota(NextStart want, Account account) {
     long roomMs = pool.nowMs();
     if (!quotas.possible(want)) {
       return null;
     }
-    if (!fitsNow(want, new Access(want, kindFor(want)))) {
+    if (!fitsNow(want, new ReservationAccess(want, ReservationKind.QUOTA))) {
       Reservation room = pool.roomReservedFor(want);
-      room = room != null ? room : planRoom(want, kindFor(want));
+      room = room != null ? room : planRoom(want, ReservationKind.QUOTA);
       if (room == null) {
         return null;
       }
@@ -220,7 +228,9 @@ final class Overtaking {
     long quotaMs = quotas.freeByMs(want);
     work += WORK_PER_LOOK + pool.effort.onLayouts() - before;
     if (quotaMs == Time.NONE || roomMs == Time.NONE) {
-      return want.mayWaitForUnknown() ? Reservation.ofQuota(want, Time.NONE, account) : null;
+      return want.mayWaitForUnknown()
+          ? Reservation.ofQuota(want, quotaMs == Time.NONE ? Time.NEVER : Time.NONE, account)
+          : null;
     }
     return Reservation.ofQuota(want, Math.max(quotaMs, roomMs), account);
   }

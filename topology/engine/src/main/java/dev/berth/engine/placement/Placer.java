@@ -6,17 +6,17 @@ import dev.berth.engine.jobs.WaitingJobs;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.NodeSearch;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.FairOrder;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.updates.Replacements;
 import dev.berth.engine.work.Bound;
@@ -100,7 +100,7 @@ public final class Placer {
       write.reservations.release(first);
       return true;
     }
-    List<Spot> spots = search.findNext(holder, Access.of(first));
+    List<Spot> spots = search.findNext(holder, ReservationAccess.of(first));
     if (spots != null && (lastChance || challenger(holder) == null)) {
       startHolder(holder, spots);
       return true;
@@ -137,19 +137,18 @@ public final class Placer {
       return false;
     }
     List<Spot> spots =
-        search.findNext(variant, new Access(Want.of(variant), ReservationKind.FURTHER));
+        search.findNext(
+            variant, new ReservationAccess(NextStart.of(variant), ReservationKind.FURTHER));
     if (spots != null) {
       startHolder(variant, spots);
     }
     return spots != null;
   }
 
-  /** A holder has its turn whoever else waits, and then a replacement that it overtook has one. */
+  /** A holder has its turn, whoever else waits. */
   private void startHolder(Variant variant, List<Spot> spots) {
     write.reservations.releaseFor(variant);
     start(variant, spots);
-    overtaking.beginWalk();
-    overtaking.protect(variant, spots);
   }
 
   /** The first in the holder's queue, if that may take what is reserved for the holder. */
@@ -197,7 +196,7 @@ public final class Placer {
       }
       return Offer.HELD_BACK;
     }
-    List<Spot> spots = search.findNext(variant, Access.NONE);
+    List<Spot> spots = search.findNext(variant, ReservationAccess.NONE);
     if (spots == null) {
       if (tries > 0 && contest(variant)) {
         return Offer.START_OVER;
@@ -209,7 +208,9 @@ public final class Placer {
         other != null;
         other = QueueLimits.givesWayTo(pool, walked, variant)) {
       List<Spot> theirs =
-          QueueLimits.block(pool, other) == null ? search.findNext(other, Access.NONE) : null;
+          QueueLimits.block(pool, other) == null
+              ? search.findNext(other, ReservationAccess.NONE)
+              : null;
       if (theirs != null) {
         return start(walked, other, theirs);
       }
@@ -218,21 +219,23 @@ public final class Placer {
     return start(walked, variant, spots);
   }
 
-  /**
-   * Lets a variant that lacks only room make or take the first reservation. True if it took one.
-   */
+  /** Lets a variant that lacks only room make or take the first reservation. True to walk again. */
   private boolean contest(Variant variant) {
     tries--;
     Reservation first = pool.firstReservation();
     if (first != null && first.holder() != variant && !variant.outranks(first.holder())) {
       return false;
     }
-    Want want = Want.of(variant);
+    NextStart want = NextStart.of(variant);
     boolean anyReserved = !pool.reservations().isEmpty();
     List<Spot> spots =
-        anyReserved ? search.findNext(variant, new Access(want, ReservationKind.FIRST)) : null;
+        anyReserved
+            ? search.findNext(variant, new ReservationAccess(want, ReservationKind.FIRST))
+            : null;
     if (spots != null) {
-      startHolder(variant, spots);
+      if (!overtaking.protect(variant, spots)) {
+        startHolder(variant, spots);
+      }
       return true;
     }
     long before = pool.effort.onLayouts();
@@ -241,6 +244,10 @@ public final class Placer {
     if (planned == null) {
       tries = (int) Math.max(0, tries - (pool.effort.onLayouts() - before) / LAYOUT_WORK_PER_TRY);
       return false;
+    }
+    // A holder starts with no look at the order, so what it would overtake is protected now.
+    if (overtaking.protect(variant, planned.spots())) {
+      return true;
     }
     int others = pool.reservations().size();
     write.reservations.reserve(planned);

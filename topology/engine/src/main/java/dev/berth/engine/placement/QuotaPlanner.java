@@ -5,9 +5,9 @@ import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
-import dev.berth.engine.state.Want;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -21,13 +21,13 @@ final class QuotaPlanner {
   }
 
   /** False if services fill its maximums, or if it waits for other jobs to end altogether. */
-  boolean possible(Want want) {
+  boolean possible(NextStart want) {
     return QueueLimits.atMaxRunningJobs(want.job()) == null
         && QueueLimits.overMax(want.job(), want.request(), Account::lasting) == null;
   }
 
   /** {@link Time#NONE} if that depends on tasks with no time limit. */
-  long freeByMs(Want want) {
+  long freeByMs(NextStart want) {
     Resources request = want.request();
     Map<Account, MutableResources> full = new HashMap<>();
     for (Account account : want.job().accounts()) {

@@ -4,18 +4,18 @@ import dev.berth.avro.state.ReservationKind;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.GangFit;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Cluster;
 import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.TrialSpread;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.engine.work.Bound;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans where waiting work can start soonest, by the time limits of what runs. */
@@ -32,6 +33,8 @@ final class RoomPlanner {
 
   /** Past this, a gang is tried each time that twice as many attempts have ended. */
   private static final int WORK_FOR_CLOSE_TRIES = 500_000;
+
+  private static final int MOST_NODES = 4;
 
   private final Pool pool;
   private final Cluster cluster;
@@ -48,7 +51,7 @@ final class RoomPlanner {
   }
 
   /** A reservation for work that does not fit now, or null. */
-  @Nullable Reservation plan(Want want, ReservationKind kind) {
+  @Nullable Reservation plan(NextStart want, ReservationKind kind) {
     boolean hopeless =
         want.replaced() == null
             ? !possible() || cluster.crowdedOut(want.variant().shape())
@@ -56,17 +59,46 @@ final class RoomPlanner {
     return hopeless ? null : new Plan(want, kind).make();
   }
 
+  /**
+   * A task with no limit may never end. So one instance that has long waited for such tasks also
+   * reserves a node where it is being overtaken, if those there are far younger. Null if it does
+   * not.
+   */
+  @Nullable Reservation widen(Reservation own, Node node) {
+    NextStart want = own.want();
+    if (want.job().gathering() || node.reservation() != null || own.spots().size() == MOST_NODES) {
+      return null;
+    }
+    long ageMs = own.spots().stream().mapToLong(spot -> oldestMs(spot.node())).min().orElseThrow();
+    Plan plan = new Plan(want, own.kind());
+    if (ageMs <= Math.max(pool.spec().getReserveAfterMs(), 2 * oldestMs(node))
+        || !plan.suits(node)) {
+      return null;
+    }
+    return plan.at(
+        Time.NONE, Stream.concat(own.spots().stream(), Stream.of(plan.spotOn(node))).toList());
+  }
+
+  /** The age of the node's oldest batch task that has no time limit. */
+  private long oldestMs(Node node) {
+    return node.attempts().stream()
+        .filter(attempt -> !attempt.job().service() && attempt.endsByMs() == Time.NEVER)
+        .findFirst()
+        .map(attempt -> pool.nowMs() - attempt.placedMs)
+        .orElse(0L);
+  }
+
   /** One search, on the nodes that are open to such a reservation. */
   private final class Plan {
-    private final Want want;
+    private final NextStart want;
     private final Variant variant;
-    private final Access access;
+    private final ReservationAccess access;
     private final TrialSpread spread;
 
-    Plan(Want want, ReservationKind kind) {
+    Plan(NextStart want, ReservationKind kind) {
       this.want = want;
       this.variant = want.variant();
-      this.access = new Access(want, kind);
+      this.access = new ReservationAccess(want, kind);
       this.spread = want.spread();
     }
 
@@ -180,9 +212,7 @@ final class RoomPlanner {
             if (access.kind() != ReservationKind.FIRST) {
               pool.effort.spendOnLayout(1);
             }
-            return access.mayReserve(node)
-                && want.couldUse(node)
-                && spread.allows(variant, node)
+            return suits(node)
                 && nodes.add(node)
                 && nodes.size() == pool.bounds.of(Bound.RESERVATION_NODES);
           });
@@ -194,10 +224,17 @@ final class RoomPlanner {
               nodes,
               Comparator.comparingDouble(
                   n -> request.copy().add(n.free().amounts(), -1).dominantShare(request)));
-      List<Integer> devices =
-          lasting(node)
-              .pick(request, Comparator.comparingInt(device -> -node.free().device(device)));
-      return List.of(new Spot(variant, node, devices));
+      return List.of(spotOn(node));
+    }
+
+    private boolean suits(Node node) {
+      return access.mayReserve(node) && want.couldUse(node) && spread.allows(variant, node);
+    }
+
+    private Spot spotOn(Node node) {
+      Comparator<Integer> emptiestFirst =
+          Comparator.comparingInt(device -> -node.free().device(device));
+      return new Spot(variant, node, lasting(node).pick(variant.request(), emptiestFirst));
     }
 
     private @Nullable List<Spot> gangSomeday(Gang gang) {

@@ -3,6 +3,7 @@ package dev.berth.engine.preemption;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
@@ -11,7 +12,6 @@ import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +31,7 @@ final class PreemptionRound {
   /** The reserved nodes on which something that waits would fit but for the reservation. */
   private List<Node> reserved = List.of();
 
-  private final Set<Want> borrowers = new HashSet<>();
+  private final Set<NextStart> borrowers = new HashSet<>();
   private boolean anyReservedToReclaim;
   private @Nullable List<Node> all;
 

@@ -11,10 +11,10 @@ import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.FairOrder;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.work.Bound;
 import java.util.Collection;
@@ -110,7 +110,7 @@ public final class Preemptor {
             job, request, account -> account.committed().copy().add(request, after));
     return QueueLimits.atMaxRunningJobs(job) != null
         || (block != null && block.reason() != Reason.QUEUE_MAX)
-        || QueueLimits.reserved(pool, Want.of(variant), request.times(after + 1L)) != null;
+        || QueueLimits.reserved(pool, NextStart.of(variant), request.times(after + 1L)) != null;
   }
 
   /** In a full queue, the plan may also count on attempts elsewhere that were leaving already. */

@@ -7,11 +7,12 @@ import dev.berth.engine.state.FairOrder;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -26,10 +27,10 @@ public final class QueueLimits {
 
   /** The first limit that holds back the variant's next instance or gang, or null. */
   public static @Nullable Block block(Pool pool, Variant variant) {
-    return variant.job.queue().limited() ? block(pool, Want.of(variant)) : null;
+    return variant.job.queue().limited() ? block(pool, NextStart.of(variant)) : null;
   }
 
-  public static @Nullable Block block(Pool pool, Want want) {
+  public static @Nullable Block block(Pool pool, NextStart want) {
     Job job = want.job();
     Instance replaced = want.replaced();
     Block block = atMaxRunningJobs(job);
@@ -71,7 +72,7 @@ public final class QueueLimits {
   }
 
   /** The first account in which this much would take what is reserved for another job, or null. */
-  public static @Nullable Block reserved(Pool pool, Want want, Resources request) {
+  public static @Nullable Block reserved(Pool pool, NextStart want, Resources request) {
     for (Account account : want.job().accounts()) {
       Reservation kept = account.reservation();
       if (kept != null
@@ -83,12 +84,12 @@ public final class QueueLimits {
     return null;
   }
 
-  private static boolean mayPass(Pool pool, Want want, Reservation kept) {
+  private static boolean mayPass(Pool pool, NextStart want, Reservation kept) {
     Job job = want.job();
     Job holder = kept.job();
     if (job == holder
         || want.variant().outranks(kept.holder())
-        || (want.replaced() == null && endsBy(want, pool.nowMs()) <= kept.startMs())) {
+        || (want.replaced() == null && endsBy(want, pool.nowMs()) <= lentUntilMs(pool, kept))) {
       return true;
     }
     // Two jobs that each hold what the other needs would wait for ever, so the older goes first.
@@ -104,17 +105,24 @@ public final class QueueLimits {
         && entitled(holder, kept.want().request()) == null;
   }
 
-  private static long endsBy(Want want, long nowMs) {
+  /** Quota may be held for ever by a task with no limit, so brief tasks are let in meanwhile. */
+  private static long lentUntilMs(Pool pool, Reservation kept) {
+    return kept.startMs() == Time.NEVER
+        ? pool.nowMs() + pool.spec().getReserveAfterMs()
+        : kept.startMs();
+  }
+
+  private static long endsBy(NextStart want, long nowMs) {
     Gang gang = want.job().gatheringGang();
     return gang == null ? want.variant().shape().endsBy(nowMs) : gang.endsBy(nowMs);
   }
 
   /** Whether starting the one would leave the account too little for the other. */
-  public static boolean crowds(Account account, Want starter, Want other) {
+  public static boolean crowds(Account account, NextStart starter, NextStart other) {
     return crowds(account, starter.job(), starter.request(), other);
   }
 
-  private static boolean crowds(Account account, Job job, Resources request, Want other) {
+  private static boolean crowds(Account account, Job job, Resources request, NextStart other) {
     if (account instanceof Queue queue
         && jobPlaces(queue) <= 1
         && job.instances.occupied() == 0

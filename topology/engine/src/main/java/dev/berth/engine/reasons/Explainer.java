@@ -156,7 +156,7 @@ public final class Explainer {
     Account account = reservation.account();
     List<String> names =
         reservation.spots().stream().map(spot -> spot.node().name).distinct().sorted().toList();
-    boolean known = reservation.startMs() != Time.NONE;
+    boolean known = Time.orNull(reservation.startMs()) != null;
     String span = known ? Words.span(reservation.startMs() - pool.nowMs()) : "";
     String where =
         account == null ? "on " + Words.some(names, 5) : "in queue " + account.queue().path;

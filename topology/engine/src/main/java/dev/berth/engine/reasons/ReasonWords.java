@@ -10,11 +10,11 @@ import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.schemas.spec.Codes;
 import java.util.List;
 import java.util.TreeMap;
@@ -67,7 +67,7 @@ final class ReasonWords {
   /** The limit that holds the variant back, if one does. */
   static QueueLimits.@Nullable Block block(Pool pool, Variant variant) {
     return QueueLimits.block(
-        pool, new Want(variant, variant.inLine() ? null : variant.job.blockedChange()));
+        pool, new NextStart(variant, variant.inLine() ? null : variant.job.blockedChange()));
   }
 
   /** Why the job's update stops no more instances, if that is what holds it up. */
@@ -76,9 +76,10 @@ final class ReasonWords {
     Instance blocked = job.blockedChange();
     return rollout == null || blocked == null || !rollout.mustSpare(blocked)
         ? null
-        : "%s down already, and batch and maxUnavailable allow %d"
+        : "%s down already, and batch and maxUnavailable allow %d; mend that, or abort and apply with a higher maxUnavailable"
             .formatted(
-                Words.count(rollout.down(), "instance") + (rollout.down() == 1 ? " is" : " are"),
+                Words.count(Math.max(1, rollout.down()), "instance")
+                    + (rollout.down() <= 1 ? " is" : " are"),
                 rollout.mostDown());
   }
 

@@ -11,10 +11,10 @@ import dev.berth.engine.search.NodeSearch;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -98,7 +98,7 @@ public final class Reasons {
       // Where the instances that are down wait themselves, their reason is the one to mend.
       return blocked.job.instances.waiting() > 0 ? Reason.NO_ROOM : Reason.JOB_LIMIT;
     }
-    QueueLimits.Block block = QueueLimits.block(pool, new Want(blocked.target(), blocked));
+    QueueLimits.Block block = QueueLimits.block(pool, new NextStart(blocked.target(), blocked));
     return block != null ? block.reason() : lackOfRoom(blocked.target());
   }
 

@@ -6,11 +6,11 @@ import dev.berth.avro.PlacementPolicy;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Cluster;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.schemas.spec.Limits;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GangSearch {
   /** The room that a search may use: without an access all that is free, and none on some nodes. */
-  private record Kept(@Nullable Access access, Set<String> avoided) {
+  private record Kept(@Nullable ReservationAccess access, Set<String> avoided) {
     Room roomOn(Node node, long endsByMs) {
       if (avoided.contains(node.name)) {
         return NO_ROOM;
@@ -78,7 +78,7 @@ final class GangSearch {
   }
 
   /** Prefers nodes on which none of its members has failed lately. */
-  @Nullable List<Spot> find(Gang gang, Access access) {
+  @Nullable List<Spot> find(Gang gang, ReservationAccess access) {
     List<Spot> spots = find(gang, new Kept(access, Set.of()));
     Set<String> avoided = new HashSet<>();
     if (spots != null && gang.job.starts() > 0) {

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.berth.avro.PlacementPolicy;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.BacklogWriter;
 import dev.berth.engine.state.Cluster;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
@@ -52,7 +52,7 @@ public final class NodeSearch {
   }
 
   /** Places for what the variant asks for next, one instance or its gang's minimum, or null. */
-  public @Nullable List<Spot> findNext(Variant variant, Access access) {
+  public @Nullable List<Spot> findNext(Variant variant, ReservationAccess access) {
     Gang gang = variant.job.gatheringGang();
     if (gang != null) {
       return gangs.find(gang, access);
@@ -67,10 +67,11 @@ public final class NodeSearch {
 
   /** A place on none of these nodes, or else on any but the last of them, or null. */
   public @Nullable Spot findElsewhere(Variant variant, List<String> avoided) {
-    return findElsewhere(variant, Access.NONE, avoided);
+    return findElsewhere(variant, ReservationAccess.NONE, avoided);
   }
 
-  private @Nullable Spot findElsewhere(Variant variant, Access access, List<String> avoided) {
+  private @Nullable Spot findElsewhere(
+      Variant variant, ReservationAccess access, List<String> avoided) {
     Predicate<Node> allowed = node -> clear(OF_JOB, variant, node, Time.NONE);
     Spot spot = find(variant, access, allowed.and(node -> !avoided.contains(node.name)));
     return spot != null || avoided.size() < 2
@@ -79,10 +80,11 @@ public final class NodeSearch {
   }
 
   /** A place for an instance that is to give up the places which the spread leaves out, or null. */
-  public @Nullable Spot findReplacement(Variant variant, TrialSpread spread, Access access) {
+  public @Nullable Spot findReplacement(
+      Variant variant, TrialSpread spread, ReservationAccess access) {
     return find(
         variant,
-        pool.reservations().isEmpty() ? Access.NONE : access,
+        pool.reservations().isEmpty() ? ReservationAccess.NONE : access,
         node ->
             OF_JOB.stream()
                 .noneMatch(
@@ -92,7 +94,7 @@ public final class NodeSearch {
                             : obstacle.bars(variant, node, Time.NONE)));
   }
 
-  private @Nullable Spot find(Variant variant, Access access, Predicate<Node> allowed) {
+  private @Nullable Spot find(Variant variant, ReservationAccess access, Predicate<Node> allowed) {
     Shape shape = variant.shape();
     // What is known of a shape holds only for searches that leave all reserved room alone.
     boolean plain = access.want() == null;

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cluster {
   /** Up to this, no node's memory counts as larger than another's. */
-  private static final long SMALL_MEMORY = 8L << 30;
+  private static final long SMALL_MEMORY = 1L << 30;
 
   private static final int TIER_OF_COUNTED = 100;
   private static final int TIER_OF_GPUS = 200;

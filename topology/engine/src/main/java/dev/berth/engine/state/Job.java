@@ -1,5 +1,7 @@
 package dev.berth.engine.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Condition;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
@@ -10,8 +12,10 @@ import dev.berth.avro.state.Fit;
 import dev.berth.avro.state.StoredJob;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -290,18 +294,23 @@ public final class Job {
     return rollout != null && rollout.blocked() ? rollout.next() : null;
   }
 
-  /** The replacement, for its update or a move, that only room or a maximum holds back. */
-  public @Nullable Want wantedReplacement() {
+  /**
+   * The first replacement of each spec, for its update or a move, that only room or quota holds up.
+   */
+  public Collection<NextStart> wantedReplacements() {
+    Map<Variant, NextStart> wanted = new LinkedHashMap<>();
     Instance blocked = verdict() == null && !paused() ? blockedChange() : null;
     if (blocked != null && rollout != null && !rollout.mustSpare(blocked)) {
-      return new Want(blocked.target(), blocked);
+      wanted.put(blocked.target(), new NextStart(blocked.target(), blocked));
     }
-    for (int id = instances.toMove.first(); id >= 0; id = instances.toMove.next(id + 1)) {
-      if (instances.attemptOf(id).mayMove()) {
-        return new Want(variantOf(id), instances.get(id));
-      }
-    }
-    return null;
+    instances.forEachObject(
+        instances.toMove,
+        instance -> {
+          if (requireNonNull(instance.attempt).mayMove()) {
+            wanted.computeIfAbsent(instance.variant, variant -> new NextStart(variant, instance));
+          }
+        });
+    return wanted.values();
   }
 
   /** Time since its first start in which any of it ran. */

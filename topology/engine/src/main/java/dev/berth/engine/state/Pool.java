@@ -144,7 +144,7 @@ public final class Pool {
         : reservations.values().stream().filter(r -> r.kind() != ReservationKind.FIRST).toList();
   }
 
-  public @Nullable Reservation roomReservedFor(Want want) {
+  public @Nullable Reservation roomReservedFor(NextStart want) {
     for (Reservation kept : reservations.values()) {
       if (kept.account() == null && kept.want().equals(want)) {
         return kept;

@@ -19,16 +19,21 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code QUOTA}: no room, but a part of an account's maximum and a place among its jobs.
  * </ul>
  *
- * @param startMs when the holder can start by the time limits, or {@link Time#NONE}
+ * @param startMs when the holder can start by the time limits, or {@link Time#NONE}. For quota that
+ *     tasks with no limit hold, it is {@link Time#NEVER}
  */
 public record Reservation(
-    ReservationKind kind, Want want, long startMs, List<Spot> spots, @Nullable Account account) {
+    ReservationKind kind,
+    NextStart want,
+    long startMs,
+    List<Spot> spots,
+    @Nullable Account account) {
   public static Reservation ofRoom(
-      ReservationKind kind, Want want, long startMs, List<Spot> spots) {
+      ReservationKind kind, NextStart want, long startMs, List<Spot> spots) {
     return new Reservation(kind, want, startMs, spots, null);
   }
 
-  public static Reservation ofQuota(Want want, long startMs, Account account) {
+  public static Reservation ofQuota(NextStart want, long startMs, Account account) {
     return new Reservation(ReservationKind.QUOTA, want, startMs, List.of(), account);
   }
 
@@ -38,7 +43,7 @@ public record Reservation(
         stored.getInstance() == null ? null : job.instances.get(stored.getInstance());
     return new Reservation(
         stored.getKind(),
-        new Want(job.variantAt(stored.getVariant()), replaced),
+        new NextStart(job.variantAt(stored.getVariant()), replaced),
         stored.getStartMs(),
         stored.getSpots().stream().map(spot -> Spot.of(spot, job, pool.cluster)).toList(),
         stored.getAccount() == null ? null : job.accounts().get(stored.getAccount()));

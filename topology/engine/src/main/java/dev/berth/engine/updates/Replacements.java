@@ -8,18 +8,18 @@ import dev.berth.engine.jobs.Attempts;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.search.NodeSearch;
-import dev.berth.engine.state.Access;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.TrialSpread;
 import dev.berth.engine.state.Variant;
-import dev.berth.engine.state.Want;
 import dev.berth.engine.state.Writers;
 import java.util.Comparator;
 import java.util.List;
@@ -50,8 +50,11 @@ public final class Replacements {
    * false, having changed nothing, if there is no room.
    */
   boolean replace(Instance instance, Variant next, StopCause cause, String message) {
-    Want want = new Want(next, instance);
-    Spot spot = QueueLimits.block(pool, want) == null ? find(want) : null;
+    NextStart want = new NextStart(next, instance);
+    Spot spot =
+        QueueLimits.block(pool, want) == null
+            ? find(want, new ReservationAccess(want, ReservationKind.MOVE))
+            : null;
     if (spot == null) {
       return false;
     }
@@ -71,14 +74,14 @@ public final class Replacements {
           kept ->
               kept.job() == job
                   && kept.want().replaced() != null
-                  && !kept.want().equals(job.wantedReplacement()));
+                  && !job.wantedReplacements().contains(kept.want()));
     }
   }
 
   /** A place for a replacement, where its instance is if that will do, or null. */
-  public @Nullable Spot find(Want want) {
+  public @Nullable Spot find(NextStart want, ReservationAccess access) {
     Instance instance = requireNonNull(want.replaced());
-    Access access = new Access(want, ReservationKind.MOVE);
+
     TrialSpread spread = want.spread();
     for (Spot own : instance.spots()) {
       Spot found = inPlace(instance, own, want.variant(), spread, access);
@@ -91,7 +94,7 @@ public final class Replacements {
 
   /** A spot on a node where the instance has room of its own. */
   private @Nullable Spot inPlace(
-      Instance instance, Spot own, Variant next, TrialSpread spread, Access access) {
+      Instance instance, Spot own, Variant next, TrialSpread spread, ReservationAccess access) {
     Node node = own.node();
     Variant present = own.variant();
     boolean sameSpread = present.task().getMaxPer().equals(next.task().getMaxPer());

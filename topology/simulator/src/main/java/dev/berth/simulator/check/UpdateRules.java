@@ -116,6 +116,10 @@ final class UpdateRules {
 
   void stopping(KnownAttempt attempt) {
     int id = attempt.placement.getInstance();
+    Integer most = job.spec.getMaxRunning();
+    if (most != null && job.live.stream().filter(one -> !one.isStopping()).count() > most) {
+      return;
+    }
     KnownUpdate update = latest;
     Move move = update == null ? null : update.moves.get(id);
     if (update == null || move == null) {

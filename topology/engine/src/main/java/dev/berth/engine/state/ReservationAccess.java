@@ -9,19 +9,23 @@ import org.jspecify.annotations.Nullable;
  * @param want whose search it is, or null for one that leaves all reserved room alone
  * @param kind the reservation that it has or would make
  */
-public record Access(@Nullable Want want, ReservationKind kind) {
-  public static final Access NONE = new Access(null, ReservationKind.FURTHER);
+public record ReservationAccess(@Nullable NextStart want, ReservationKind kind) {
+  public static final ReservationAccess NONE = new ReservationAccess(null, ReservationKind.FURTHER);
 
-  public static Access of(Reservation own) {
-    return new Access(own.want(), own.kind());
+  public static ReservationAccess of(Reservation own) {
+    return new ReservationAccess(own.want(), own.kind());
   }
 
-  /** Its own is, that of work which it outranks, and a further one unless it is such itself. */
+  /**
+   * Its own is, that of work which it outranks, and a further one unless it is such itself. A plan
+   * for quota looks past all, since it only asks whether and when there could be room.
+   */
   public boolean opens(Reservation other) {
     if (want == null) {
       return false;
     }
-    return want.equals(other.want())
+    return kind == ReservationKind.QUOTA
+        || want.equals(other.want())
         || want.variant().outranks(other.holder())
         || (other.kind() == ReservationKind.FURTHER
             && kind != ReservationKind.FURTHER

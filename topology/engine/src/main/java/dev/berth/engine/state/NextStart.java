@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * What a job wants to start next: an instance of a variant, its gang's minimum, or the replacement
  * of a running instance, for an update or a move.
  */
-public record Want(Variant variant, @Nullable Instance replaced) {
-  public static Want of(Variant variant) {
-    return new Want(variant, null);
+public record NextStart(Variant variant, @Nullable Instance replaced) {
+  public static NextStart of(Variant variant) {
+    return new NextStart(variant, null);
   }
 
   public Job job() {
