@@ -44,6 +44,9 @@
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gives. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
+    <!-- A module whose tests mostly wait for Kafka or for processes turns this on, and its test
+         classes then run two at a time. The tests of one class still take turns. -->
+    <berth.test.parallel>false</berth.test.parallel>
   </properties>
 
   <dependencyManagement>
@@ -297,6 +300,15 @@
         <version>3.6.1</version>
         <configuration>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = ${berth.test.parallel}
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 2
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <berth.root>${maven.multiModuleProjectDirectory}</berth.root>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>

@@ -12,6 +12,10 @@
   <artifactId>berth-analytics</artifactId>
   <description>The event log as DuckDB and Parquet tables, and reports</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>

@@ -15,6 +15,7 @@
   <properties>
     <distribution.name>berth-${project.version}</distribution.name>
     <distribution.format>tar.gz</distribution.format>
+    <berth.test.parallel>true</berth.test.parallel>
   </properties>
 
   <dependencies>

@@ -12,6 +12,10 @@
   <artifactId>berth-gateway</artifactId>
   <description>The HTTP API and the web console</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>

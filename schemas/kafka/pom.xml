@@ -12,6 +12,10 @@
   <artifactId>berth-kafka</artifactId>
   <description>Making, reading and writing topics, for the topology and the connectors alike</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>

@@ -12,6 +12,10 @@
   <artifactId>berth-streams</artifactId>
   <description>The Kafka Streams topology around the engine</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>

@@ -39,7 +39,7 @@ class ExamplesTest {
   void thePipelineRunsInOrderAndShowsInTheHistory(@TempDir Path directory) {
     assertThat(berth.run("apply", "pipeline.yaml", "--wait").succeeds().out())
         .contains("clean-up succeeded");
-    assertThat(berth.run("events").succeeds().out())
+    assertThat(berth.run("events", "--limit=100000").succeeds().out())
         .containsSubsequence(
             "extract succeeded", "transform[0] placed", "transform succeeded", "load[0] placed");
 

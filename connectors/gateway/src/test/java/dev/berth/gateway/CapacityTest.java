@@ -21,9 +21,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Whatever one caller holds, ana is still served. */
 @Timeout(120)
+@ResourceLock(Staged.LOCK)
 class CapacityTest {
   private static final String POOL = "capacity";
   private static final String SECRET = "-0123456789abcdef";

@@ -12,9 +12,11 @@ import dev.berth.gateway.testing.Staged;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Every command, through the real scheduler. No read after a write waits: none should need to. */
 @Timeout(120)
+@ResourceLock(Cluster.LOCK)
 class CommandsTest {
   private static final String SERVICE =
       "{'name': 'web', 'type': 'service', 'instances': 2, 'command': '%s', 'update': {'watch': '%s'}}";

@@ -15,10 +15,12 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is refused before it can become a command. */
+@ResourceLock(Staged.LOCK)
 class DoorTest {
   private static final String JOB = "{'command': 'true'}";
 

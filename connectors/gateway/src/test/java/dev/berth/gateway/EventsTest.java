@@ -27,9 +27,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Reads one history through a gateway that has its first part only in Kafka. */
 @Timeout(120)
+@ResourceLock(Staged.LOCK)
 class EventsTest {
   private static final String POOL = "history";
   private static final int EVENTS = 6_000;

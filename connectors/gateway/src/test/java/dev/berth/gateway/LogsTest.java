@@ -39,8 +39,10 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @Timeout(120)
+@ResourceLock(Staged.LOCK)
 class LogsTest {
   private static final String POOL = "logs";
   private static final Http LOGS = HTTP.in(POOL);

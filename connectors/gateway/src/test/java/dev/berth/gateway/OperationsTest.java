@@ -22,8 +22,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** What monitoring sees. */
+@ResourceLock(Staged.LOCK)
+@ResourceLock(Cluster.LOCK)
 class OperationsTest {
   private static final AtomicReference<String> SCHEDULER = new AtomicReference<>("ready");
 

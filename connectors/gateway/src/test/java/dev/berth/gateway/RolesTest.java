@@ -11,9 +11,11 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** What each token may do. */
 @Timeout(120)
+@ResourceLock(Cluster.LOCK)
 class RolesTest {
   private static final String POOL = "roles";
   private static final Http ANA = Cluster.as("ana", POOL);

@@ -18,6 +18,7 @@ import dev.berth.avro.Waiting;
 import dev.berth.gateway.testing.Answer;
 import dev.berth.gateway.testing.Http;
 import dev.berth.gateway.testing.Samples;
+import dev.berth.gateway.testing.Staged;
 import dev.berth.schemas.wire.Keys;
 import java.util.Iterator;
 import java.util.List;
@@ -25,8 +26,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @Timeout(120)
+@ResourceLock(Staged.LOCK)
 class StatusReadsTest {
   @Test
   void filtersJobs() {

@@ -104,7 +104,8 @@ class DamageTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDeletedStateIsWrittenAgainFromAWholeCopyAndOtherwiseRefused(boolean requestsToo) {
-    try (Cluster cluster = new Cluster(1, Map.of())) {
+    // A scheduler that has refused may keep its place in the group until its session ends.
+    try (Cluster cluster = new Cluster(1, Map.of("session.timeout.ms", "3000"))) {
       try (Scheduler unused = cluster.start(dataDir.resolve("copy"), 0)) {
         place(cluster, "default", "a");
       }

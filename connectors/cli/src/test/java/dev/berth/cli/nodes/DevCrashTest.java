@@ -45,7 +45,8 @@ class DevCrashTest {
     Files.createFile(directory.resolve("killed"));
     await().atMost(Duration.ofMinutes(1)).until(() -> instances("finished").size() == 16);
 
-    try (Dev dev = Dev.start(Berth.command(), data, "--cpu", "8")) {
+    Berth unfinished = Berth.command().reading("{name: long, command: exec sleep 600}");
+    try (Dev dev = Dev.start(unfinished, data, "--cpu", "8", "--until-done", "-")) {
       Files.createFile(directory.resolve("restarted"));
       JsonNode job = dev.awaitState("work", "succeeded");
 
@@ -53,6 +54,8 @@ class DevCrashTest {
       assertThat(instances("started")).containsExactlyInAnyOrderElementsOf(all);
       assertThat(instances("finished")).containsExactlyInAnyOrderElementsOf(all);
       assertThat(job.get("starts").asInt()).isEqualTo(TASKS);
+      // Stopped before it is done, which is no success.
+      dev.process().stop().exits(130);
     }
   }
 

@@ -22,6 +22,9 @@ import java.util.Map;
  * users are ana and bo, vi who is a viewer, and root who is an admin.
  */
 public final class Cluster {
+  /** Test classes take turns, since some look at every pool. */
+  public static final String LOCK = "cluster";
+
   public static final Connection CONNECTION = Staged.installation();
 
   private static final Path DATA = dataDirectory();

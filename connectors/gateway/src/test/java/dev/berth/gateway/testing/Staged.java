@@ -12,6 +12,9 @@ import org.awaitility.core.ConditionFactory;
 
 /** An installation without a scheduler, whose outputs tests write. Each test has its own pool. */
 public final class Staged {
+  /** Test classes take turns at the one producer's transaction, and at the gateway's limits. */
+  public static final String LOCK = "staged";
+
   public static final Connection CONNECTION = installation();
   public static final Outputs OUTPUTS = new Outputs(CONNECTION);
   public static final Gateway GATEWAY = Gateway.start(settings());
