@@ -41,7 +41,6 @@ record StreamsRun(
       TransactionFencer fencer = new TransactionFencer(admin, group, supervisor::rebalancing);
       streams.setUncaughtExceptionHandler(supervisor);
       streams.setGlobalStateRestoreListener(supervisor);
-      streams.setStandbyUpdateListener(new Rehearsal(installation.formats()));
       streams.setStateListener(
           (next, last) -> {
             supervisor.onChange(next);
