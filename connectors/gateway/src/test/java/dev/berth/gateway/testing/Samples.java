@@ -66,7 +66,18 @@ public final class Samples {
   public static QueueStatus queue(String path) {
     Map<String, Long> cpu = Map.of("cpu", 1500L);
     return new QueueStatus(
-        path, true, false, 1.0, QueueOrder.FAIR, cpu, Map.of(), cpu, List.of("ana"), 1, 1, List.of());
+        path,
+        true,
+        false,
+        1.0,
+        QueueOrder.FAIR,
+        cpu,
+        Map.of(),
+        cpu,
+        List.of("ana"),
+        1,
+        1,
+        List.of());
   }
 
   static PoolStatus summary() {
