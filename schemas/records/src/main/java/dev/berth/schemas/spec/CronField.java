@@ -13,11 +13,11 @@ enum CronField {
   /** Sunday is both 0 and 7. */
   WEEKDAY(0, 7, "sun mon tue wed thu fri sat");
 
-  /** Beyond crontab, {@code /5} is a step from the least and {@code 10/5} one from 10. */
+  /** Beyond crontab, {@code /5} is a step from the least and {@code 10/5} one from 10. A stored schedule may also have a plus sign, or a slash after its step. */
   private static final Pattern RANGE =
       Pattern.compile(
-          "(?:\\*|(?=/)|(?<from>#)(?:-(?<to>#))?)(?:/(?<step>\\d{1,9}))?"
-              .replace("#", "\\d{1,9}|[a-z]+"));
+          "(?:\\*|(?=/)|(?<from>#)(?:-(?<to>#))?)(?:/(?<step>%)/?)?"
+              .replace("#", "%|[a-z]+").replace("%", "\\+?0*\\d{1,9}"));
 
   private final int least;
   private final int most;
@@ -59,7 +59,7 @@ enum CronField {
 
   /** Below the least if it is no name of this field. */
   private int value(String word) {
-    return Character.isDigit(word.charAt(0))
+    return !Character.isLetter(word.charAt(0))
         ? Integer.parseInt(word)
         : least + List.of(names.split(" ", -1)).indexOf(word);
   }

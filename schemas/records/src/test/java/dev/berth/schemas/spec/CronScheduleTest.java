@@ -26,6 +26,7 @@ class CronScheduleTest {
   @CsvSource(
       delimiter = '|',
       value = {
+        "+5 /12/ * * * | UTC | 2019-03-09T01:00 | 2019-03-09T12:05 2019-03-10T00:05",
         // New York skipped 02:00 to 03:00 on 10 March 2019, and repeated 01:00 on 3 November.
         "30 2 * * * | America/New_York | 2019-03-09T12:00 | 2019-03-10T07:00 2019-03-11T06:30",
         "*/30 * * * * | America/New_York | 2019-03-10T06:45 | 2019-03-10T07:00 2019-03-10T07:30",
