@@ -13,11 +13,15 @@ enum CronField {
   /** Sunday is both 0 and 7. */
   WEEKDAY(0, 7, "sun mon tue wed thu fri sat");
 
-  /** Beyond crontab, {@code /5} is a step from the least and {@code 10/5} one from 10. A stored schedule may also have a plus sign, or a slash after its step. */
+  /**
+   * Beyond crontab, {@code /5} is a step from the least and {@code 10/5} one from 10. A stored
+   * schedule may also have a plus sign, or a slash after its step.
+   */
   private static final Pattern RANGE =
       Pattern.compile(
           "(?:\\*|(?=/)|(?<from>#)(?:-(?<to>#))?)(?:/(?<step>%)/?)?"
-              .replace("#", "%|[a-z]+").replace("%", "\\+?0*\\d{1,9}"));
+              .replace("#", "%|[a-z]+")
+              .replace("%", "\\+?0*\\d{1,9}"));
 
   private final int least;
   private final int most;
