@@ -2,18 +2,21 @@ package dev.berth.schemas.state;
 
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.schemas.wire.AvroModel;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.message.BadHeaderException;
 import org.apache.avro.message.BinaryMessageDecoder;
-import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.avro.message.MissingSchemaException;
-import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +27,15 @@ import org.jspecify.annotations.Nullable;
 public final class StateCodec {
   static final int FIRST_FORMAT = 2;
 
-  private static final BinaryMessageEncoder<StoredEntry> ENCODER =
-      new BinaryMessageEncoder<>(AvroModel.get(), StoredEntry.getClassSchema());
+  /** Avro's own encoder of such messages writes byte by byte, with no buffer. */
+  private static final byte[] HEADER =
+      ByteBuffer.allocate(2 + Long.BYTES)
+          .put((byte) 0xC3)
+          .put((byte) 1)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .putLong(SchemaNormalization.parsingFingerprint64(StoredEntry.getClassSchema()))
+          .array();
+
   private static final BinaryMessageDecoder<StoredEntry> DECODER =
       new BinaryMessageDecoder<>(AvroModel.get(), StoredEntry.getClassSchema());
 
@@ -33,9 +43,8 @@ public final class StateCodec {
     formats().forEach(DECODER::addSchema);
   }
 
-  /** Avro writes byte by byte, and the JDK's streams take a lock for each. */
-  private final UnsynchronizedByteArrayOutputStream buffer =
-      UnsynchronizedByteArrayOutputStream.builder().get();
+  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+  private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(buffer, null);
 
   static List<Schema> formats() {
     List<Schema> schemas = new ArrayList<>();
@@ -55,7 +64,9 @@ public final class StateCodec {
   public byte[] encode(StoredEntry entry) {
     try {
       buffer.reset();
-      ENCODER.encode(entry, buffer);
+      encoder.writeFixed(HEADER);
+      entry.customEncode(encoder);
+      encoder.flush();
       return buffer.toByteArray();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

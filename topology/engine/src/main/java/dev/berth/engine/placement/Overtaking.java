@@ -39,6 +39,7 @@ final class Overtaking {
 
   private static final long WORK_PER_MS_OF_PAUSE = 100;
   private static final long WORK_PER_LOOK = 2;
+  private static final long WORK_PER_REPLAN = 200;
 
   /** Of waiting work that is alike in these, only the first needs protecting. */
   private record Kind(Shape shape, UserInQueue user, int gangSize) {}
@@ -71,7 +72,7 @@ final class Overtaking {
     work = 0;
     tried.clear();
     for (Reservation kept : pool.laterReservations()) {
-      if (!pool.reservations().contains(kept)) {
+      if (!kept.stands()) {
         continue;
       }
       Account account = kept.account();
@@ -79,7 +80,8 @@ final class Overtaking {
       Reservation next = hopeless ? null : active ? replan(kept) : kept;
       if (next == null) {
         write.release(kept);
-      } else {
+      } else if (active) {
+        work += WORK_PER_REPLAN;
         write.reserve(next);
       }
     }

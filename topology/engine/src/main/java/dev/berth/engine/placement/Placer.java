@@ -124,8 +124,19 @@ public final class Placer {
     order.rewind();
     for (Reservation kept : pool.laterReservations()) {
       if (kept.account() == null
+          && anyShapeFitsOn(kept)
           && (tryStart(challenger(kept.holder()))
               || (kept.kind() == ReservationKind.FURTHER && tryStart(kept.holder())))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Most reserved room is far from free, and this spares it a search. */
+  private boolean anyShapeFitsOn(Reservation kept) {
+    for (Spot spot : kept.spots()) {
+      if (pool.backlog.anyShapeFits(spot.node().free())) {
         return true;
       }
     }

@@ -1,19 +1,14 @@
 package dev.berth.engine.preemption;
 
 import dev.berth.engine.queues.QueueLimits;
-import dev.berth.engine.resources.Resources;
-import dev.berth.engine.resources.Room;
-import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Reservation;
-import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +24,8 @@ final class PreemptionRound {
   private final boolean anyBorrower;
 
   /** The reserved nodes on which something that waits would fit but for the reservation. */
-  private List<Node> reserved = List.of();
+  private final Set<Node> reserved = new LinkedHashSet<>();
 
-  private final Set<NextStart> borrowers = new HashSet<>();
   private boolean anyReservedToReclaim;
   private @Nullable List<Node> all;
 
@@ -50,39 +44,21 @@ final class PreemptionRound {
 
   /** Call again after each plan that is carried out. */
   void lookAtReservation() {
-    reserved = new ArrayList<>();
-    borrowers.clear();
+    reserved.clear();
     anyReservedToReclaim = false;
     for (Reservation reservation : pool.reservations()) {
-      List<Node> nodes =
-          reservation.spots().stream()
-              .map(Spot::node)
-              .distinct()
-              .filter(node -> holdsAnyWaiting(node.roomFor(Time.NONE)))
-              .toList();
-      reserved.addAll(nodes);
-      if (QueueLimits.entitled(reservation.job(), reservation.want().request()) == null) {
-        borrowers.add(reservation.want());
-        anyReservedToReclaim |= !nodes.isEmpty();
+      for (Spot spot : reservation.spots()) {
+        if (pool.backlog.anyShapeFits(spot.node().roomFor(Time.NONE))) {
+          reserved.add(spot.node());
+          anyReservedToReclaim = anyReservedToReclaim || holderBorrows(reservation);
+        }
       }
     }
   }
 
   /** Whether the reserved room is more than a guarantee gives its holder. */
   boolean holderBorrows(Reservation reservation) {
-    return borrowers.contains(reservation.want());
-  }
-
-  private boolean holdsAnyWaiting(Room room) {
-    for (Shape shape : pool.backlog.shapes()) {
-      if (shape.request.get(Resources.CPU) > Math.max(0, room.amounts().get(Resources.CPU))) {
-        break;
-      }
-      if (room.fits(shape.request)) {
-        return true;
-      }
-    }
-    return false;
+    return QueueLimits.entitled(reservation.job(), reservation.want().request()) == null;
   }
 
   /** Whether a queue is above its guarantee, or room is about to be free. */

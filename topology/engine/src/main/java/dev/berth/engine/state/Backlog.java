@@ -1,6 +1,7 @@
 package dev.berth.engine.state;
 
 import dev.berth.engine.resources.Resources;
+import dev.berth.engine.resources.Room;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -32,6 +33,20 @@ public final class Backlog {
   /** Shapes with waiting instances, smallest CPU first. */
   public Iterable<Shape> shapes() {
     return shapes;
+  }
+
+  /** Whether the room would hold one of those, constraints aside. */
+  public boolean anyShapeFits(Room room) {
+    long cpu = Math.max(0, room.amounts().get(Resources.CPU));
+    for (Shape shape : shapes) {
+      if (shape.request.get(Resources.CPU) > cpu) {
+        break;
+      }
+      if (room.fits(shape.request)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public Collection<Job> jobs() {

@@ -4,7 +4,6 @@ import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.state.EarlyCommand;
 import dev.berth.avro.state.ForgottenDrain;
-import dev.berth.avro.state.ReservationKind;
 import dev.berth.avro.state.StoredPool;
 import dev.berth.avro.state.StoredQueue;
 import dev.berth.engine.resources.ResourceNames;
@@ -47,7 +46,7 @@ public final class Pool {
   final UserInQueue nobody;
 
   StoredPool stored;
-  final Map<String, Reservation> reservations = new TreeMap<>();
+  final NavigableMap<String, Reservation> reservations = new TreeMap<>();
   final Map<String, ForgottenDrain> forgottenDrains = new TreeMap<>();
   final Templates templates = new Templates(this);
   final Map<String, Job> jobs = new HashMap<>();
@@ -139,9 +138,8 @@ public final class Pool {
 
   /** A copy of all but the first. */
   public List<Reservation> laterReservations() {
-    return reservations.size() == (firstReservation() == null ? 0 : 1)
-        ? List.of()
-        : reservations.values().stream().filter(r -> r.kind() != ReservationKind.FIRST).toList();
+    // The key of the first sorts before all others.
+    return List.copyOf(reservations.tailMap(EntryKeys.RESERVATION, false).values());
   }
 
   public @Nullable Reservation roomReservedFor(NextStart want) {

@@ -69,6 +69,12 @@ public record Reservation(
     return EntryKeys.reservation(job().id, holder().index, kind, place);
   }
 
+  /** Whether it has been neither released nor replaced. */
+  @SuppressWarnings("ReferenceEquality") // Comparing their spots would be dear.
+  public boolean stands() {
+    return this == (account != null ? account.reservation : spots.get(0).node().reservation);
+  }
+
   public Variant holder() {
     return want.variant();
   }
