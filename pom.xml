@@ -26,11 +26,16 @@
     <module>topology/streams</module>
     <module>connectors/embedded</module>
     <module>connectors/client</module>
+    <module>connectors/link</module>
+    <module>connectors/worker</module>
+    <module>connectors/test</module>
     <module>connectors/importers</module>
     <module>connectors/agent</module>
     <module>connectors/gateway</module>
     <module>connectors/analytics</module>
     <module>connectors/cli</module>
+    <module>examples/orders</module>
+    <module>.ci/example</module>
     <module>benchmarks</module>
   </modules>
 
@@ -108,6 +113,21 @@
       <dependency>
         <groupId>dev.berth</groupId>
         <artifactId>berth-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-link</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-worker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.berth</groupId>
+        <artifactId>berth-test</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -321,6 +341,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>examples/*/src/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>

@@ -33,6 +33,15 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.berth</groupId>
+      <artifactId>berth-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.berth.example</groupId>
+      <artifactId>orders</artifactId>
+      <version>1</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
-      <artifactId>berth-kafka</artifactId>
+      <artifactId>berth-link</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

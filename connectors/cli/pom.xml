@@ -64,6 +64,11 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.berth</groupId>
+      <artifactId>berth-test</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

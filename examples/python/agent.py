@@ -1,7 +1,8 @@
 """A minimal node agent: it offers CPUs, runs what is placed on it, and reports how that ends.
 
 It keeps nothing on disk. Each start is therefore a new incarnation of the node, which has no
-earlier placements to read, and its tasks end with it. Their output goes to its own.
+earlier placements to read, and its tasks end with it. Their output goes to its own. Beside
+commands it runs the handler `upper`.
 """
 
 import itertools
@@ -11,11 +12,17 @@ import subprocess
 import sys
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from connection import Connection, Record, flags
 
 HEARTBEAT_EVERY_S = 1.0
+
+# They run between two heartbeats, so a slow one would need a thread of its own.
+HANDLERS: dict[str, Callable[[bytes], bytes]] = {
+    "upper": lambda text: text.decode().upper().encode(),
+}
 
 
 class Attempt:
@@ -30,11 +37,21 @@ class Attempt:
         if task is None:
             self.report["outcome"] = "STOPPED"
             return
+        if task["handler"]:
+            self._handle(task)
+            return
         self._grace_s = task["stopGraceMs"] / 1000
         try:
             self._process = self._launch(placement, task)
         except (OSError, ValueError) as error:
             self.report |= {"outcome": "START_FAILED", "message": str(error)}
+
+    def _handle(self, task: Record) -> None:
+        try:
+            result = HANDLERS[task["handler"]](task["input"] or b"")
+            self.report |= {"outcome": "EXITED", "exitCode": 0, "result": result}
+        except ValueError as error:
+            self.report |= {"outcome": "EXITED", "exitCode": 1, "message": str(error)}
 
     @staticmethod
     def _launch(placement: Record, task: Record) -> subprocess.Popen[bytes]:
@@ -90,6 +107,7 @@ class Agent:
             "node": node,
             "incarnation": str(uuid.uuid4()),
             "capacity": {"cpu": round(cpus * 1000)},
+            "abilities": ["command", *(f"handler:{name}" for name in HANDLERS)],
         }
         self._sequence = itertools.count(1)
         self._attempts: dict[str, Attempt] = {}
@@ -130,8 +148,12 @@ class Agent:
             attempt.stop()
 
     def _heartbeat(self, reports: list[Record]) -> None:
-        news = {"sequence": next(self._sequence), "reports": reports, "complete": True}
-        self._berth.send({"heartbeat": self._node | news})
+        # A heartbeat may take 256 KiB, so each result travels alone.
+        plain = [report for report in reports if "result" not in report]
+        parts = [plain, *([report] for report in reports if "result" in report)]
+        for part in parts:
+            news = {"sequence": next(self._sequence), "reports": part, "complete": len(parts) == 1}
+            self._berth.send({"heartbeat": self._node | news})
 
 
 def main() -> None:

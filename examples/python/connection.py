@@ -40,7 +40,7 @@ class Connection:
             registry, conf={"auto.register.schemas": False, "use.latest.version": True}
         )
         self._deserialize = AvroDeserializer(registry)
-        kafka = {"bootstrap.servers": args.kafka}
+        self._kafka = kafka = {"bootstrap.servers": args.kafka}
         self._producer = Producer(kafka | {"enable.idempotence": True} | (producer_settings or {}))
         self._consumer = Consumer(
             kafka
@@ -71,9 +71,24 @@ class Connection:
         self._producer.produce(self._topic, key=self._pool, value=value)
         self._producer.poll(0)
 
-    def receive(self, timeout_s: float) -> tuple[str, Record | None] | None:
+    def join(self, group: str, topic: str) -> Consumer:
+        """An ordinary consumer group, which goes on from where it last committed."""
+        settings = {
+            "group.id": group,
+            "auto.offset.reset": "earliest",
+            "enable.auto.commit": False,
+            "isolation.level": "read_committed",
+        }
+        consumer = Consumer(self._kafka | settings)
+        consumer.subscribe([topic])
+        return consumer
+
+    def receive(
+        self, timeout_s: float, consumer: Consumer | None = None
+    ) -> tuple[str, Record | None] | None:
         """The next key and value, if one comes in time. A tombstone's value is None."""
-        message: Message | None = self._consumer.poll(timeout_s)
+        source = self._consumer if consumer is None else consumer
+        message: Message | None = source.poll(timeout_s)
         if message is None:
             return None
         if message.error():

@@ -37,3 +37,18 @@ update:
   rollback: false
   pauseAfterBatch: true
   deadline: 1h
+---
+name: resize-9
+labels: {team: vision}
+handler: resize
+input: '{"order": 9}'
+retries: 3
+backoff: {first: 10s, max: 1h}
+noRetryOn: [2, out-of-memory]
+delay: 10m
+serial: customer-7
+---
+name: at-nine
+command: wc -c
+input: {base64: AAEC/w==}
+startAt: 2030-01-01T09:00:00Z

@@ -1,5 +1,8 @@
 package dev.berth.benchmarks;
 
+import dev.berth.benchmarks.faults.OrdersBenchmark;
+import dev.berth.benchmarks.kafka.DelayedBenchmark;
+import dev.berth.benchmarks.kafka.JobsBenchmark;
 import dev.berth.benchmarks.core.Miscount;
 import dev.berth.benchmarks.engine.EngineBenchmark;
 import dev.berth.benchmarks.engine.QueuesBenchmark;
@@ -23,14 +26,14 @@ import picocli.CommandLine.Command;
     subcommands = {
       EngineBenchmark.class,
       ThroughputBenchmark.class,
-      LatencyBenchmark.class,
+      LatencyBenchmark.class, JobsBenchmark.class, DelayedBenchmark.class,
       ScaleBenchmark.class,
       LaunchBenchmark.class,
       IdleBenchmark.class,
       SoakBenchmark.class,
       QueuesBenchmark.class,
       UpdatesBenchmark.class,
-      FaultsBenchmark.class,
+      FaultsBenchmark.class, OrdersBenchmark.class,
       TakeoverBenchmark.class
     })
 public final class Benchmarks {

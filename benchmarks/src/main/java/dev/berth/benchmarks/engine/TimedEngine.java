@@ -1,5 +1,6 @@
 package dev.berth.benchmarks.engine;
 
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.NodeState;
@@ -189,7 +190,9 @@ final class TimedEngine {
       throw new Miscount("the engine refused work: " + rejection.getMessage());
     }
 
-    @Override
+    @Override public void outcome(JobOutcome outcome) {}
+
+@Override
     public void event(Event event) {
       records++;
       if (event.getEnded() != null) {

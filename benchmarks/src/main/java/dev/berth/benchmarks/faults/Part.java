@@ -16,9 +16,7 @@ final class Part {
   enum Kind {
     BROKER,
     REGISTRY,
-    SCHEDULER,
-    AGENT
-  }
+    SCHEDULER, AGENT, ORDER_APP, INVOICE_WORKER }
 
   private static final long READY_SECONDS = 120;
   private static final int STARTS = 5;
@@ -112,7 +110,10 @@ final class Part {
       frozen = false;
     }
     if (!life.process().isAlive()) {
-      crashes += !killed && life.ready().join() ? 1 : 0;
+      if (!killed && life.ready().join()) {
+crashes++;
+System.out.printf("%s ended by itself, with code %d%n", name, life.process().exitValue());
+}
       killed = false;
       life = launch(builder);
     }

@@ -1,5 +1,8 @@
 package dev.berth.benchmarks.faults;
 
+import dev.berth.example.InvoiceWorker;
+import dev.berth.example.OrderApp;
+import java.util.HashMap;
 import dev.berth.agent.Agent;
 import dev.berth.agent.AgentSettings;
 import dev.berth.embedded.Broker;
@@ -29,13 +32,13 @@ final class PartMain {
   private PartMain() {}
 
   static Connection connection(int kafkaPort, int registryPort) {
-    return new Connection(
-        LOOPBACK + ":" + kafkaPort,
-        "http://" + LOOPBACK + ":" + registryPort,
-        Topics.DEFAULT_PREFIX);
-  }
+    return Connection.of(settings(kafkaPort, registryPort)); }
 
-  public static void main(String[] arguments) {
+private static Map<String, String> settings(int kafkaPort, int registryPort) {
+return new HashMap<>(Map.of("bootstrap.servers", LOOPBACK + ":" + kafkaPort, "schema.registry.url", "http://" + LOOPBACK + ":" + registryPort));
+}
+
+  public static void main(String[] arguments) throws InterruptedException {
     Path data = Path.of(arguments[1]);
     int kafkaPort = Integer.parseInt(arguments[2]);
     int registryPort = Integer.parseInt(arguments[3]);
@@ -57,7 +60,19 @@ final class PartMain {
             scheduler.failure().thenAccept(cause -> fail(new IllegalStateException(cause)));
         scheduler.awaitReady(PATIENCE);
       }
-      case AGENT ->
+      case ORDER_APP -> {
+Map<String, String> settings = settings(kafkaPort, registryPort);
+settings.put("state.dir", data.toString());
+// So that it takes its own place in the group, with no wait for its last session to end.
+settings.put("group.instance.id", "app");
+OrderApp.start(settings);
+}
+case INVOICE_WORKER -> {
+Map<String, String> settings = settings(kafkaPort, registryPort);
+settings.put("berth.cpu", Long.toString(SLOTS));
+InvoiceWorker.start(settings);
+}
+case AGENT ->
           ProcessCluster.POOLS.forEach(pool -> agents.add(startAgent(connection, data, pool)));
     }
     System.out.println(READY);

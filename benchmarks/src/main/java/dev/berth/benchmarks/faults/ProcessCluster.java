@@ -35,10 +35,9 @@ final class ProcessCluster {
     this.registryPort = freePortFrom(kafkaPort + 1);
   }
 
-  void start() throws IOException, InterruptedException {
-    add(Part.Kind.BROKER, "broker").awaitReady();
-    add(Part.Kind.REGISTRY, "registry").awaitReady();
-    TopicSetup.create(connection(), PARTITIONS, 1);
+  void startKafka() throws IOException, InterruptedException { add(Part.Kind.BROKER, "broker").awaitReady(); add(Part.Kind.REGISTRY, "registry").awaitReady(); TopicSetup.create(connection(), PARTITIONS, 1); }
+
+void start() throws IOException, InterruptedException { startKafka();
     for (int i = 1; i <= 2; i++) {
       add(Part.Kind.SCHEDULER, "scheduler" + i);
     }
@@ -86,7 +85,7 @@ final class ProcessCluster {
     }
   }
 
-  private Part add(Part.Kind kind, String name) throws IOException {
+  Part add(Part.Kind kind, String name) throws IOException {
     Part part = new Part(kind, name, directory, kafkaPort, registryPort);
     parts.add(part);
     return part;

@@ -28,7 +28,10 @@ final class LocalKafka implements AutoCloseable {
     return connection;
   }
 
-  Path newDirectory() {
+  /** For a client or a worker. */
+Map<String, String> settingsOf(Connection connection) { return Map.of("bootstrap.servers", broker.bootstrap(), "schema.registry.url", registry.url(), "berth.prefix", connection.topics().prefix()); }
+
+Path newDirectory() {
     return scratch.path().resolve("data" + ++names);
   }
 

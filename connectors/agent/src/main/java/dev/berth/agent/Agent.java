@@ -11,19 +11,22 @@ import dev.berth.agent.disk.LeaseFile;
 import dev.berth.agent.disk.NodeIdentity;
 import dev.berth.agent.driver.ProcessDriver;
 import dev.berth.agent.driver.TaskDriver;
-import dev.berth.agent.link.NodeLease;
-import dev.berth.agent.link.NodeLink;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.NodeFacts;
 import dev.berth.agent.node.PortRange;
 import dev.berth.agent.node.TaskUser;
+import dev.berth.agent.output.LogProducer;
 import dev.berth.agent.output.LogShipper;
 import dev.berth.agent.output.OutputTrimmer;
 import dev.berth.avro.Heartbeat;
 import dev.berth.kafka.Connection;
+import dev.berth.kafka.KafkaTransport;
+import dev.berth.link.NodeLease;
+import dev.berth.link.NodeLink;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.host.UnixAccount;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Quantities;
@@ -33,6 +36,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -128,7 +132,11 @@ public final class Agent implements AutoCloseable {
     LeaseFile file = own(new LeaseFile(data.lease(), identity.incarnation(), Linux.bootId()));
     NodeLease lease =
         new NodeLease(Linux::uptimeMs, file.found().orElse(NodeLease.NEVER), file::write);
-    link = own(new NodeLink(connection, pool, self, settings.heartbeatMs(), lease));
+    LogProducer logs = own(new LogProducer(connection));
+    link =
+        own(
+            new NodeLink(
+                KafkaTransport.shared(connection), pool, self, settings.heartbeatMs(), lease));
     ExecutorService background = Executors.newCachedThreadPool(Daemons.named("berth-agent-work"));
     own(() -> interruptAndAwait(background));
     TaskDriver driver = own(choose.apply(new ProcessDriver(data, user, link, background)));
@@ -137,7 +145,7 @@ public final class Agent implements AutoCloseable {
     DirectoryJanitor janitor = own(new DirectoryJanitor(data, settings.keepMs(), minFreeBytes));
     OutputTrimmer trimmer =
         own(new OutputTrimmer(settings.maxOutputBytes(), janitor::isOutOfRoom, fallocate));
-    LogShipper shipper = own(new LogShipper(link::sendLog, trimmer));
+    LogShipper shipper = own(new LogShipper(logs::send, trimmer));
     AttemptContext context =
         new AttemptContext(
             node,
@@ -181,6 +189,7 @@ public final class Agent implements AutoCloseable {
             .setVersion(Objects.requireNonNullElse(version, "dev"))
             .setCapacity(node.capacity())
             .setLabels(settings.labels())
+            .setAbilities(List.of(Abilities.COMMAND, Abilities.INPUT))
             .build();
     try {
       Names.check("pool", settings.pool());
@@ -227,15 +236,8 @@ public final class Agent implements AutoCloseable {
   public void stopTasks() {
     CompletableFuture<Void> left = new CompletableFuture<>();
     link.execute(() -> attempts.leave(LEAVING_GRACE_MS, left));
-    awaitAtMost(left, LEAVING_TIMEOUT_MS);
-    awaitAtMost(link.flush(), LAST_WORDS_TIMEOUT_MS);
-  }
-
-  private void awaitAtMost(CompletableFuture<Void> event, long timeoutMs) {
-    CompletableFuture.anyOf(event, link.ended())
-        .exceptionally(failure -> null)
-        .completeOnTimeout(null, timeoutMs, TimeUnit.MILLISECONDS)
-        .join();
+    link.awaitAtMost(left, LEAVING_TIMEOUT_MS);
+    link.awaitAtMost(link.flush(), LAST_WORDS_TIMEOUT_MS);
   }
 
   /** Blocks until the agent is closed, and throws if it has failed instead. */

@@ -3,13 +3,14 @@ package dev.berth.agent;
 import static dev.berth.agent.TestNode.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.berth.agent.link.NodeLease;
-import dev.berth.agent.link.NodeLink;
-import dev.berth.agent.link.NodeWork;
-import dev.berth.agent.link.PlacementOrder;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
+import dev.berth.kafka.KafkaTransport;
+import dev.berth.link.NodeLease;
+import dev.berth.link.NodeLink;
+import dev.berth.link.NodeWork;
+import dev.berth.link.PlacementOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -73,7 +74,8 @@ class LinkAloneTest extends OnNode {
         new NodeLease(() -> System.nanoTime() / 1_000_000, NodeLease.NEVER, sent -> {});
     node.assume("memory");
 
-    try (NodeLink link = new NodeLink(TestNode.KAFKA, TestNode.POOL, self, 100, lease)) {
+    try (NodeLink link =
+        new NodeLink(KafkaTransport.shared(TestNode.KAFKA), TestNode.POOL, self, 100, lease)) {
       link.start(new Counting());
       long id = node.place(shell("abc"));
 

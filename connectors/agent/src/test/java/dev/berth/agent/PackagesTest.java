@@ -40,7 +40,7 @@ class PackagesTest {
   void theLinkAndTheAttemptsHandleNoProcess() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.berth.agent.link", "dev.berth.agent.attempts")
+        .resideInAnyPackage("dev.berth.link", "dev.berth.agent.attempts")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.Process(Builder|Handle|Stat|Driver)?")

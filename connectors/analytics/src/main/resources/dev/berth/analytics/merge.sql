@@ -51,6 +51,7 @@ UPDATE jobs AS stored SET
   "user" = coalesce(batch.spec ->> 'user', stored."user", batch.placed ->> 'user'),
   queue = coalesce(batch.spec ->> 'queue', stored.queue, batch.placed ->> 'queue'),
   type = coalesce(batch.spec ->> 'type', stored.type),
+  labels = CASE WHEN batch.spec IS NULL THEN stored.labels ELSE nullif(batch.spec ->> 'labels', '{}') END,
   priority = coalesce((batch.spec ->> 'priority')::INTEGER, stored.priority),
   instances = coalesce(list_sum((batch.spec ->> '$.roles[*].instances')::INTEGER[]),
     (batch.spec ->> 'instances')::INTEGER, stored.instances),

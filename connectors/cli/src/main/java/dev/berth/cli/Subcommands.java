@@ -1,5 +1,6 @@
 package dev.berth.cli;
 
+import dev.berth.cli.daemons.AddProducerCommand;
 import dev.berth.cli.daemons.AgentCommand;
 import dev.berth.cli.daemons.DevCommand;
 import dev.berth.cli.daemons.ServerCommand;
@@ -9,6 +10,7 @@ import dev.berth.cli.jobs.ApplyCommand;
 import dev.berth.cli.jobs.JobActionCommands;
 import dev.berth.cli.jobs.LogsCommand;
 import dev.berth.cli.jobs.PlanCommand;
+import dev.berth.cli.jobs.ResultCommand;
 import dev.berth.cli.jobs.RolloutCommand;
 import dev.berth.cli.jobs.RunCommand;
 import dev.berth.cli.jobs.StatusCommand;
@@ -41,6 +43,7 @@ final class Subcommands {
           "status",
           "why",
           "logs",
+          "result",
           "wait",
           "cancel",
           "kill",
@@ -59,6 +62,7 @@ final class Subcommands {
           "forget",
           "server",
           "agent",
+          "add-producer",
           "export",
           "report",
           "import",
@@ -80,6 +84,8 @@ final class Subcommands {
       case "status" -> StatusCommand.class;
       case "why" -> WhyCommand.class;
       case "logs" -> LogsCommand.class;
+      case "result" -> ResultCommand.class;
+      case "add-producer" -> AddProducerCommand.class;
       case "wait" -> WaitCommand.class;
       case "rollout" -> RolloutCommand.class;
       case "nodes" -> NodesCommand.class;

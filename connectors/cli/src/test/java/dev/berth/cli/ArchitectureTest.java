@@ -68,7 +68,10 @@ class ArchitectureTest {
     "kafka, avro schemas",
     "importers, avro schemas",
     "client, avro schemas kafka",
-    "agent, avro schemas kafka",
+    "link, avro schemas kafka",
+    "worker, avro schemas kafka link client",
+    "test, avro schemas kafka client worker streams embedded",
+    "agent, avro schemas kafka link",
     "gateway, avro schemas kafka",
     "analytics, avro schemas kafka"
   })
@@ -141,14 +144,14 @@ class ArchitectureTest {
   @Test
   void everyClassIsInAKnownPart() {
     String parts =
-        "avro schemas engine simulator streams embedded kafka client importers agent gateway analytics cli";
+        "avro schemas engine simulator streams embedded kafka client link worker test importers agent gateway analytics cli";
     classes().should().resideInAnyPackage(packagesOf(parts)).check(BERTH);
   }
 
   @Test
   void thePublicClientShowsNothingInternal() {
     Set<JavaClass> shown = new HashSet<>();
-    for (JavaClass type : BERTH.that(resideInAnyPackage("dev.berth.client"))) {
+    for (JavaClass type : BERTH.that(resideInAnyPackage(packagesOf("client worker test")))) {
       if (isVisible(type.getModifiers())) {
         shown.addAll(signatureTypes(type));
       }
@@ -157,7 +160,10 @@ class ArchitectureTest {
     assertThat(shown)
         .extracting(type -> type.getBaseComponentType().getPackageName())
         .contains("dev.berth.avro")
-        .allMatch(name -> name.matches("|java\\..*|dev\\.berth\\.(client|avro)"));
+        .allMatch(
+            name ->
+                name.matches(
+                    "|(java|org\\.apache\\.kafka|org\\.junit)\\..*|dev\\.berth\\.(client|worker|test|avro)"));
   }
 
   private static List<JavaClass> signatureTypes(JavaClass type) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public class BerthException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  BerthException(@Nullable String message, @Nullable Throwable cause) {
+  public BerthException(@Nullable String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

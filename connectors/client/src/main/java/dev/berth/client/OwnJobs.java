@@ -18,14 +18,15 @@ final class OwnJobs {
   /**
    * @param jobId null for whichever job has the name
    * @param sequence status that is older than this event is not to be shown
+   * @param submittedMs 0 if it is not known
    */
-  record Target(@Nullable Long jobId, long sequence) {}
+  record Target(@Nullable Long jobId, long sequence, long submittedMs) {}
 
   private record Sent(boolean submits, CompletableFuture<Reply> answer) {}
 
   private final String pool;
   private final Map<String, List<Sent>> inFlight = new HashMap<>();
-  private final Map<String, Long> ids = new LinkedHashMap<>();
+  private final Map<String, Target> last = new LinkedHashMap<>();
   private long sequence;
 
   OwnJobs(String pool) {
@@ -57,31 +58,38 @@ final class OwnJobs {
         .handle((done, failure) -> target(name, awaited));
   }
 
-  synchronized long sequence() {
-    return sequence;
+  synchronized Target of(Reply reply) {
+    return new Target(
+        reply.getJobId(), Math.max(sequence, reply.getSequence()), reply.getSubmittedMs());
+  }
+
+  /** Status that is shown from now on is at least as new as this event. */
+  synchronized void reach(long event) {
+    sequence = Math.max(sequence, event);
   }
 
   private synchronized Target target(String name, List<Sent> answered) {
     List<CompletableFuture<Reply>> submissions =
         answered.stream().filter(Sent::submits).map(Sent::answer).toList();
     if (submissions.isEmpty()) {
-      return new Target(ids.get(name), sequence);
+      Target known = last.getOrDefault(name, new Target(null, 0, 0));
+      return new Target(known.jobId(), sequence, known.submittedMs());
     }
     // The last that was accepted; if none was, joining throws the cause.
     CompletableFuture<Reply> chosen =
         submissions.stream()
             .reduce((earlier, later) -> later.isCompletedExceptionally() ? earlier : later)
             .orElseThrow();
-    return new Target(chosen.join().getJobId(), sequence);
+    return of(chosen.join());
   }
 
   private synchronized Reply note(Reply reply) {
-    sequence = Math.max(sequence, reply.getSequence());
+    reach(reply.getSequence());
     if (reply.getJobId() != null) {
-      ids.remove(reply.getJob());
-      ids.put(reply.getJob(), reply.getJobId());
-      if (ids.size() > MOST_NAMES) {
-        ids.remove(ids.keySet().iterator().next());
+      last.remove(reply.getJob());
+      last.put(reply.getJob(), of(reply));
+      if (last.size() > MOST_NAMES) {
+        last.remove(last.keySet().iterator().next());
       }
     }
     return reply;

@@ -44,7 +44,7 @@ class OwnJobsTest {
 
     answer.completeExceptionally(refusal);
     assertThatThrownBy(target::join).hasCause(refusal);
-    assertThat(own.resolve("bill")).isCompletedWithValue(new OwnJobs.Target(1L, 10));
+    assertThat(own.resolve("bill")).isCompletedWithValue(new OwnJobs.Target(1L, 10, 0));
   }
 
   @Test
@@ -55,13 +55,13 @@ class OwnJobsTest {
 
     second.completeExceptionally(refusal);
     first.complete(accepted(2));
-    assertThat(target).isCompletedWithValue(new OwnJobs.Target(2L, 20));
+    assertThat(target).isCompletedWithValue(new OwnJobs.Target(2L, 20, 0));
   }
 
   @Test
   void aRepeatedAnswerNamesItsOwnJobAndTurnsNoStatusBack() {
     submit().complete(accepted(2));
     submit().complete(accepted(1));
-    assertThat(own.resolve("bill")).isCompletedWithValue(new OwnJobs.Target(1L, 20));
+    assertThat(own.resolve("bill")).isCompletedWithValue(new OwnJobs.Target(1L, 20, 0));
   }
 }

@@ -10,6 +10,7 @@ import dev.berth.gateway.http.Tokens;
 import dev.berth.gateway.view.HistoryView;
 import dev.berth.gateway.view.StatusView;
 import dev.berth.kafka.Connection;
+import dev.berth.kafka.KafkaTransport;
 import dev.berth.kafka.Requester;
 import dev.berth.kafka.TopicSetup;
 import dev.berth.kafka.TopicSurvey;
@@ -40,13 +41,18 @@ public final class Gateway implements AutoCloseable {
     TopicSurvey survey =
         TopicSetup.check(
             connection,
-            List.of(topics.status(), topics.events(), topics.rejections(), topics.logs()));
+            List.of(
+                topics.status(),
+                topics.events(),
+                topics.rejections(),
+                topics.logs(),
+                topics.outcomes()));
     try {
       StatusView view = new StatusView(connection);
       closers.push(view::close);
       HistoryView history = new HistoryView(connection, survey);
       closers.push(history::close);
-      Requester requester = Requester.open(connection);
+      Requester requester = Requester.open(KafkaTransport.ofGateway(connection));
       closers.push(requester::close);
       GatewaySettings.LocalScheduler scheduler = settings.scheduler();
       Routes api =

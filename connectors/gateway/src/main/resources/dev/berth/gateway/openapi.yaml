@@ -69,6 +69,7 @@ paths:
       parameters:
         - {name: search, in: query, description: "Part of a name, user or command, in any case", schema: {type: string}}
         - {name: state, in: query, description: "States, separated by commas", schema: {type: string}, example: "waiting,running"}
+        - {name: label, in: query, description: "`KEY=VALUE`, or a key alone. It may be repeated", schema: {type: string}}
         - {name: reason, in: query, description: A reason for waiting, schema: {type: string}}
         - {name: type, in: query, schema: {enum: [batch, service]}}
         - {name: user, in: query, schema: {type: string}}
@@ -134,7 +135,7 @@ paths:
   /v1/pools/{pool}/jobs/{name}/spec:
     parameters: [*pool, *name]
     get:
-      summary: The job as a job file. Each value of `env` is `(hidden)`, which no job may have
+      summary: The job as a job file. An input and each value of `env` is `(hidden)`, which no job file may have
       parameters: [*jobId]
       responses:
         "200": {description: The job file, content: {application/json: {schema: {type: object, properties: {spec: {type: object}, yaml: {type: string}}}}}}
@@ -150,6 +151,17 @@ paths:
         - *cursor
       responses:
         "200": {description: A page, content: {application/json: {schema: {type: object, properties: {tasks: {type: array, items: {$ref: "#/components/schemas/TaskStatus"}}, versions: {type: object, description: Live attempts by version, additionalProperties: {type: integer, format: int32}}, total: *total, next: *next}}}}}
+        default: *problem
+  /v1/pools/{pool}/jobs/{name}/result:
+    parameters: [*pool, *name]
+    get:
+      summary: What an instance left as its result. For the job's user and for admins
+      parameters:
+        - {name: instance, in: query, description: Needed if the job has several, schema: {type: integer, format: int32}}
+        - {name: format, in: query, schema: {enum: [bytes, json], default: bytes}}
+        - *jobId
+      responses:
+        "200": {description: "The bytes, or the record that holds them", content: {application/octet-stream: {}, application/json: {schema: {$ref: "#/components/schemas/JobOutcome"}}}}
         default: *problem
   /v1/pools/{pool}/jobs/{name}/why:
     parameters: [*pool, *name]

@@ -10,10 +10,12 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes commands to their own topic and their pool's partition. Any thread may send. It touches a
@@ -23,6 +25,7 @@ public final class CommandSender implements AutoCloseable {
   private static final Duration FLUSH_TIMEOUT = Duration.ofSeconds(2);
 
   private final Connection connection;
+  private final @Nullable Topic<Command> own;
   private final Producer<String, byte[]> producer;
   private final Map<Topic<Command>, ValueWriter<Command>> writers = new ConcurrentHashMap<>();
 
@@ -32,7 +35,13 @@ public final class CommandSender implements AutoCloseable {
 
   /** A sender with its own producer settings, such as a shorter {@code delivery.timeout.ms}. */
   public CommandSender(Connection connection, Map<String, ?> tuning) {
+    this(connection, tuning, null);
+  }
+
+  /** With a topic of its own, every command goes there and not to the shared topics. */
+  CommandSender(Connection connection, Map<String, ?> tuning, @Nullable Topic<Command> own) {
     this.connection = connection;
+    this.own = own;
     this.producer = connection.producer(tuning);
   }
 
@@ -44,21 +53,26 @@ public final class CommandSender implements AutoCloseable {
    * @throws Refusal if the command is too large or not of exactly one kind
    */
   public CompletableFuture<RecordMetadata> send(Command command) {
-    Topic<Command> topic =
+    return send(command, metadata -> metadata);
+  }
+
+  <R> CompletableFuture<R> send(Command command, Function<RecordMetadata, R> answer) {
+    Topic<Command> shared =
         connection
             .topics()
             .topicFor(command)
             .orElseThrow(() -> Refusal.invalid("expected exactly one kind of command to be set"));
-    CompletableFuture<RecordMetadata> delivered = new CompletableFuture<>();
+    Topic<Command> topic = own == null ? shared : own;
+    CompletableFuture<R> delivered = new CompletableFuture<>();
     try {
       ProducerRecord<String, byte[]> record =
-          new ProducerRecord<>(topic.name(), command.getPool(), encode(topic, command));
+          new ProducerRecord<>(topic.name(), command.getPool(), encode(shared, command));
       var unused =
           producer.send(
               record,
               (metadata, failure) -> {
                 if (failure == null) {
-                  delivered.complete(metadata);
+                  delivered.complete(answer.apply(metadata));
                 } else {
                   delivered.completeExceptionally(connection.explain(failure));
                 }
@@ -69,6 +83,9 @@ public final class CommandSender implements AutoCloseable {
     return delivered;
   }
 
+  /**
+   * The schema's id is the same under any subject, and schedulers keep a copy of the shared ones.
+   */
   private byte[] encode(Topic<Command> topic, Command command) {
     byte[] value =
         writers

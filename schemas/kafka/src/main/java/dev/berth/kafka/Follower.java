@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * Runs a {@link TopicReader} on a thread of its own until closed. It outlasts any outage of Kafka
  * or the registry, also one at its start, and a listener that throws loses only that one record.
  */
-public final class Follower implements AutoCloseable {
+public final class Follower implements Transport.Following {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(200);
   private static final long RETRY_MS = 500;
@@ -60,6 +60,7 @@ public final class Follower implements AutoCloseable {
    *
    * @throws SetupException at once if the topic is missing or access is denied, or at the timeout
    */
+  @Override
   public synchronized void awaitCaughtUp(Duration timeout) {
     long deadlineNs = System.nanoTime() + timeout.toNanos();
     while (!caughtUp) {

@@ -8,6 +8,7 @@ import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.wire.Keys;
 import java.time.Duration;
 import java.util.Map;
@@ -35,26 +36,33 @@ public final class Requester implements AutoCloseable {
   private final ScheduledThreadPoolExecutor resends =
       new ScheduledThreadPoolExecutor(1, Daemons.named("berth-resends"));
   private final long firstResendMs;
-  private final CommandSender sender;
-  private final Follower replies;
+  private final Transport transport;
+  private final Transport.Following replies;
 
-  private Requester(Connection connection, Duration firstResend) {
+  private Requester(Transport transport, Duration firstResend) {
     firstResendMs = firstResend.toMillis();
     resends.setRemoveOnCancelPolicy(true);
-    sender = new CommandSender(connection);
+    this.transport = transport;
     Reading<Reply> reading =
-        Reading.of(connection.topics().replies()).fromEnd().keys(requests::containsKey);
-    replies = Follower.start(connection, reading, this::onReply);
+        Reading.of(transport.topics().replies()).fromEnd().keys(requests::containsKey);
+    replies = transport.follow(reading, this::onReply);
   }
 
-  /** Returns once replies are being read, or throws a {@link SetupException}. */
+  /** As the other, for the shared topics. */
   public static Requester open(Connection connection) {
-    return open(connection, FIRST_RESEND);
+    return open(KafkaTransport.shared(connection));
   }
 
-  static Requester open(Connection connection, Duration firstResend) {
-    connection.checkListening();
-    Requester requester = new Requester(connection, firstResend);
+  /**
+   * Takes the transport over. Returns once replies are being read, or throws a {@link
+   * SetupException}.
+   */
+  public static Requester open(Transport transport) {
+    return open(transport, FIRST_RESEND);
+  }
+
+  static Requester open(Transport transport, Duration firstResend) {
+    Requester requester = new Requester(transport, firstResend);
     try {
       requester.replies.awaitCaughtUp(OPEN_TIMEOUT);
       return requester;
@@ -103,11 +111,6 @@ public final class Requester implements AutoCloseable {
     return Futures.join(ask(command, timeout));
   }
 
-  /** For commands that need no reply. */
-  public CommandSender sender() {
-    return sender;
-  }
-
   /** The scheduler cuts overlong names in its refusal, which could then not be recognised. */
   private static void checkAddress(Command command) {
     Names.check("pool", command.getPool());
@@ -117,9 +120,12 @@ public final class Requester implements AutoCloseable {
   }
 
   private static Command withRequestId(Command command) {
-    return command.getRequestId().isEmpty()
-        ? Command.newBuilder(command).setRequestId(UUID.randomUUID().toString()).build()
-        : command;
+    if (!command.getRequestId().isEmpty()) {
+      return command;
+    }
+    Command copy = Specs.copyFields(command, new Command());
+    copy.setRequestId(UUID.randomUUID().toString());
+    return copy;
   }
 
   private void onReply(Entry<Reply> entry) {
@@ -133,7 +139,7 @@ public final class Requester implements AutoCloseable {
   public void close() {
     resends.shutdownNow();
     replies.close();
-    sender.close();
+    transport.close();
     requests.values().forEach(Request::abandon);
   }
 
@@ -147,7 +153,7 @@ public final class Requester implements AutoCloseable {
 
     Request(Command command) {
       this.command = command;
-      this.key = Keys.reply(command.getPool(), command.getRequestId());
+      this.key = Keys.reply(command.getPool(), transport.producer(), command.getRequestId());
     }
 
     /** Replies to one id cannot be told apart, so a second request waits for the first to end. */
@@ -167,10 +173,10 @@ public final class Requester implements AutoCloseable {
         return;
       }
       var unused =
-          sender
+          transport
               .send(command)
               .whenComplete(
-                  (metadata, failure) -> {
+                  (timeMs, failure) -> {
                     if (failure == null) {
                       delivered = true;
                     }

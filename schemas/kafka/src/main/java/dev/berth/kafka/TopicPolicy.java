@@ -35,7 +35,7 @@ record TopicPolicy(Topics topics, String name) {
   }
 
   boolean input() {
-    return topics.inputs().stream().anyMatch(this::is);
+    return topics.inputs().stream().anyMatch(this::is) || topics.producerOf(name) != null;
   }
 
   /** Whether its number of partitions says where pools live. */
@@ -49,6 +49,9 @@ record TopicPolicy(Topics topics, String name) {
     settings.put("cleanup.policy", compacted() ? "compact" : "delete");
     if (input()) {
       settings.put(TIMESTAMPS, "LogAppendTime");
+    } else if (is(topics.outcomes())) {
+      // Clients look for an outcome from its job's submission on, so it must not seem older.
+      settings.put(TIMESTAMPS, "CreateTime");
     }
     return settings;
   }

@@ -5,12 +5,18 @@ import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * Creates Berth's topics, mends those that a broker made by itself, and refuses any whose
@@ -101,7 +107,39 @@ public final class TopicSetup implements AutoCloseable {
     await(later -> later.grownInputs().isEmpty());
   }
 
-  /** All the installation's topics as they are now. */
+  /** The offset of the first open transaction, in each partition of these topics that has one. */
+  public Map<TopicPartition, Long> openTransactions(
+      List<String> among, int partitions, Duration timeout) {
+    Map<TopicPartition, OffsetSpec> all = new HashMap<>();
+    for (String topic : among) {
+      IntStream.range(0, partitions)
+          .forEach(number -> all.put(new TopicPartition(topic, number), OffsetSpec.latest()));
+    }
+    // In this order, so that records which come in between are not taken for open.
+    Map<TopicPartition, Long> written = ends(all, IsolationLevel.READ_UNCOMMITTED, timeout);
+    Map<TopicPartition, Long> open = ends(all, IsolationLevel.READ_COMMITTED, timeout);
+    open.entrySet().removeIf(end -> end.getValue() >= written.getOrDefault(end.getKey(), 0L));
+    return open;
+  }
+
+  private Map<TopicPartition, Long> ends(
+      Map<TopicPartition, OffsetSpec> asked, IsolationLevel level, Duration timeout) {
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    Failures.await(
+            connection,
+            admin
+                .listOffsets(
+                    asked, new ListOffsetsOptions(level).timeoutMs((int) timeout.toMillis()))
+                .all())
+        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    return ends;
+  }
+
+  public ProducerTopics producers() {
+    return new ProducerTopics(connection, admin);
+  }
+
+  /** All the installation's topics as they are now, but for applications' own. */
   public TopicSurvey survey(Duration timeout) {
     return surveyor.survey(names, timeout);
   }

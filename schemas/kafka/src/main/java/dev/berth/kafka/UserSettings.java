@@ -13,7 +13,17 @@ import java.util.regex.Pattern;
 final class UserSettings {
   /** Those of every part, since one file may serve them all. */
   private static final List<String> OWN_KEYS =
-      List.of("berth.prefix", "berth.pool", "berth.caller", "berth.timeout");
+      List.of(
+          "berth.prefix",
+          "berth.pool",
+          "berth.caller",
+          "berth.timeout",
+          "berth.producer",
+          "berth.node",
+          "berth.cpu",
+          "berth.memory",
+          "berth.labels",
+          "berth.grace");
 
   private static final Pattern CLIENT_SCOPE =
       Pattern.compile("^(producer|((main|restore|global)\\.)?consumer)\\.");

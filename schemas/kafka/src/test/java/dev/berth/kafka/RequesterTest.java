@@ -60,7 +60,7 @@ class RequesterTest {
               producer.send(new ProducerRecord<>(replies.name(), key, writer.write(reply)));
         };
     echo = Follower.start(connection, Reading.of(connection.topics().submissions()), answer);
-    requester = Requester.open(connection, Duration.ofSeconds(1));
+    requester = Requester.open(KafkaTransport.shared(connection), Duration.ofSeconds(1));
   }
 
   @AfterAll

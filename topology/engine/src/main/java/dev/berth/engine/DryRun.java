@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.avro.AttemptStopping;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Plan;
@@ -18,7 +19,9 @@ import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Origin;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Request;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.IdSet;
@@ -75,7 +78,7 @@ final class DryRun implements Outputs {
     Store excerpt = PlanExcerpt.of(real, state, command);
     long copying = real.effort.spent() - before;
     DryRun run = new DryRun();
-    Wiring copy = new Wiring(real.name, real.bounds, run);
+    Wiring copy = new Wiring(real.name, real.bounds, state, run);
     copy.pool.effort.refusePast(
         Math.max(MOST_WORK / 3, MOST_WORK - copying),
         Refusal.limit(
@@ -97,9 +100,10 @@ final class DryRun implements Outputs {
     finish(passes);
     counting = true;
     Job present = pool.job(Handlers.jobOf(command));
-    JobSpec before = present == null || present.ended() ? null : JobSpecs.whole(present);
+    JobSpec before = present == null || present.ended() ? null : JobSpecs.whole(pool, present);
     pool.budget.refill();
-    Accepted accepted = new Handlers(copy).handle(command);
+    Accepted accepted =
+        new Handlers(copy).handle(command, new Request(command.getRequestId(), Origin.SHARED, 0));
     passes.settle();
     finish(passes);
     Job job = accepted.job();
@@ -169,6 +173,9 @@ final class DryRun implements Outputs {
 
   @Override
   public void reply(Reply reply) {}
+
+  @Override
+  public void outcome(JobOutcome outcome) {}
 
   @Override
   public void rejection(Rejection rejection) {}

@@ -17,6 +17,7 @@ import dev.berth.engine.nodes.UnansweredPlacements;
 import dev.berth.engine.reasons.ReasonChanges;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Origin;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.status.Publisher;
@@ -59,7 +60,7 @@ public final class Engine {
 
   private Engine(String name, Store state, Store requestStore, Outputs outputs, Bounds bounds) {
     this.state = state;
-    wiring = new Wiring(name, bounds, outputs);
+    wiring = new Wiring(name, bounds, state, outputs);
     wiring.load(state);
     pool = wiring.pool;
     Writers write = wiring.write;
@@ -97,17 +98,22 @@ public final class Engine {
     return pool.configured();
   }
 
+  /** As the other, for a command from one of the topics that all share. */
+  public void apply(Command command, long timeMs) {
+    apply(command, Origin.SHARED, timeMs);
+  }
+
   /**
    * Carries a command out or rejects it. The engine keeps parts of it, so do not change it later.
    */
-  public void apply(Command command, long timeMs) {
+  public void apply(Command command, Origin origin, long timeMs) {
     wiring.write.pool.advanceClock(timeMs);
     pool.budget.refill();
     CommandKind kind = CommandKind.of(command);
     if (kind == null) {
       long kinds = CommandKind.count(command);
       requests.refuse(
-          command, Refusal.invalid("expected a command of one known kind, found " + kinds));
+          command, origin, Refusal.invalid("expected a command of one known kind, found " + kinds));
     } else if (kind == CommandKind.TICK) {
       wiring.leases.advance(timeMs);
       unanswered.tick(command.getTick(), timeMs);
@@ -115,7 +121,7 @@ public final class Engine {
       wiring.leases.advance(timeMs);
       receive(command, command.getHeartbeat(), timeMs);
     } else {
-      requests.receive(command);
+      requests.receive(command, origin);
     }
     passes.settle();
   }
@@ -129,7 +135,7 @@ public final class Engine {
     } catch (Refusal refusal) {
       // An agent repeats itself every few seconds; it is told only now and then.
       if (heartbeat.getComplete()) {
-        requests.refuse(command, refusal);
+        requests.refuse(command, Origin.SHARED, refusal);
       }
     }
   }
@@ -155,9 +161,9 @@ public final class Engine {
   }
 
   /** Answers a command that the host has refused. */
-  public void reject(Command command, Refusal refusal, long timeMs) {
+  public void reject(Command command, Origin origin, Refusal refusal, long timeMs) {
     wiring.write.pool.advanceClock(timeMs);
-    requests.refuse(command, refusal);
+    requests.refuse(command, origin, refusal);
   }
 
   /** Acts on the time and schedules, up to a budget. Returns whether to call it again. */
@@ -206,12 +212,16 @@ public final class Engine {
 
   /** When the host must send a tick, with the {@link #sequence}, or {@link Long#MAX_VALUE}. */
   public long nextWakeMs() {
-    long workMs =
-        pool.placementDue()
-            ? pool.nowMs()
-            : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
+
     long nodesMs = Math.min(wiring.leases.nextTickMs(), unanswered.nextTickMs());
-    return Math.min(Math.min(workMs, reasonChanges.nextWakeMs()), nodesMs);
+    return Math.min(Math.min(nextTimerMs(), reasonChanges.nextWakeMs()), nodesMs);
+  }
+
+  /** The same for decisions about jobs alone. */
+  public long nextTimerMs() {
+    return pool.placementDue()
+        ? pool.nowMs()
+        : Math.min(passes.nextTimerMs(), requests.nextReleaseMs());
   }
 
   /** The number of the pool's last event. */

@@ -12,6 +12,7 @@ import dev.berth.engine.events.Accepted;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Request;
 import dev.berth.engine.updates.Updates;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.JobCheck;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the handler of a command that users send, and checks that the caller may use it. */
 final class Handlers {
+  static final String SUBMITTED = "submitted";
+
   private static final String ANONYMOUS = "anonymous";
 
   private final Wiring wiring;
@@ -67,11 +70,11 @@ final class Handlers {
   }
 
   /** Carries out any command but a heartbeat, a tick or {@code why}, or throws a refusal. */
-  Accepted handle(Command command) {
+  Accepted handle(Command command, Request request) {
     String caller = callerOf(command);
     Names.checkUser("caller", caller);
     return switch (requireNonNull(CommandKind.of(command))) {
-      case SUBMIT, UPDATE -> apply(command, requireNonNull(specOf(command)), caller);
+      case SUBMIT, UPDATE -> apply(command, request, caller);
       case CHANGE -> change(command, command.getChange(), caller);
       case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller);
       case CHANGE_NODE -> wiring.nodes.change(command.getChangeNode());
@@ -79,7 +82,8 @@ final class Handlers {
     };
   }
 
-  private Accepted apply(Command command, JobSpec spec, String caller) {
+  private Accepted apply(Command command, Request request, String caller) {
+    JobSpec spec = requireNonNull(specOf(command));
     JobCheck.check(spec);
     String user = userOf(spec, command);
     Submit submit = command.getSubmit();
@@ -89,12 +93,17 @@ final class Handlers {
         throw Refusal.invalid(
             "only: there is no live job " + spec.getName() + " to update; apply it whole first");
       }
-      Job job = wiring.submissions.submit(spec, user, command.getRequestId(), null);
-      return new Accepted("submitted", job);
+      Job job = wiring.submissions.submit(spec, user, request, null);
+      return new Accepted(SUBMITTED, job);
     }
     Job job = live(owned(command, spec.getName(), user));
-    return updates.update(
-        job, spec, submit != null ? submit.getOnly() : command.getUpdate().getOnly(), caller);
+    Accepted accepted =
+        updates.update(
+            job, spec, submit != null ? submit.getOnly() : command.getUpdate().getOnly(), caller);
+    if (!request.origin().verified()) {
+      wiring.write.jobs.distrust(job);
+    }
+    return accepted;
   }
 
   private Accepted change(Command command, ChangeJob change, String caller) {

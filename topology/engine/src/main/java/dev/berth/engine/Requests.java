@@ -11,7 +11,9 @@ import dev.berth.avro.state.StoredRequest;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Origin;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Request;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.storage.Fingerprint;
 import dev.berth.engine.storage.RequestLog;
@@ -59,17 +61,18 @@ final class Requests {
     this.dryRun = dryRun;
   }
 
-  void receive(Command command) {
+  void receive(Command command, Origin origin) {
     if (command.getRequestId().length() > Limits.REQUEST_ID_CHARS) {
       refuse(
           command,
+          origin,
           Refusal.limit("a request id has at most " + Limits.REQUEST_ID_CHARS + " characters"));
     } else if (command.getWhy() != null || command.getDryRun()) {
-      ask(command);
+      ask(command, origin);
     } else if (!pool.configured() && command.getConfigure() == null) {
-      refuse(command, unknownPool());
+      refuse(command, origin, unknownPool());
     } else {
-      answerOnce(command, held.size() < pool.bounds.of(Bound.HELD_COMMANDS));
+      answerOnce(command, origin, held.size() < pool.bounds.of(Bound.HELD_COMMANDS));
     }
   }
 
@@ -81,8 +84,8 @@ final class Requests {
   }
 
   /** A question leaves no trace but its reply, even if it is refused. */
-  private void ask(Command command) {
-    Reply reply = reply(command);
+  private void ask(Command command, Origin origin) {
+    Reply reply = reply(command, origin);
     long before = pool.effort.spent();
     try {
       if (!pool.configured() && command.getConfigure() == null) {
@@ -101,7 +104,7 @@ final class Requests {
         reply.setExplanation(wiring.explainer.explain(handlers.known(why.getJob()), why.getNode()));
       }
     } catch (Refusal refusal) {
-      reply.setRejection(rejection(command, refusal));
+      reply.setRejection(rejection(command, origin, refusal));
     }
     questionWork += pool.effort.spent() - before;
     send(reply);
@@ -112,30 +115,25 @@ final class Requests {
     questionWork = 0;
   }
 
-  private void answerOnce(Command command, boolean mayHold) {
+  private void answerOnce(Command command, Origin origin, boolean mayHold) {
     String requestId = command.getRequestId();
     long fingerprint = requestId.isEmpty() ? 0 : Fingerprint.of(command);
-    StoredRequest first = requestId.isEmpty() ? null : log.find(requestId, pool.nowMs());
-    if (first != null) {
-      if (first.getFingerprint() == fingerprint) {
-        send(first.getReply());
-      } else {
-        refuse(
-            command,
-            Refusal.conflict(
-                "this request id was used for another command; use a new one for each"));
-      }
+    if (!requestId.isEmpty() && answerRepeat(command, origin, fingerprint)) {
       return;
     }
     Reply reply;
     try {
-      reply = accept(command, handlers.handle(command));
+      reply =
+          accept(
+              command,
+              origin,
+              handlers.handle(command, new Request(requestId, origin, fingerprint)));
     } catch (Refusal refusal) {
       if (mayHold && refusal.code() == RejectionCode.UNKNOWN_JOB && isEarly(command)) {
-        wiring.write.pool.hold(command, pool.nowMs() + HOLD_MS);
+        wiring.write.pool.hold(command, origin, pool.nowMs() + HOLD_MS);
         return;
       }
-      reply = refuse(command, refusal);
+      reply = refuse(command, origin, refusal);
     }
     if (!requestId.isEmpty() && pool.configured()) {
       log.add(fingerprint, reply, pool.nowMs());
@@ -147,40 +145,75 @@ final class Requests {
     }
   }
 
+  /**
+   * The log forgets after an hour, or sooner in a busy pool, but a job remembers its submission.
+   */
+  private boolean answerRepeat(Command command, Origin origin, long fingerprint) {
+    StoredRequest first = log.find(origin.producer(), command.getRequestId(), pool.nowMs());
+    if (first != null) {
+      if (first.getFingerprint() == fingerprint) {
+        send(first.getReply());
+      } else {
+        refuse(
+            command,
+            origin,
+            Refusal.conflict(
+                "this request id was used for another command; use a new one for each"));
+      }
+      return true;
+    }
+    Job job = pool.submittedBy(origin.producer(), command.getRequestId());
+    if (job == null || job.fingerprint() != fingerprint) {
+      return false;
+    }
+    Reply reply = about(job, command, origin);
+    reply.setMessage(Handlers.SUBMITTED);
+    send(reply);
+    return true;
+  }
+
   private boolean isEarly(Command command) {
     return command.getSubmit() == null && pool.job(Handlers.jobOf(command)) == null;
   }
 
-  private Reply accept(Command command, Accepted accepted) {
+  private Reply accept(Command command, Origin origin, Accepted accepted) {
     passes.settle();
-    Reply reply = reply(command);
-    reply.setMessage(accepted.message());
     Job job = accepted.job();
+    Reply reply = job == null ? reply(command, origin) : about(job, command, origin);
+    reply.setMessage(accepted.message());
     if (job != null) {
-      reply.setJob(job.name);
-      reply.setJobId(job.id);
+      reply.setRound(job.round());
       reply.setUpdate(job.rollout() == null ? null : job.rollout().number());
     }
     send(reply);
     return reply;
   }
 
-  Reply refuse(Command command, Refusal refusal) {
-    Rejection rejection = rejection(command, refusal);
+  private Reply about(Job job, Command command, Origin origin) {
+    Reply reply = reply(command, origin);
+    reply.setJob(job.name);
+    reply.setJobId(job.id);
+    reply.setSubmittedMs(job.submittedMs());
+    return reply;
+  }
+
+  Reply refuse(Command command, Origin origin, Refusal refusal) {
+    Rejection rejection = rejection(command, origin, refusal);
     wiring.journal.reject(null, rejection);
-    Reply reply = reply(command);
+    Reply reply = reply(command, origin);
     reply.setRejection(rejection);
     send(reply);
     return reply;
   }
 
-  private Rejection rejection(Command command, Refusal refusal) {
+  private Rejection rejection(Command command, Origin origin, Refusal refusal) {
     String node = command.getChangeNode() == null ? null : command.getChangeNode().getNode();
     node = command.getHeartbeat() == null ? node : command.getHeartbeat().getNode();
-    return wiring.journal.rejection(command.getRequestId(), Handlers.jobOf(command), node, refusal);
+    return wiring.journal.rejection(
+        origin.producer(), command.getRequestId(), Handlers.jobOf(command), node, refusal);
   }
 
-  private Reply reply(Command command) {
+  private Reply reply(Command command, Origin origin) {
     String job = Handlers.jobOf(command);
     return new Reply(
         pool.name,
@@ -192,7 +225,10 @@ final class Requests {
         null,
         null,
         null,
-        null);
+        null,
+        origin.producer(),
+        0L,
+        0);
   }
 
   private void send(Reply reply) {
@@ -204,7 +240,7 @@ final class Requests {
   private void release(List<EarlyCommand> commands) {
     for (EarlyCommand early : commands) {
       wiring.write.pool.release(early);
-      answerOnce(early.getCommand(), false);
+      answerOnce(early.getCommand(), new Origin(early.getVerified(), early.getProducer()), false);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.berth.engine;
 
 import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Outcomes;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
 import dev.berth.engine.jobs.Attempts;
@@ -43,16 +44,18 @@ final class Wiring {
   final Reasons reasons;
   final Explainer explainer;
 
-  Wiring(String name, Bounds bounds, Outputs outputs) {
-    write = Writers.create(name, bounds);
+  /** It reads tasks' inputs from the store, and nothing else before {@link #load}. */
+  Wiring(String name, Bounds bounds, Store state, Outputs outputs) {
+    write = Writers.create(name, bounds, new EntryStore(name, state)::get);
     pool = write.state();
     journal = new Journal(pool, outputs);
     queues = new Queues(write, journal);
     search = new NodeSearch(pool, write.backlog);
     satisfiability = new Satisfiability(pool);
-    attempts = new Attempts(write, journal);
+    Outcomes outcomes = new Outcomes(pool, journal, outputs);
+    attempts = new Attempts(write, journal, outcomes);
     waitingJobs = new WaitingJobs(write, satisfiability);
-    lifecycle = new Lifecycle(write, journal, attempts, waitingJobs);
+    lifecycle = new Lifecycle(write, journal, outcomes, attempts, waitingJobs);
     submissions = new Submissions(write, journal, queues, satisfiability, lifecycle);
     leases = new Leases(pool);
     nodes = new Nodes(write, journal, attempts, leases);

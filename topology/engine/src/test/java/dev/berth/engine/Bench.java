@@ -8,6 +8,7 @@ import dev.berth.avro.ConfigurePool;
 import dev.berth.avro.Event;
 import dev.berth.avro.Explanation;
 import dev.berth.avro.Heartbeat;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.NodeAction;
 import dev.berth.avro.Outcome;
@@ -22,6 +23,7 @@ import dev.berth.avro.Tick;
 import dev.berth.avro.Why;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.files.PoolFile;
 import dev.berth.schemas.files.Source;
@@ -39,6 +41,7 @@ public final class Bench implements Outputs {
   final List<Event> events = new ArrayList<>();
   final List<Reply> replies = new ArrayList<>();
   final List<Rejection> rejections = new ArrayList<>();
+  final List<JobOutcome> outcomes = new ArrayList<>();
   final Map<Long, Placement> placements = new TreeMap<>();
   final Map<String, Status> status = new TreeMap<>();
   private final Map<String, Heartbeat> nodes = new TreeMap<>();
@@ -109,8 +112,12 @@ public final class Bench implements Outputs {
   }
 
   Reply send(Command.Builder command) {
+    return send(command, Origin.SHARED);
+  }
+
+  Reply send(Command.Builder command, Origin origin) {
     int before = replies.size();
-    engine.apply(command.build(), nowMs);
+    engine.apply(command.build(), origin, nowMs);
     settle();
     return replies.size() > before ? replies.get(replies.size() - 1) : null;
   }
@@ -144,12 +151,27 @@ public final class Bench implements Outputs {
             .setSequence(0)
             .setCapacity(capacity)
             .setLabels(labels)
+            .setAbilities(List.of("command", "input"))
             .build());
     beat(name);
   }
 
   void join(String name, long cpus) {
     join(name, cpus, 0, Map.of());
+  }
+
+  void joinWorker(String name, String handler) {
+    nodes.put(
+        name,
+        Heartbeat.newBuilder()
+            .setNode(name)
+            .setIncarnation("first")
+            .setSequence(0)
+            .setCapacity(Map.of("cpu", 4000L))
+            .setAbilities(List.of("handler:" + handler))
+            .setEphemeral(true)
+            .build());
+    beat(name);
   }
 
   Heartbeat.Builder heartbeat(String node) {
@@ -210,6 +232,11 @@ public final class Bench implements Outputs {
   @Override
   public void rejection(Rejection rejection) {
     rejections.add(rejection);
+  }
+
+  @Override
+  public void outcome(JobOutcome outcome) {
+    outcomes.add(outcome);
   }
 
   @Override

@@ -72,7 +72,7 @@ class RequestBoundsTest {
     bench.apply("{name: sweep, instances: 30, timeLimit: 1h, command: work}");
     bench.apply("{instances: 2, gang: {}, resources: {gpu: 1}, command: work}");
     bench.apply("{resources: {cpu: 20}, command: work}");
-    Wiring parts = new Wiring("default", Bounds.STANDARD, bench);
+    Wiring parts = new Wiring("default", Bounds.STANDARD, bench.state, bench);
     parts.load(bench.state);
 
     Set<String> copied = new HashSet<>();

@@ -2,11 +2,15 @@ package dev.berth.streams;
 
 import dev.berth.engine.io.Store;
 import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.Topics;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * How far the stored state has come in each input topic. The group's committed offsets can expire
@@ -17,7 +21,8 @@ import java.util.Objects;
  */
 final class AppliedOffsets {
   private static final String KEY = "inputs";
-  private static final int LONGS_PER_TOPIC = 4;
+  private static final String OWN_KEY = "input.";
+  private static final int BYTES_PER_TOPIC = 4 * Long.BYTES;
 
   private static final class Position {
     long nextOffset;
@@ -33,35 +38,57 @@ final class AppliedOffsets {
       return input.offset() < nextOffset
           && (timeMs <= latestMs || (firstAheadMs <= timeMs && timeMs <= lastAheadMs));
     }
+
+    static Position read(ByteBuffer fields, int version) {
+      Position position = new Position();
+      position.nextOffset = fields.getLong();
+      position.latestMs = fields.getLong();
+      if (version > 1) {
+        position.firstAheadMs = fields.getLong();
+        position.lastAheadMs = fields.getLong();
+      }
+      return position;
+    }
+
+    void write(ByteBuffer fields) {
+      fields.putLong(nextOffset).putLong(latestMs).putLong(firstAheadMs).putLong(lastAheadMs);
+    }
   }
 
   private final Store store;
-  private final Map<String, Position> positions = new LinkedHashMap<>();
+  private final String prefix;
 
-  /** The entry lists the topics in this order, so the order must never change. */
-  AppliedOffsets(Store store, List<? extends Topic<?>> inputs) {
+  /** They share one entry, in this order. Every other topic has its own. */
+  private final List<String> shared;
+
+  private final Map<String, Position> positions = new HashMap<>();
+  private final Set<String> moved = new TreeSet<>();
+
+  AppliedOffsets(Store store, Topics topics) {
     this.store = store;
-    inputs.forEach(topic -> positions.put(topic.name(), new Position()));
-    byte[] entry = store.get(KEY);
-    if (entry != null) {
-      ByteBuffer fields = OwnEntries.open(entry);
-      for (Position position : positions.values()) {
-        position.nextOffset = fields.getLong();
-        position.latestMs = fields.getLong();
-        if (OwnEntries.versionOf(entry) > 1) {
-          position.firstAheadMs = fields.getLong();
-          position.lastAheadMs = fields.getLong();
-        }
-      }
-    }
+    this.prefix = topics.prefix() + ".";
+    this.shared =
+        Stream.of(topics.submissions(), topics.updates(), topics.heartbeats(), topics.admin())
+            .map(Topic::name)
+            .toList();
+    shared.forEach(topic -> positions.put(topic, new Position()));
+    store.forEach(
+        (key, entry) -> {
+          ByteBuffer fields = OwnEntries.open(entry);
+          for (String topic :
+              key.equals(KEY) ? shared : List.of(prefix + key.substring(OWN_KEY.length()))) {
+            positions.put(topic, Position.read(fields, OwnEntries.versionOf(entry)));
+          }
+        });
   }
 
   /** Moves past the record, or returns false if it has been applied before. */
   boolean advance(InputRecord input, long nowMs) {
-    Position position = Objects.requireNonNull(positions.get(input.topic()));
+    Position position = positions.computeIfAbsent(input.topic(), unused -> new Position());
     if (position.covers(input)) {
       return false;
     }
+    moved.add(input.topic());
     position.nextOffset = input.offset() + 1;
     if (input.isAheadOf(nowMs)) {
       boolean passed = position.lastAheadMs <= position.latestMs;
@@ -75,14 +102,20 @@ final class AppliedOffsets {
   }
 
   void save() {
-    int bytes = positions.size() * LONGS_PER_TOPIC * Long.BYTES;
-    store.put(KEY, OwnEntries.create(bytes, this::writeFields));
+    if (moved.removeAll(shared)) {
+      put(KEY, shared);
+    }
+    moved.forEach(topic -> put(OWN_KEY + topic.substring(prefix.length()), List.of(topic)));
+    moved.clear();
   }
 
-  private void writeFields(ByteBuffer fields) {
-    for (Position position : positions.values()) {
-      fields.putLong(position.nextOffset).putLong(position.latestMs);
-      fields.putLong(position.firstAheadMs).putLong(position.lastAheadMs);
-    }
+  private void put(String key, List<String> topics) {
+    store.put(
+        key,
+        OwnEntries.create(
+            topics.size() * BYTES_PER_TOPIC,
+            fields ->
+                topics.forEach(
+                    topic -> Objects.requireNonNull(positions.get(topic)).write(fields))));
   }
 }

@@ -2,12 +2,14 @@ package dev.berth.streams;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Reply;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
-import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.CommandKind;
 import dev.berth.schemas.wire.Topics;
 
 /** What the topology checks of a command before its engine may see it. */
@@ -26,15 +28,43 @@ final class CommandCheck {
     }
   }
 
-  static void check(InputRecord input, Command command, Topics topics) {
+  static Origin originOf(String topic, Topics topics) {
+    String producer = topics.producerOf(topic);
+    return producer != null
+        ? Origin.ofProducer(producer)
+        : topic.equals(topics.gateway().name()) ? Origin.GATEWAY : Origin.SHARED;
+  }
+
+  /** Also makes a command on an application's topic that application's, whatever it claims. */
+  static void check(InputRecord input, Origin origin, Command command, Topics topics) {
     checkSize(input);
     Names.check("pool", command.getPool());
-    Topic<Command> topic =
-        topics
-            .topicFor(command)
-            .orElseThrow(() -> Refusal.invalid("expected a command of exactly one known kind"));
-    if (!topic.name().equals(input.topic())) {
-      throw Refusal.invalid("this kind of command belongs on the topic " + topic);
+    CommandKind kind = CommandKind.of(command);
+    if (kind == null) {
+      throw Refusal.invalid("expected a command of exactly one known kind");
+    }
+    String producer = origin.producer();
+    if (producer != null) {
+      attribute(command, kind, producer);
+      return;
+    }
+    String shared = kind.topicIn(topics).name();
+    if (origin.verified() ? !kind.comesFromUsers() : !shared.equals(input.topic())) {
+      throw Refusal.invalid("this kind of command belongs on the topic " + shared);
+    }
+  }
+
+  private static void attribute(Command command, CommandKind kind, String producer) {
+    if (!kind.concernsJobs()) {
+      throw new Refusal(
+          RejectionCode.FORBIDDEN, "an application's topic takes only commands about jobs");
+    }
+    command.setCaller(producer);
+    command.setForce(false);
+    if (command.getSubmit() != null) {
+      command.getSubmit().getJob().setUser(producer);
+    } else if (command.getUpdate() != null) {
+      command.getUpdate().getJob().setUser(producer);
     }
   }
 
@@ -61,12 +91,13 @@ final class CommandCheck {
   }
 
   /** Refuses a command that no engine on this partition can answer for. */
-  static void refuse(Command command, Refusal refusal, long timeMs, Sinks sinks) {
+  static void refuse(Command command, Origin origin, Refusal refusal, long timeMs, Sinks sinks) {
     Rejection rejection =
         Rejection.newBuilder()
             .setPool(command.getPool())
             .setTimeMs(timeMs)
             .setRequestId(command.getRequestId())
+            .setProducer(origin.producer())
             .setCode(refusal.code())
             .setMessage(refusal.getMessage())
             .build();
@@ -76,6 +107,7 @@ final class CommandCheck {
           Reply.newBuilder()
               .setPool(command.getPool())
               .setRequestId(command.getRequestId())
+              .setProducer(origin.producer())
               .setSequence(0)
               .setRejection(rejection)
               .build());

@@ -2,9 +2,12 @@ package dev.berth.streams;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.RejectionCode;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.Partitions;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -39,6 +42,7 @@ final class HostedPartition {
   private final AppliedOffsets applied;
   private final ParkedRecords parking;
   private final HostedPools pools;
+  private final Map<String, Origin> origins = new HashMap<>();
   private long writesSaved;
   private long lastParkedMs;
   private int parkedMetered;
@@ -61,7 +65,7 @@ final class HostedPartition {
     this.copyBack = copyBack;
     this.marks = new OutputMarks(stores.own("outputs"), layout);
     this.sinks = new Sinks(context, formats, meters, marks);
-    this.applied = new AppliedOffsets(stores.own("applied"), formats.topics().inputs());
+    this.applied = new AppliedOffsets(stores.own("applied"), formats.topics());
     this.parking = new ParkedRecords(stores.own("parked"), formats);
     this.pools = new HostedPools(installation, stores, sinks, report);
     Set<String> names = new TreeSet<>(stores.pools());
@@ -143,17 +147,22 @@ final class HostedPartition {
     }
     Command command = ((Decoded.Value<Command>) decoded).value();
     try {
-      CommandCheck.check(input, command, formats.topics());
+      CommandCheck.check(input, originOf(input), command, formats.topics());
     } catch (Refusal refusal) {
       refuse(input, command, refusal, nowMs);
       return;
     }
     if (owns(command.getPool())) {
       meters.commands.increment();
-      pools.apply(input, command, timeOf(input, nowMs), nowMs);
+      pools.apply(input, originOf(input), command, timeOf(input, nowMs), nowMs);
     } else {
       sinks.forward(command.getPool(), input);
     }
+  }
+
+  private Origin originOf(InputRecord input) {
+    return origins.computeIfAbsent(
+        input.topic(), topic -> CommandCheck.originOf(topic, formats.topics()));
   }
 
   /** A pool's time never goes back, so it takes two wrong clocks to move it into the future. */
@@ -169,7 +178,7 @@ final class HostedPartition {
     Command command = read == null ? CommandCheck.standIn(input) : read;
     CommandCheck.cutEchoes(command);
     Refusal refusal = new Refusal(cause.code(), input.place() + ": " + cause.getMessage());
-    pools.refuse(input, command, refusal, timeOf(input, nowMs));
+    pools.refuse(input, originOf(input), command, refusal, timeOf(input, nowMs));
   }
 
   /** Most lookups take a few milliseconds, but the registry may be away for hours. */

@@ -3,6 +3,7 @@ package dev.berth.streams;
 import dev.berth.avro.Command;
 import dev.berth.avro.Tick;
 import dev.berth.engine.Engine;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.spec.Refusal;
 import java.time.InstantSource;
 import java.util.Collection;
@@ -19,6 +20,7 @@ import java.util.Collection;
  * node that has gone nor times out a task that has ended.
  */
 final class HostedPool {
+
   static final long LONGEST_STATUS_REST_MS = 100;
   private static final long STATUS_RECORDS_PER_REST_MS = 4;
   private static final long STATUS_REST_PER_WORK = 20;
@@ -27,6 +29,7 @@ final class HostedPool {
   private final Sinks sinks;
   private final Meters meters;
   private final InstantSource clock;
+  private final long longestRestMs;
   private final PoolOutputs outputs;
   private final Engine engine;
   private final Ticker ticker = new Ticker();
@@ -48,6 +51,7 @@ final class HostedPool {
     this.sinks = sinks;
     this.meters = installation.meters();
     this.clock = installation.clock();
+    this.longestRestMs = installation.longestStatusRestMs();
     this.outputs = new PoolOutputs(name, sinks);
     this.engine =
         installation.engines().open(name, stores.stateOf(name), stores.requestsOf(name), outputs);
@@ -62,13 +66,13 @@ final class HostedPool {
     caughtUp |= ticker.received(tick.getSentMs(), appendedMs, nowMs);
   }
 
-  void apply(Command command, long timeMs) {
-    engine.apply(command, timeMs);
+  void apply(Command command, Origin origin, long timeMs) {
+    engine.apply(command, origin, timeMs);
     changed();
   }
 
-  void reject(Command command, Refusal refusal, long timeMs) {
-    engine.reject(command, refusal, timeMs);
+  void reject(Command command, Origin origin, Refusal refusal, long timeMs) {
+    engine.reject(command, origin, refusal, timeMs);
     changed();
   }
 
@@ -109,7 +113,7 @@ final class HostedPool {
   void publish(long deadlineNs) {
     long startMs = clock.millis();
     // Our clock may have been set back since the last time.
-    nextStatusMs = Math.min(nextStatusMs, startMs + LONGEST_STATUS_REST_MS);
+    nextStatusMs = Math.min(nextStatusMs, startMs + longestRestMs);
     if (!statusDue || !caughtUp || startMs < nextStatusMs) {
       return;
     }
@@ -128,8 +132,7 @@ final class HostedPool {
           Math.max(
               (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,
               (clock.millis() - startMs) * STATUS_REST_PER_WORK);
-      nextStatusMs =
-          startMs + (statusDue ? LONGEST_STATUS_REST_MS : Math.min(restMs, LONGEST_STATUS_REST_MS));
+      nextStatusMs = startMs + (statusDue ? longestRestMs : Math.min(restMs, longestRestMs));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.berth.streams;
 import dev.berth.avro.Command;
 import dev.berth.avro.RejectionCode;
 import dev.berth.engine.io.NewerFormatException;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Refusal;
 import java.util.ArrayList;
@@ -82,7 +83,7 @@ final class HostedPools {
     frozen.put(name, line);
   }
 
-  void apply(InputRecord input, Command command, long timeMs, long nowMs) {
+  void apply(InputRecord input, Origin origin, Command command, long timeMs, long nowMs) {
     String name = command.getPool();
     boolean fromUser = command.getHeartbeat() == null && command.getTick() == null;
     Optional<String> obstacle = obstacle(name, input);
@@ -90,7 +91,7 @@ final class HostedPools {
       if (fromUser) {
         CommandCheck.cutEchoes(command);
         CommandCheck.refuse(
-            command, new Refusal(RejectionCode.UNAVAILABLE, obstacle.get()), timeMs, sinks);
+            command, origin, new Refusal(RejectionCode.UNAVAILABLE, obstacle.get()), timeMs, sinks);
       }
       return;
     }
@@ -98,25 +99,27 @@ final class HostedPools {
         hosted.computeIfAbsent(
             name, unused -> new HostedPool(name, false, stores, sinks, installation));
     if (command.getWhy() != null || command.getDryRun()) {
-      ask(pool, input, command, timeMs);
+      ask(pool, input, origin, command, timeMs);
       return;
     }
     if (command.getTick() != null) {
       pool.ticked(command.getTick(), timeMs, nowMs);
     }
     List<InputRecord.Id> suspects = command.getTick() == null ? List.of(input.id()) : List.of();
-    guard(name, suspects, () -> pool.apply(command, timeMs));
+    guard(name, suspects, () -> pool.apply(command, origin, timeMs));
     if (fromUser) {
       uncommitted.computeIfAbsent(name, unused -> new ArrayList<>()).add(input.id());
     }
   }
 
   /** An engine bounds its own questions, but not their passes, nor those of the other pools. */
-  private void ask(HostedPool pool, InputRecord input, Command question, long timeMs) {
+  private void ask(
+      HostedPool pool, InputRecord input, Origin origin, Command question, long timeMs) {
     if (questionsMs >= QUESTIONS_MS_PER_COMMIT) {
       CommandCheck.cutEchoes(question);
       CommandCheck.refuse(
           question,
+          origin,
           Refusal.limit("the scheduler is busy with other questions; ask again in a moment"),
           timeMs,
           sinks);
@@ -126,7 +129,7 @@ final class HostedPools {
     long startMs = installation.clock().millis();
     // The answer must take in the commands before it, which may still await their pass.
     guard(name, uncommittedOf(name), () -> pool.pass(deadlineNs()));
-    guard(name, List.of(input.id()), () -> pool.apply(question, timeMs));
+    guard(name, List.of(input.id()), () -> pool.apply(question, origin, timeMs));
     questionsMs += installation.clock().millis() - startMs;
   }
 
@@ -143,13 +146,13 @@ final class HostedPools {
   }
 
   /** Answers a command that was not fit for an engine. */
-  void refuse(InputRecord input, Command command, Refusal refusal, long timeMs) {
+  void refuse(InputRecord input, Origin origin, Command command, Refusal refusal, long timeMs) {
     String name = command.getPool();
     HostedPool pool = hosted.get(name);
     if (pool != null && pool.exists() && obstacle(name, input).isEmpty()) {
-      guard(name, List.of(input.id()), () -> pool.reject(command, refusal, timeMs));
+      guard(name, List.of(input.id()), () -> pool.reject(command, origin, refusal, timeMs));
     } else {
-      CommandCheck.refuse(command, refusal, timeMs, sinks);
+      CommandCheck.refuse(command, origin, refusal, timeMs, sinks);
     }
   }
 

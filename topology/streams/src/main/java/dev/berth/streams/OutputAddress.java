@@ -9,14 +9,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * An output record's key, and the name that picks its partition.
+ * An output record's topic and key, and the name that picks its partition.
  *
- * @param byNode whether {@code owner} is a node's name; otherwise it is a pool's
+ * @param byNode whether {@code owner} is a node's name; otherwise it is a pool's, or the key itself
  * @param counts numbers of partitions under which it is also written; see {@link OutputMarks}
  */
-record OutputAddress(String key, String owner, boolean byNode, List<Integer> counts) {
-  static OutputAddress ofPool(String key, String pool) {
-    return new OutputAddress(key, pool, false, List.of());
+record OutputAddress(String topic, String key, String owner, boolean byNode, List<Integer> counts) {
+  static OutputAddress of(String topic, String key, String owner) {
+    return new OutputAddress(topic, key, owner, false, List.of());
   }
 
   byte[] keyBytes() {

@@ -5,7 +5,6 @@ import dev.berth.schemas.wire.Partitions;
 import dev.berth.schemas.wire.Topics;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.apache.kafka.streams.errors.TaskCorruptedException;
@@ -73,12 +72,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
             && installation.clients().isPastTheEnd(changelog, stores.position(changelog))) {
           yield refuse(StateCheck.cut(topics));
         }
-        installation
-            .clients()
-            .rewind(
-                topics.inputs().stream()
-                    .map(input -> new TopicPartition(input.name(), number))
-                    .collect(Collectors.toSet()));
+        installation.clients().rewind(number);
         yield new Running(
             context,
             new HostedPartition(installation, layout, context, stores, copyBack, report),

@@ -1,6 +1,7 @@
 package dev.berth.streams;
 
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -41,6 +42,11 @@ final class PoolOutputs implements Outputs {
   @Override
   public void status(String key, @Nullable Status status) {
     sinks.status(pool, key, status);
+  }
+
+  @Override
+  public void outcome(JobOutcome outcome) {
+    sinks.outcome(outcome);
   }
 
   @Override

@@ -46,7 +46,8 @@ public final class Scheduler implements AutoCloseable {
       TopicSurvey topics = setup.prepare(settings.partitions(), settings.replication());
       formats = new ValueFormats(connection.topics(), connection.registry());
       SchedulerContext installation =
-          SchedulerContext.of(formats, new Meters(), InstantSource.system(), engines);
+          SchedulerContext.of(
+              formats, InstantSource.system(), engines, HostedPool.LONGEST_STATUS_REST_MS);
       return new Scheduler(
           installation, new TopologyKeeper(connection, settings, installation, setup, topics));
     } catch (RuntimeException e) {
@@ -100,6 +101,7 @@ public final class Scheduler implements AutoCloseable {
             Stream.ofNullable(keeper.failure.getNow(null)),
             Stream.ofNullable(keeper.obstacle()),
             installation.vitals().problems().stream(),
+            installation.inputs().problems().stream(),
             keeper.risks().stream())
         .flatMap(lines -> lines)
         .toList();
@@ -115,9 +117,11 @@ public final class Scheduler implements AutoCloseable {
     return keeper.failure.copy();
   }
 
-  /** Counters and gauges, by their Prometheus names. */
+  /** Counters and gauges, by their Prometheus names and labels. */
   public Map<String, Double> metrics() {
-    return installation.meters().read();
+    Map<String, Double> metrics = installation.meters().read();
+    installation.inputs().addMetrics(metrics);
+    return metrics;
   }
 
   /** Commits and leaves the group, so that another scheduler takes over without waiting. */

@@ -2,7 +2,11 @@ package dev.berth.streams;
 
 import java.time.InstantSource;
 
-/** What all the partitions of one scheduler share. */
+/**
+ * What all the partitions of one scheduler share.
+ *
+ * @param longestStatusRestMs how long a busy pool's changes may gather before its status shows them
+ */
 record SchedulerContext(
     ValueFormats formats,
     Meters meters,
@@ -11,19 +15,23 @@ record SchedulerContext(
     StreamsClients clients,
     EngineFactory engines,
     Quarantine quarantine,
-    PartitionsHealth vitals) {
-
+    PartitionsHealth vitals,
+    InputTopics inputs,
+    long longestStatusRestMs) {
   static SchedulerContext of(
-      ValueFormats formats, Meters meters, InstantSource clock, EngineFactory engines) {
+      ValueFormats formats, InstantSource clock, EngineFactory engines, long longestStatusRestMs) {
+    InputTopics inputs = new InputTopics(formats.topics(), clock);
     PollPacer pacer = new PollPacer(clock);
     return new SchedulerContext(
         formats,
-        meters,
+        new Meters(),
         clock,
         pacer,
-        new StreamsClients(pacer),
+        new StreamsClients(pacer, inputs),
         engines,
         new Quarantine(clock),
-        new PartitionsHealth(clock));
+        new PartitionsHealth(clock),
+        inputs,
+        longestStatusRestMs);
   }
 }

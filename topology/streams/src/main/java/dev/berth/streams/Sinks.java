@@ -3,6 +3,7 @@ package dev.berth.streams;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.EventBatch;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -29,6 +30,7 @@ final class Sinks {
   private final String replies;
   private final String rejections;
   private final String events;
+  private final String outcomes;
   private final String status;
   private final List<Integer> placementCounts;
   private final List<Integer> statusCounts;
@@ -48,6 +50,7 @@ final class Sinks {
     this.replies = topics.replies().name();
     this.rejections = topics.rejections().name();
     this.events = topics.events().name();
+    this.outcomes = topics.outcomes().name();
     this.status = topics.status().name();
     this.placementCounts = marks.placementCounts();
     this.statusCounts = marks.statusCounts();
@@ -63,16 +66,16 @@ final class Sinks {
       meters.placements.increment();
     }
     send(
-        placements,
-        new OutputAddress(Keys.placement(pool, node, attemptId), node, true, placementCounts),
+        new OutputAddress(
+            placements, Keys.placement(pool, node, attemptId), node, true, placementCounts),
         placement == null ? null : formats.placements.write(placement));
   }
 
   void reply(Reply reply) {
     String pool = reply.getPool();
     send(
-        replies,
-        OutputAddress.ofPool(Keys.reply(pool, reply.getRequestId()), pool),
+        OutputAddress.of(
+            replies, Keys.reply(pool, reply.getProducer(), reply.getRequestId()), pool),
         RecordLimit.write(formats.replies, reply));
   }
 
@@ -80,16 +83,25 @@ final class Sinks {
     meters.rejections.increment();
     String pool = rejection.getPool();
     send(
-        rejections,
-        OutputAddress.ofPool(Keys.rejection(pool, rejection.getJob()), pool),
+        OutputAddress.of(rejections, Keys.rejection(pool, rejection.getJob()), pool),
         RecordLimit.write(formats.rejections, rejection));
   }
 
   void status(String pool, String key, @Nullable Status value) {
     send(
-        status,
-        new OutputAddress(key, pool, false, statusCounts),
+        new OutputAddress(status, key, pool, false, statusCounts),
         value == null ? null : RecordLimit.write(formats.status, value));
+  }
+
+  /** Clients look for it by time, so it is never stamped before the pool's own. */
+  void outcome(JobOutcome outcome) {
+    String key = Keys.outcome(outcome.getPool(), outcome.getName());
+    writes++;
+    context.forward(
+        new Record<>(
+            OutputAddress.of(outcomes, key, key),
+            formats.outcomes.write(outcome),
+            Math.max(outcome.getEndedMs(), context.currentSystemTimeMs())));
   }
 
   /** As one record if they fit in one. */
@@ -99,7 +111,7 @@ final class Sinks {
     byte[] value =
         count == 1 ? RecordLimit.write(formats.events, batch) : formats.events.write(batch);
     if (value.length <= RecordLimit.MAX_BYTES) {
-      send(events, OutputAddress.ofPool(pool, pool), value);
+      send(OutputAddress.of(events, pool, pool), value);
     } else {
       events(pool, consecutive.subList(0, count / 2));
       events(pool, consecutive.subList(count / 2, count));
@@ -109,25 +121,26 @@ final class Sinks {
   void tick(String pool, long nowMs, long sequence) {
     Command tick = Command.newBuilder().setPool(pool).setTick(new Tick(nowMs, sequence)).build();
     context.forward(
-        new Record<>(OutputAddress.ofPool(pool, pool), formats.ticks.write(tick), nowMs),
-        heartbeats);
+        new Record<>(OutputAddress.of(heartbeats, pool, pool), formats.ticks.write(tick), nowMs));
   }
 
   /** Sends a record on to its pool's partition, unchanged, since its schema may be newer. */
   void forward(String pool, InputRecord input) {
     Record<OutputAddress, byte[]> record =
         new Record<>(
-            OutputAddress.ofPool(pool, pool), input.value(), context.currentSystemTimeMs());
+            OutputAddress.of(input.topic(), pool, pool),
+            input.value(),
+            context.currentSystemTimeMs());
     if (input.schemaHeader() != null) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
     }
     meters.forwarded.increment();
     writes++;
-    context.forward(record, input.topic());
+    context.forward(record);
   }
 
-  private void send(String topic, OutputAddress address, byte @Nullable [] value) {
+  private void send(OutputAddress address, byte @Nullable [] value) {
     writes++;
-    context.forward(new Record<>(address, value, context.currentSystemTimeMs()), topic);
+    context.forward(new Record<>(address, value, context.currentSystemTimeMs()));
   }
 }

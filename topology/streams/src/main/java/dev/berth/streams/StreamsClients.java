@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -31,9 +32,11 @@ final class StreamsClients implements KafkaClientSupplier {
   private final PollPacer pacer;
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
+  private final InputTopics inputs;
   private volatile @Nullable Admin admin;
 
-  StreamsClients(PollPacer pacer) {
+  StreamsClients(PollPacer pacer, InputTopics inputs) {
+    this.inputs = inputs;
     this.pacer = pacer;
   }
 
@@ -41,13 +44,17 @@ final class StreamsClients implements KafkaClientSupplier {
    * Goes back to the committed offsets. Kafka Streams 4.4 means to do so when it revives a task,
    * but forgets if a rebalance comes first, and would skip the records that it had fetched.
    */
-  void rewind(Set<TopicPartition> inputs) {
+  void rewind(int partition) {
     Consumer<byte[], byte[]> consumer = THREADS_CONSUMER.get();
     if (consumer == null) {
       return;
     }
-    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(inputs);
-    for (TopicPartition input : inputs) {
+    Set<TopicPartition> read =
+        consumer.assignment().stream()
+            .filter(input -> input.partition() == partition)
+            .collect(Collectors.toSet());
+    Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(read);
+    for (TopicPartition input : read) {
       OffsetAndMetadata offset = committed.get(input);
       if (offset == null) {
         consumer.seekToBeginning(List.of(input));
@@ -79,7 +86,7 @@ final class StreamsClients implements KafkaClientSupplier {
 
   @Override
   public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()) {
+    return new InputConsumer(config, inputs) {
       @Override
       public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
         THREADS_CONSUMER.set(this);

@@ -1,6 +1,7 @@
 package dev.berth.streams;
 
 import dev.berth.kafka.Connection;
+import dev.berth.kafka.ProducerTopics;
 import dev.berth.kafka.TopicSetup;
 import dev.berth.kafka.TopicSurvey;
 import dev.berth.schemas.SetupException;
@@ -39,6 +40,7 @@ final class TopologyKeeper implements AutoCloseable {
   private volatile @Nullable StreamsRun run;
   private volatile @Nullable String obstacle;
   private volatile List<String> risks = List.of();
+  private volatile ProducerTopics.Found producers = new ProducerTopics.Found(List.of(), List.of());
   private boolean closed;
 
   /** Starts the topology on topics that {@code setup} has prepared, and closes that in the end. */
@@ -88,9 +90,16 @@ final class TopologyKeeper implements AutoCloseable {
     try {
       if (failure.isDone()) {
         stop();
-      } else if (present == null || isDamaged(present.topics(), setup.survey(LOOK_TIMEOUT))) {
+      } else if (present == null
+          || isDamaged(present.topics(), setup.survey(LOOK_TIMEOUT))
+          || (obstacle == null && findProducers())) {
         failed = null;
         restart();
+      } else if (obstacle == null) {
+        installation
+            .inputs()
+            .meterOpenTransactions(
+                setup.openTransactions(installation.inputs().names(), partitions, LOOK_TIMEOUT));
       }
     } catch (RuntimeException e) {
       block(e instanceof SetupException ? e.getMessage() : SetupException.causeOf(e));
@@ -113,6 +122,17 @@ final class TopologyKeeper implements AutoCloseable {
     return damage.isPresent();
   }
 
+  /** New topics are read at once. Returns whether one that was being read is lost. */
+  private boolean findProducers() {
+    ProducerTopics.Found before = producers;
+    producers = setup.producers().find(partitions);
+    producers.faults().stream()
+        .filter(fault -> !before.faults().contains(fault))
+        .forEach(LOG::warn);
+    installation.inputs().take(producers);
+    return before.anyLostIn(producers);
+  }
+
   private void restart() {
     TopicSurvey prepared;
     try {
@@ -128,6 +148,7 @@ final class TopologyKeeper implements AutoCloseable {
   private synchronized void start(TopicSurvey prepared) {
     if (!closed) {
       warn(prepared.risks());
+      findProducers();
       run = StreamsRun.start(connection, settings, installation, prepared);
     }
   }

@@ -2,6 +2,7 @@ package dev.berth.streams;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.EventBatch;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -27,6 +28,7 @@ final class ValueFormats implements AutoCloseable {
   final ValueWriter<Rejection> rejections;
   final ValueWriter<EventBatch> events;
   final ValueWriter<Status> status;
+  final ValueWriter<JobOutcome> outcomes;
 
   private final Topics topics;
   private final ValueReader<Command> commands;
@@ -46,6 +48,7 @@ final class ValueFormats implements AutoCloseable {
     this.rejections = ValueWriter.register(registry, topics.rejections());
     this.events = ValueWriter.register(registry, topics.events());
     this.status = ValueWriter.register(registry, topics.status());
+    this.outcomes = ValueWriter.register(registry, topics.outcomes());
     // Agents write these, and may have the right only to look the schema up.
     ValueWriter.register(registry, topics.logs());
     this.commands = new ValueReader<>(topics.inputs());

@@ -38,7 +38,9 @@ final class Driver implements AutoCloseable {
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
   Driver(Path dataDir, String registryUrl) {
-    berth = new StandaloneTopology(TOPICS, new RegistryClient(registryUrl), () -> now);
+    berth =
+        new StandaloneTopology(
+            TOPICS, new RegistryClient(registryUrl), () -> now, HostedPool.LONGEST_STATUS_REST_MS);
     installation = berth.context;
     meters = installation.meters();
     driver = new TopologyTestDriver(berth.topology(), berth.config(dataDir), now);

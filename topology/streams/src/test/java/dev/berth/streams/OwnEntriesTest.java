@@ -22,11 +22,11 @@ class OwnEntriesTest {
 
   @Test
   void aStampFromTheFutureHidesNoRecordOfATopicMadeAnew() {
-    AppliedOffsets before = new AppliedOffsets(store, TOPICS.inputs());
+    AppliedOffsets before = new AppliedOffsets(store, TOPICS);
     before.advance(submission(6, 1_000), 1_000);
     before.advance(submission(7, 9_000_000), 1_000);
     before.save();
-    AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
+    AppliedOffsets applied = new AppliedOffsets(store, TOPICS);
 
     assertThat(applied.advance(submission(6, 1_000), 2_000)).isFalse();
     assertThat(applied.advance(submission(7, 9_000_000), 2_000)).isFalse();
@@ -35,10 +35,10 @@ class OwnEntriesTest {
 
   @Test
   void aReplayIsSkippedButATopicMadeAnewIsNot() {
-    AppliedOffsets before = new AppliedOffsets(store, TOPICS.inputs());
+    AppliedOffsets before = new AppliedOffsets(store, TOPICS);
     before.advance(submission(7, 1_000), 1_000);
     before.save();
-    AppliedOffsets applied = new AppliedOffsets(store, TOPICS.inputs());
+    AppliedOffsets applied = new AppliedOffsets(store, TOPICS);
 
     assertThat(applied.advance(submission(0, 900), 2_000)).isFalse();
     assertThat(applied.advance(submission(7, 1_000), 2_000)).isFalse();
@@ -50,7 +50,7 @@ class OwnEntriesTest {
   void aNewerFormatIsRefused() {
     store.put("inputs", new byte[] {3});
 
-    assertThatThrownBy(() -> new AppliedOffsets(store, TOPICS.inputs()))
+    assertThatThrownBy(() -> new AppliedOffsets(store, TOPICS))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("newer Berth");
   }

@@ -37,7 +37,7 @@ class ReleasedEntriesTest {
 
   @Test
   void whatWasAppliedIsAReplayAndWhatFollowsItIsNot() {
-    AppliedOffsets applied = new AppliedOffsets(store("applied"), TOPICS.inputs());
+    AppliedOffsets applied = new AppliedOffsets(store("applied"), TOPICS);
 
     assertThat(records).extracting(InputRecord::topic).doesNotHaveDuplicates().hasSize(4);
     for (InputRecord last : records) {

@@ -2,9 +2,9 @@ package dev.berth.agent.attempts;
 
 import dev.berth.agent.disk.DataDirectory;
 import dev.berth.agent.driver.TaskDriver;
-import dev.berth.agent.link.NodeLease;
 import dev.berth.agent.node.NodeFacts;
 import dev.berth.agent.node.PortRange;
+import dev.berth.link.NodeLease;
 import java.util.concurrent.Executor;
 
 /**

@@ -5,6 +5,7 @@ import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.AttemptStatus;
 import dev.berth.agent.disk.RecordedAttempt;
+import dev.berth.agent.disk.ResultFile;
 import dev.berth.agent.driver.TaskHandle;
 import dev.berth.agent.driver.TaskLaunch;
 import dev.berth.agent.node.LaunchFailure;
@@ -14,8 +15,11 @@ import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
+import dev.berth.link.NodeLease;
+import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Quantities;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,6 +58,7 @@ final class NodeAttempt {
   private @Nullable Health health;
   private @Nullable Stop order;
   private @Nullable AttemptOutcome end;
+  private @Nullable ByteBuffer result;
   private boolean startReported;
   private boolean changed;
   private boolean termSent;
@@ -126,7 +131,7 @@ final class NodeAttempt {
 
   private TaskLaunch launchOf(Placement placement) {
     return new TaskLaunch(
-        recorded, placement.getTask(), context.environment().of(placement, record));
+        recorded, placement.getTask(), context.environment().of(placement, recorded));
   }
 
   /** An adopted attempt gets its check back from its placement. */
@@ -144,16 +149,14 @@ final class NodeAttempt {
   private void prepared(Optional<AttemptOutcome> failure, long recordMs) {
     preparation = null;
     Long leaseMs = record.disconnectAfterMs();
+    NodeLease.Veto veto =
+        leaseMs == null ? null : context.lease().veto(record.placedMs(), recordMs, leaseMs);
     if (order != null) {
       decline(order.cause());
     } else if (failure.isPresent()) {
       decline(failure.get());
-    } else if (leaseMs != null && !context.lease().hasHeldSince(recordMs, leaseMs)) {
-      decline(
-          new AttemptOutcome(
-              Outcome.DISCONNECTED, "the node was cut off before it could launch it"));
-    } else if (leaseMs != null && context.lease().isTooLateFor(record.placedMs(), recordMs)) {
-      decline(new AttemptOutcome(Outcome.LOST, "the node came to its placement too late"));
+    } else if (veto != null) {
+      decline(new AttemptOutcome(veto.outcome(), veto.message()));
     } else {
       long nowMs = Linux.uptimeMs();
       task = context.driver().start(recorded, this::hear);
@@ -214,6 +217,7 @@ final class NodeAttempt {
       report.setOutcome(end.outcome());
       report.setNodeFault(end.nodeFault());
       report.setExitCode(ran ? status.exitCode() : null);
+      report.setResult(result);
     }
     return report;
   }
@@ -353,8 +357,17 @@ final class NodeAttempt {
 
   private void finish(AttemptOutcome ending) {
     end = ending;
+    try {
+      result = ending.outcome() == Outcome.EXITED ? ResultFile.read(recorded.files()) : null;
+    } catch (IOException e) {
+      // A failure of its own says more.
+      if (Objects.equals(status.exitCode(), 0)) {
+        end = new AttemptOutcome(Outcome.BAD_RESULT, SetupException.causeOf(e));
+      }
+    }
     changed = true;
     recorded.files().removeStartScript();
+    recorded.files().removeInput();
   }
 
   private <T> void then(CompletableFuture<T> result, Consumer<T> action) {

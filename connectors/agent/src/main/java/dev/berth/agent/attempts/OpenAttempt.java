@@ -2,11 +2,11 @@ package dev.berth.agent.attempts;
 
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.RecordedAttempt;
-import dev.berth.agent.link.NodeWork;
 import dev.berth.agent.output.AttemptLog;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
+import dev.berth.link.NodeWork;
 import dev.berth.schemas.spec.Limits;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package dev.berth.agent.attempts;
 
 import dev.berth.agent.disk.AttemptRecord;
+import dev.berth.agent.disk.RecordedAttempt;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.NodeFacts;
 import dev.berth.agent.node.TaskUser;
@@ -37,7 +38,8 @@ public final class TaskEnvironment {
         });
   }
 
-  Map<String, String> of(Placement placement, AttemptRecord record) {
+  Map<String, String> of(Placement placement, RecordedAttempt attempt) {
+    AttemptRecord record = attempt.record();
     Map<String, String> variables = new TreeMap<>(inherited);
     variables.putAll(placement.getTask().getEnv());
     variables.put("BERTH_JOB", placement.getJob());
@@ -46,6 +48,7 @@ public final class TaskEnvironment {
     variables.put("BERTH_ATTEMPT", String.valueOf(placement.getAttemptId()));
     variables.put("BERTH_NODE", node.name());
     variables.put("BERTH_ADDRESS", node.address());
+    variables.put("BERTH_RESULT", attempt.files().result().toString());
     variables.put(AttemptRecord.MARK, record.mark());
     node.gpus().assign(placement.getGpuDevices(), variables);
     record.ports().forEach((name, port) -> variables.put(portVariable(name), port.toString()));

@@ -22,6 +22,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,13 +34,15 @@ import org.slf4j.LoggerFactory;
  * attempt.json    see {@link AttemptRecord}
  * status          see {@link AttemptStatus}
  * start           the script that becomes the task; removed when the attempt ends
+ * input          its stdin, if it has any; removed when the attempt ends
+ * result/        what it left in $BERTH_RESULT
  * stdout, stderr  its output
  * shipped         how much of that is in the logs topic, or was dropped
  * dropped         is there if --max-output has cost output that was never sent
  * work/           where it runs unless it names a workdir
  * </pre>
  *
- * Under {@code --run-as} the task owns work/, and can change nothing else.
+ * Under {@code --run-as} the task owns work/ and its input, and can change nothing else.
  */
 public record AttemptFiles(long attemptId, Path directory) {
   private static final Logger LOG = LoggerFactory.getLogger(AttemptFiles.class);
@@ -61,17 +64,33 @@ public record AttemptFiles(long attemptId, Path directory) {
     return directory.resolve("work");
   }
 
+  public Path input() {
+    return directory.resolve("input");
+  }
+
+  /** Where the task writes its result. */
+  public Path result() {
+    return work().resolve(".berth-result");
+  }
+
   public void create(AttemptRecord record) throws IOException {
     Files.createDirectory(directory, PRIVATE_DIRECTORY);
     write("attempt.json", VersionedJson.write(record), CREATE_NEW, WRITE);
   }
 
   /** Makes all that the supervisor needs to start the task. */
-  public void prepare(String startScript, TaskUser user) throws IOException {
+  public void prepare(String startScript, @Nullable ByteBuffer input, TaskUser user)
+      throws IOException {
     write("start", startScript, CREATE_NEW, WRITE);
+    if (input != null) {
+      write("input", input.duplicate(), CREATE_NEW, WRITE);
+    }
     Files.createDirectory(work(), PRIVATE_DIRECTORY);
     if (user instanceof TaskUser.Other other) {
       other.give(work());
+      if (input != null) {
+        other.give(input());
+      }
       Files.setPosixFilePermissions(directory, PASSABLE);
     }
   }
@@ -128,8 +147,16 @@ public record AttemptFiles(long attemptId, Path directory) {
   }
 
   public void removeStartScript() {
+    remove(directory.resolve("start"));
+  }
+
+  public void removeInput() {
+    remove(input());
+  }
+
+  private void remove(Path file) {
     try {
-      Files.deleteIfExists(directory.resolve("start"));
+      Files.deleteIfExists(file);
     } catch (IOException e) {
       LOG.debug("cannot write to {}", directory, e);
     }
@@ -166,9 +193,12 @@ public record AttemptFiles(long attemptId, Path directory) {
   }
 
   private void write(String name, String text, OpenOption... options) throws IOException {
+    write(name, ByteBuffer.wrap(text.getBytes(UTF_8)), options);
+  }
+
+  private void write(String name, ByteBuffer bytes, OpenOption... options) throws IOException {
     try (SeekableByteChannel file =
         Files.newByteChannel(directory.resolve(name), Set.copyOf(List.of(options)), PRIVATE)) {
-      ByteBuffer bytes = ByteBuffer.wrap(text.getBytes(UTF_8));
       while (bytes.hasRemaining()) {
         file.write(bytes);
       }

@@ -58,7 +58,7 @@ public final class ProcessDriver implements TaskDriver {
 
   @Override
   public void prepare(TaskLaunch launch) throws IOException {
-    launch.attempt().files().prepare(scripts.startScript(launch), user);
+    launch.attempt().files().prepare(scripts.startScript(launch), launch.task().getInput(), user);
   }
 
   @Override

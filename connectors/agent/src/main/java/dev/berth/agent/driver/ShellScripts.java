@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  * change of user, so nothing in it, such as LD_PRELOAD, ever acts with the agent's rights.
  */
 final class ShellScripts {
+  private static final String NO_INPUT = "/dev/null";
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
   /** Names that some shell will not assign, or assigns again by itself. */
@@ -98,14 +99,15 @@ final class ShellScripts {
     }
     List<String> command =
         task.getCommand() == null ? task.getArgv() : inShell(task.getCommand(), launch);
-    return script(workdir(launch), launch.environment(), wrapper, command);
+    String stdin = task.getInput() == null ? NO_INPUT : launch.attempt().files().input().toString();
+    return script(workdir(launch), launch.environment(), wrapper, command, stdin);
   }
 
   /** For {@link #asTaskUser}. */
   String checkScript(TaskLaunch launch, String command, String mark) {
     Map<String, String> environment = new TreeMap<>(launch.environment());
     environment.put(AttemptRecord.MARK, mark);
-    return script(workdir(launch), environment, List.of(), inShell(command, launch));
+    return script(workdir(launch), environment, List.of(), inShell(command, launch), NO_INPUT);
   }
 
   /** Debian's sh passes on no variable with a name like {@code a.b}, and bash does. */
@@ -131,7 +133,11 @@ final class ShellScripts {
   }
 
   private String script(
-      String workdir, Map<String, String> environment, List<String> wrapper, List<String> command) {
+      String workdir,
+      Map<String, String> environment,
+      List<String> wrapper,
+      List<String> command,
+      String stdin) {
     StringBuilder script = new StringBuilder();
     script.append("cd -P ").append(quote(workdir)).append(" 2>/dev/null");
     script.append(orGiveUp("the workdir \"" + workdir + "\" is missing or may not be entered"));
@@ -162,7 +168,11 @@ final class ShellScripts {
     }
     words.addAll(wrapper);
     words.addAll(command);
-    return script.append("exec ").append(quote(words)).append(" </dev/null\n").toString();
+    return script
+        .append("exec ")
+        .append(quote(words))
+        .append(" <" + quote(stdin) + "\n")
+        .toString();
   }
 
   private static String orGiveUp(String cause) {

@@ -5,10 +5,15 @@ import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Failure;
 import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.files.Source;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +28,21 @@ final class JobFlags {
 
   @Option(names = "--queue", description = "Default: default.")
   @Nullable String queue;
+
+  @Option(names = "--label", paramLabel = "KEY=VALUE", description = "For finding the job.")
+  Map<String, String> labels = new LinkedHashMap<>();
+
+  @Option(
+      names = "--handler",
+      paramLabel = "NAME",
+      description = "Run this handler in a worker instead, and print its result.")
+  @Nullable String handler;
+
+  @Option(
+      names = "--input",
+      paramLabel = "FILE",
+      description = "Up to 128 KiB for its stdin; - for your own.")
+  @Nullable String input;
 
   @Option(names = "--priority", paramLabel = "N", description = "Higher goes first in its queue.")
   @Nullable String priority;
@@ -76,6 +96,18 @@ final class JobFlags {
       description = "Wait for a job's success (the default), failure or end.")
   Map<String, String> after = new LinkedHashMap<>();
 
+  @Option(
+      names = "--delay",
+      paramLabel = "DURATION",
+      description = "Start no sooner than this from now.")
+  @Nullable String delay;
+
+  @Option(
+      names = "--serial",
+      paramLabel = "VALUE",
+      description = "Your jobs with this value run one at a time.")
+  @Nullable String serial;
+
   @Option(names = "--gang", description = "Start all instances together or not at all.")
   boolean gang;
 
@@ -87,6 +119,10 @@ final class JobFlags {
 
   /** The checked job, as the gateway takes it. */
   JsonNode toJob(List<String> command) {
+    if (command.isEmpty() && handler == null) {
+      throw Failure.usage(
+          "say what to run, as in `berth run -- echo hello`. See `berth run --help`.");
+    }
     Map<String, @Nullable String> amounts = new LinkedHashMap<>();
     amounts.put("cpu", cpu);
     amounts.put("memory", memory);
@@ -100,9 +136,20 @@ final class JobFlags {
     job.put("priority", priority);
     job.put("instances", instances);
     job.put("maxRunning", maxRunning);
-    job.put("command", isShellLine(command) ? command.get(0) : command);
-    job.put("workdir", Path.of(workdir == null ? "" : workdir).toAbsolutePath().toString());
+    job.put("labels", labels);
+    job.put("command", command.isEmpty() ? null : isShellLine(command) ? command.get(0) : command);
+    job.put("handler", handler);
+    job.put(
+        "input",
+        input == null ? null : Map.of("base64", Base64.getEncoder().encodeToString(read(input))));
+    job.put(
+        "workdir",
+        handler != null && workdir == null
+            ? null
+            : Path.of(workdir == null ? "" : workdir).toAbsolutePath().toString());
     job.put("env", variables());
+    job.put("delay", delay);
+    job.put("serial", serial);
     job.put("resources", amounts);
     job.put("constraints", constraints);
     job.put("retries", retries);
@@ -119,6 +166,19 @@ final class JobFlags {
     }
   }
 
+  private static byte[] read(String file) {
+    try (InputStream in = file.equals("-") ? System.in : new FileInputStream(file)) {
+      byte[] bytes = in.readNBytes(Limits.INPUT_BYTES + 1);
+      if (bytes.length > Limits.INPUT_BYTES) {
+        throw Failure.usage(
+            "the input is over the limit of 128 KiB; give the job a path or a URL instead");
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw Failure.usage("cannot read the input " + e.getMessage());
+    }
+  }
+
   /** One quoted argument like 'a | b' is meant for a shell, unless a file has that name. */
   private static boolean isShellLine(List<String> command) {
     String first = command.get(0);
@@ -129,7 +189,7 @@ final class JobFlags {
 
   private Map<String, String> variables() {
     Map<String, String> variables = new LinkedHashMap<>();
-    if (System.getenv("PATH") != null) {
+    if (handler == null && System.getenv("PATH") != null) {
       variables.put("PATH", System.getenv("PATH"));
     }
     for (String setting : env) {

@@ -28,6 +28,13 @@ final class JobPage {
                 spec.path("queue").asText(),
                 spec.path("priority").asInt(),
                 Times.clock(job.path("submittedMs").asLong())));
+    lineIf(
+        !spec.path("labels").isEmpty(),
+        "labels: "
+            + spec.path("labels")
+                .propertyStream()
+                .map(label -> label.getKey() + "=" + label.getValue().asText())
+                .collect(Collectors.joining(", ")));
     if (spec.has("task")) {
       printTask("", spec.path("task"));
     }
@@ -66,7 +73,10 @@ final class JobPage {
   }
 
   private static void printTask(String role, JsonNode task) {
-    String command = task.path("command").asText(String.join(" ", Json.strings(task.path("argv"))));
+    String command =
+        task.has("handler")
+            ? "handler " + task.path("handler").asText()
+            : task.path("command").asText(String.join(" ", Json.strings(task.path("argv"))));
     Map<String, Long> resources = Json.amounts(task.path("resources"));
     resources.putIfAbsent("cpu", 1000L);
     String oneLine = Text.clip(command.strip().replaceAll("\\s+", " "), 100);

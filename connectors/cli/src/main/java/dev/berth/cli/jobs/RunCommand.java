@@ -39,7 +39,7 @@ public final class RunCommand implements Callable<Integer> {
   /** As a shell gives in the same case. */
   private static final int CANNOT_START = 127;
 
-  @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "What to run, after --.")
+  @Parameters(paramLabel = "COMMAND", arity = "0..*", description = "What to run, after --.")
   List<String> command = List.of();
 
   @Option(
@@ -77,7 +77,21 @@ public final class RunCommand implements Callable<Integer> {
       return stop.isDone() ? Signals.INTERRUPTED : 0;
     }
     int code = conclude(job, progress, end.join(), logs.copiedAny());
+    if (code == 0 && flags.handler != null && spec.path("instances").asInt(1) == 1) {
+      printResult(job);
+    }
     return code == 0 && (!output.join() || System.err.checkError()) ? Failure.FAILED : code;
+  }
+
+  /** A handler has no output, and its result is what its caller wants. */
+  private void printResult(RemoteJob job) {
+    try {
+      ResultCommand.print(job.api(), job.request("result"), client.json());
+    } catch (GatewayRefusal problem) {
+      if (!problem.code().equals("not-found")) {
+        throw problem;
+      }
+    }
   }
 
   private LogSink sink(boolean numbered) {

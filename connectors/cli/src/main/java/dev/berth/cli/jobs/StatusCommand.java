@@ -10,6 +10,8 @@ import dev.berth.cli.terminal.Say;
 import dev.berth.cli.terminal.Table;
 import dev.berth.cli.terminal.Times;
 import dev.berth.schemas.spec.Text;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,6 +49,9 @@ public final class StatusCommand implements Runnable {
 
   @Option(names = "--node", description = "Only jobs that run on this node.")
   @Nullable String node;
+
+  @Option(names = "--label", paramLabel = "KEY[=VALUE]", description = "Only jobs with this label.")
+  List<String> labels = new ArrayList<>();
 
   @Option(names = "--search", paramLabel = "TEXT", description = "Part of a name, user or command.")
   @Nullable String search;
@@ -93,6 +98,9 @@ public final class StatusCommand implements Runnable {
             .with("queue", queue)
             .with("node", node)
             .with("search", search);
+    for (String label : labels) {
+      request = request.with("label", label);
+    }
     Api.Listing jobs = api.list(request, "jobs", rows);
     if (client.json()) {
       Json.print(jobs.entries());

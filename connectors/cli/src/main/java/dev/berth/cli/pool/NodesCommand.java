@@ -7,6 +7,7 @@ import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Say;
 import dev.berth.cli.terminal.Table;
 import dev.berth.cli.terminal.Times;
+import dev.berth.schemas.spec.Abilities;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -78,6 +79,10 @@ public final class NodesCommand implements Runnable {
     Json.amounts(node.path("capacity")).keySet().stream()
         .filter(resource -> !OWN_COLUMN.contains(resource))
         .forEach(resource -> parts.add(ResourceCells.use(node, resource) + " " + resource));
+    List<String> handlers = Abilities.handlersAmong(Json.strings(node.path("abilities")));
+    if (!handlers.isEmpty()) {
+      parts.add("handles " + String.join(", ", handlers));
+    }
     if (node.has("drainDeadlineMs") && node.path("state").asText().equals("draining")) {
       parts.add("deadline " + Times.upcoming(node.path("drainDeadlineMs").asLong()));
     }

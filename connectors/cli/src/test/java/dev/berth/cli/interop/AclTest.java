@@ -4,17 +4,27 @@ import static dev.berth.cli.interop.Jobs.PATIENCE;
 import static dev.berth.cli.interop.Jobs.awaitEnd;
 import static dev.berth.cli.interop.Jobs.job;
 import static dev.berth.cli.interop.SecuredKafka.PASSWORD_SUFFIX;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.berth.avro.Action;
+import dev.berth.avro.ChangeJob;
 import dev.berth.avro.Command;
+import dev.berth.avro.ConfigurePool;
+import dev.berth.avro.JobOutcome;
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.Reply;
 import dev.berth.avro.Submit;
 import dev.berth.cli.testing.Berth;
 import dev.berth.cli.testing.Running;
 import dev.berth.client.BerthClient;
+import dev.berth.client.JobBuilder;
 import dev.berth.gateway.Gateway;
 import dev.berth.gateway.GatewaySettings;
 import dev.berth.kafka.CommandSender;
@@ -28,10 +38,12 @@ import dev.berth.schemas.wire.Topics;
 import dev.berth.schemas.wire.ValueWriter;
 import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
+import dev.berth.worker.BerthWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +130,66 @@ class AclTest {
       await()
           .atMost(PATIENCE)
           .until(() -> rejections.stream().anyMatch(any -> any.getRequestId().equals("smuggled")));
+    }
+  }
+
+  private static BerthClient application(String user, String producer) throws IOException {
+    assertThat(configuredAs("scheduler").run("add-producer", producer).succeeds().out())
+        .contains("User:" + producer + " --operation Write --topic berth.producer." + producer);
+    Map<String, String> settings = kafka.settings(user);
+    settings.put("berth.producer", producer);
+    return BerthClient.connect(settings);
+  }
+
+  @Test
+  void oneApplicationCannotActAsAnother() throws IOException {
+    try (BerthClient orders = application("orders", "orders");
+        BerthClient billing = application("billing", "billing");
+        BerthWorker unused =
+            BerthWorker.start(
+                kafka.settings("worker"),
+                Map.of("who", task -> (task.user() + " " + task.verified()).getBytes(UTF_8)))) {
+      Reply held =
+          orders.submit(
+              JobBuilder.handler("who").name("theirs").delay(Duration.ofDays(1)).build(), "1");
+
+      JobSpec posing = JobBuilder.handler("who").build();
+      posing.setUser("orders");
+      assertThat(billing.outcome(billing.submit(posing, "1")))
+          .succeedsWithin(PATIENCE)
+          .returns(UTF_8.encode("billing true"), JobOutcome::getResult);
+      ChangeJob cancel = new ChangeJob("theirs", Action.CANCEL, null, null);
+      assertThatThrownBy(
+              () ->
+                  billing.send(
+                      billing
+                          .command()
+                          .setCaller("orders")
+                          .setForce(true)
+                          .setChange(cancel)
+                          .build()))
+          .hasMessageStartingWith("conflict: job theirs belongs to orders, not billing");
+      assertThatThrownBy(
+              () ->
+                  billing.send(
+                      billing
+                          .command()
+                          .setConfigure(new ConfigurePool(PoolSpec.newBuilder().build()))
+                          .build()))
+          .hasMessageStartingWith("forbidden");
+      assertThat(orders.status(held))
+          .returns(JobState.WAITING, JobStatus::getState)
+          .returns(true, JobStatus::getVerified);
+    }
+    for (Topic<?> topic :
+        List.of(
+            TOPICS.producer("orders"),
+            TOPICS.gateway(),
+            TOPICS.submissions(),
+            TOPICS.updates(),
+            TOPICS.outcomes())) {
+      assertThatThrownBy(() -> write("billing", topic, new byte[1]))
+          .isInstanceOf(TopicAuthorizationException.class);
     }
   }
 

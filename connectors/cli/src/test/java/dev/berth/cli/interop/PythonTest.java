@@ -11,9 +11,11 @@ import dev.berth.cli.testing.Dev;
 import dev.berth.cli.testing.Result;
 import dev.berth.cli.testing.Running;
 import dev.berth.client.BerthClient;
+import dev.berth.client.JobBuilder;
 import dev.berth.schemas.wire.Partitions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -65,6 +67,45 @@ class PythonTest {
       assertThat(lost.awaitExit().exits(1).out()).startsWith("true: refused (UNKNOWN_POOL)");
       assertThat(agentA.stop().succeeds().out()).isEqualTo("ran on a\n");
       assertThat(agentB.stop().succeeds().out()).isEqualTo("ran on b\n");
+    }
+  }
+
+  @Test
+  void theGroupGetsWhatAHandlerDidWhileTheProducerWasDown() {
+    try (BerthClient client = Jobs.createPool("python-d")) {
+
+      // In the partition of the producer's own job, so that it is read first.
+      String missed =
+          IntStream.range(0, 100)
+              .mapToObj(i -> "missed-" + i)
+              .filter(
+                  name ->
+                      Partitions.ofLogs("python-d", name, PARTITIONS)
+                          == Partitions.ofLogs("python-d", "job-2", PARTITIONS))
+              .findFirst()
+              .orElseThrow();
+      client.submit(
+          JobBuilder.handler("upper")
+              .name(missed)
+              .input("early")
+              .label("group", "python-d-group")
+              .build());
+      try (Running agent = start("agent.py", "python-d", "--node", "d")) {
+        assertThat(Jobs.awaitEnd(client, missed).getState()).isEqualTo(JobState.SUCCEEDED);
+        try (Running producer =
+            start(
+                "producer.py",
+                "python-d",
+                "--handler",
+                "upper",
+                "--group",
+                "python-d-group",
+                "late")) {
+          assertThat(producer.awaitExit().succeeds().out().lines())
+              .contains("late: succeeded, LATE", missed + ": succeeded, EARLY");
+        }
+        agent.stop().succeeds();
+      }
     }
   }
 

@@ -31,7 +31,8 @@ final class SecuredKafka implements AutoCloseable {
   static final String PASSWORD_SUFFIX = "-secret-41";
 
   private static final List<String> PARTS =
-      List.of("scheduler", "gateway", "agent", "producer", "analyst");
+      List.of(
+          "scheduler", "gateway", "agent", "producer", "analyst", "worker", "orders", "billing");
 
   private final Broker broker;
   private final DevRegistry registry;
@@ -91,23 +92,26 @@ final class SecuredKafka implements AutoCloseable {
     List<AclBinding> acls = new ArrayList<>();
     for (String line : Files.readAllLines(Berth.ROOT.resolve("docs/security.md"))) {
       String[] cells = line.replace("`", "").split(" *\\| *", -1);
-      if (cells.length != 6 || !PARTS.contains(cells[1])) {
+      if (cells.length != 6 || !(PARTS.contains(cells[1]) || cells[1].equals("application"))) {
         continue;
       }
-      for (String name : cells[3].split(", ", -1)) {
-        ResourcePattern resource =
-            new ResourcePattern(
-                SecurityUtils.resourceType(cells[2]),
-                name.replace("*", ""),
-                name.endsWith("*") ? PatternType.PREFIXED : PatternType.LITERAL);
-        for (String operation : cells[4].split(", ", -1)) {
-          AccessControlEntry entry =
-              new AccessControlEntry(
-                  "User:" + cells[1],
-                  "*",
-                  SecurityUtils.operation(operation),
-                  AclPermissionType.ALLOW);
-          acls.add(new AclBinding(resource, entry));
+      for (String user :
+          cells[1].equals("application") ? List.of("orders", "billing") : List.of(cells[1])) {
+        for (String name : cells[3].split(", ", -1)) {
+          ResourcePattern resource =
+              new ResourcePattern(
+                  SecurityUtils.resourceType(cells[2]),
+                  name.replace("*", "").replace("NAME", user),
+                  name.endsWith("*") ? PatternType.PREFIXED : PatternType.LITERAL);
+          for (String operation : cells[4].split(", ", -1)) {
+            AccessControlEntry entry =
+                new AccessControlEntry(
+                    "User:" + user,
+                    "*",
+                    SecurityUtils.operation(operation),
+                    AclPermissionType.ALLOW);
+            acls.add(new AclBinding(resource, entry));
+          }
         }
       }
     }

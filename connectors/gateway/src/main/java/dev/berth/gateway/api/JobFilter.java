@@ -37,6 +37,15 @@ final class JobFilter {
       String under = queue + ".";
       filter = filter.and(job -> isIn(job.getSpec().getQueue(), queue, under));
     }
+    for (String label : query.texts("label")) {
+      String[] parts = label.split("=", 2);
+      filter =
+          filter.and(
+              job -> {
+                String value = job.getSpec().getLabels().get(parts[0]);
+                return value != null && (parts.length == 1 || value.equals(parts[1]));
+              });
+    }
     String node = query.text("node", "");
     if (!node.isEmpty()) {
       Set<Long> jobIds = pool.jobIdsOn(node);

@@ -29,7 +29,7 @@ final class JobReads {
   private static final int FEW_TASKS = 1_000;
   private static final long WATCH_POLL_MS = 1_000;
   private static final String[] LIST_QUERY = {
-    "search", "state", "reason", "type", "user", "queue", "node", "limit", "cursor"
+    "search", "state", "reason", "type", "user", "queue", "node", "label", "limit", "cursor"
   };
 
   private final Lookup lookup;
@@ -94,7 +94,7 @@ final class JobReads {
   }
 
   private void spec(Exchange exchange) throws InterruptedException {
-    JobFile file = new JobFile(null, Specs.withEnvHidden(status(exchange).getSpec()));
+    JobFile file = new JobFile(null, Specs.hidden(status(exchange).getSpec()));
     exchange.json(Map.of("spec", file.toTree(), "yaml", file.toYaml()));
   }
 

@@ -22,6 +22,7 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -50,7 +51,18 @@ final class Metrics implements MultiCollector {
   @Override
   public MetricSnapshots collect() {
     List<MetricSnapshot> all = new ArrayList<>();
-    scheduler.get().forEach((name, value) -> all.add(ofScheduler(name, value)));
+    Map<String, Map<Labels, Double>> byName = new LinkedHashMap<>();
+    scheduler
+        .get()
+        .forEach(
+            (series, value) -> {
+              // Such as name{topic="berth.gateway"}. No topic's name needs escaping.
+              String[] parts = series.split("[{=\"}]+", -1);
+              byName
+                  .computeIfAbsent(parts[0], name -> new LinkedHashMap<>())
+                  .put(parts.length == 1 ? Labels.EMPTY : Labels.of(parts[1], parts[2]), value);
+            });
+    byName.forEach((name, values) -> all.add(ofScheduler(name, values)));
     // Half a view would look like work that had vanished.
     if (view.caughtUp()) {
       all.add(gauge("berth_jobs", "Jobs by state", Metrics::jobs));
@@ -144,19 +156,21 @@ final class Metrics implements MultiCollector {
     return gauge.build();
   }
 
-  private static MetricSnapshot ofScheduler(String name, double value) {
+  private static MetricSnapshot ofScheduler(String name, Map<Labels, Double> values) {
     String words = name.replaceFirst("^berth_", "").replace('_', ' ');
     if (!name.endsWith(COUNTER_SUFFIX)) {
-      return GaugeSnapshot.builder()
-          .name(name)
-          .help("This process's " + words)
-          .dataPoint(point(value, Labels.EMPTY))
-          .build();
+      GaugeSnapshot.Builder gauge =
+          GaugeSnapshot.builder().name(name).help("This process's " + words);
+      values.forEach((labels, value) -> gauge.dataPoint(point(value, labels)));
+      return gauge.build();
     }
     return CounterSnapshot.builder()
         .name(name.substring(0, name.length() - COUNTER_SUFFIX.length()))
         .help("This process's " + words + " since it started")
-        .dataPoint(CounterDataPointSnapshot.builder().value(value).build())
+        .dataPoint(
+            CounterDataPointSnapshot.builder()
+                .value(values.getOrDefault(Labels.EMPTY, 0.0))
+                .build())
         .build();
   }
 

@@ -1,6 +1,7 @@
 package dev.berth.gateway.api;
 
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
 import dev.berth.gateway.json.JsonAnswers;
@@ -35,6 +36,7 @@ final class OpenApi {
     Map<String, Object> schemas = components.getOrDefault("schemas", Map.of());
     describe(Reply.getClassSchema(), schemas);
     describe(Event.getClassSchema(), schemas);
+    describe(JobOutcome.getClassSchema(), schemas);
     Status.getClassSchema().getFields().forEach(field -> describe(field.schema(), schemas));
     return JsonAnswers.bytes(document);
   }
@@ -58,6 +60,7 @@ final class OpenApi {
       case ARRAY -> Map.of("type", "array", "items", describe(type.getElementType(), schemas));
       case MAP ->
           Map.of("type", "object", "additionalProperties", describe(type.getValueType(), schemas));
+      case BYTES -> Map.of("type", "string", "contentEncoding", "base64");
       case INT -> Map.of("type", "integer", "format", "int32");
       case LONG -> Map.of("type", "integer", "format", "int64");
       case DOUBLE -> Map.of("type", "number", "format", "double");

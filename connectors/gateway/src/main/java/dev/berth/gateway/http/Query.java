@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Query {
   private static final int DEFAULT_LIMIT = 100;
   private static final int MAX_LIMIT = 1_000;
+  private static final String REPEATABLE = "label";
 
   private final Map<String, List<String>> values;
 
@@ -28,7 +29,7 @@ public final class Query {
             throw Refusal.invalid(
                 "expected %s in the query, found %s".formatted(expected, Text.quote(name)));
           }
-          if (given.size() != 1) {
+          if (given.isEmpty() || (given.size() > 1 && !name.equals(REPEATABLE))) {
             throw Refusal.invalid("expected one well-encoded value for " + name + " in the query");
           }
         });
@@ -37,6 +38,10 @@ public final class Query {
   public @Nullable String text(String name) {
     List<String> given = values.get(name);
     return given == null ? null : given.get(0);
+  }
+
+  public List<String> texts(String name) {
+    return values.getOrDefault(name, List.of());
   }
 
   public String text(String name, String absent) {

@@ -5,7 +5,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Specs;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Avro records as the HTTP API writes them: the schema's field names, enums as lower-case codes,
- * and null fields left out. Reading skips unknown fields and takes an unknown code for the enum's
- * default, so a client may be older than its gateway.
+ * bytes in Base64, and null fields left out. Reading skips unknown fields and takes an unknown code
+ * for the enum's default, so a client may be older than its gateway.
  */
 public final class RecordJson {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
@@ -70,6 +73,8 @@ public final class RecordJson {
       Map<String, JsonNode> sorted = new TreeMap<>();
       map.forEach((key, item) -> sorted.put(key.toString(), write(item)));
       return NODES.objectNode().setAll(sorted);
+    } else if (value instanceof ByteBuffer bytes) {
+      return NODES.textNode(Base64.getEncoder().encodeToString(Specs.bytesOf(bytes)));
     } else if (value instanceof Boolean flag) {
       return NODES.booleanNode(flag);
     } else if (value instanceof Double fraction) {
@@ -120,6 +125,7 @@ public final class RecordJson {
         yield map;
       }
       case STRING -> json.asText();
+      case BYTES -> ByteBuffer.wrap(Base64.getDecoder().decode(json.asText()));
       case BOOLEAN -> json.asBoolean();
       case INT -> json.asInt();
       case LONG -> json.asLong();

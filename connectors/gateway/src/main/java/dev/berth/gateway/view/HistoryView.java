@@ -1,5 +1,8 @@
 package dev.berth.gateway.view;
 
+import dev.berth.avro.JobOutcome;
+import dev.berth.avro.JobStatus;
+import dev.berth.avro.TaskStatus;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSurvey;
 import dev.berth.kafka.TopicSurveyor;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +52,11 @@ public final class HistoryView implements AutoCloseable {
   public OutputReader output(PoolView pool, TrackedJob job, OutputQuery query)
       throws InterruptedException {
     return open.output(pool, job, query);
+  }
+
+  public @Nullable JobOutcome outcomeOf(String pool, JobStatus job, TaskStatus task)
+      throws InterruptedException {
+    return open.outcomeOf(pool, job, task);
   }
 
   private void look() {

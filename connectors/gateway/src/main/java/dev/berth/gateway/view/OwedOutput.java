@@ -6,6 +6,7 @@ import dev.berth.avro.PoolStatus;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Specs;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -144,12 +145,18 @@ final class OwedOutput {
 
   Stream<Debt> debts() {
     return Stream.concat(
-        arrived.open().stream().flatMap(open -> Stream.ofNullable(debtOf(open))),
-        Stream.concat(
-            replacedUnheard().map(this::debtOf),
-            endedUnheard()
-                .filter(task -> !past.neverStarted().contains(task.getAttemptId()))
-                .map(this::debtOf)));
+            arrived.open().stream().flatMap(open -> Stream.ofNullable(debtOf(open))),
+            Stream.concat(
+                replacedUnheard().map(this::debtOf),
+                endedUnheard()
+                    .filter(task -> !past.neverStarted().contains(task.getAttemptId()))
+                    .map(this::debtOf)))
+        .filter(debt -> !isHandler(debt.instance()));
+  }
+
+  /** A handler has no output. */
+  private boolean isHandler(int instance) {
+    return Specs.taskOf(job.status().getSpec(), instance).getHandler() != null;
   }
 
   private Stream<TaskStatus> endedUnheard() {
@@ -174,6 +181,9 @@ final class OwedOutput {
 
   /** Of at least how many attempts, since replaced by others, nothing is known. */
   long unheardEarlierAttempts() {
+    if (Specs.hasHandler(job.status().getSpec())) {
+      return 0;
+    }
     long known =
         arrived.attempts()
             + replacedUnheard().count()

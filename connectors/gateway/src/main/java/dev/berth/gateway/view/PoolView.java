@@ -95,7 +95,7 @@ public final class PoolView {
     return () -> own.stream().flatMap(chunk -> chunk.getTasks().stream()).iterator();
   }
 
-  @Nullable TaskStatus task(long jobId, int instance) {
+  public @Nullable TaskStatus task(long jobId, int instance) {
     TaskChunk chunk = chunks.get(new ChunkKey(jobId, instance / TASKS_PER_CHUNK));
     return chunk == null
         ? null

@@ -45,10 +45,13 @@ public final class JobChanges {
     for (Object key : keys) {
       Object was = before.get(key);
       Object now = after.get(key);
-      if (was instanceof Map || now instanceof Map) {
+      boolean secret =
+          hidden
+              || (key.equals("input") && !prefix.matches("(labels|after|.*resources|.*maxPer)\\."));
+      if (!secret && (was instanceof Map || now instanceof Map)) {
         compare(prefix + key + ".", key.equals("env"), mapping(was), mapping(now), changes);
       } else if (was == null || !was.equals(now)) {
-        changes.add(new FieldChange(prefix + key, text(was, hidden), text(now, hidden)));
+        changes.add(new FieldChange(prefix + key, text(was, secret), text(now, secret)));
       }
     }
   }

@@ -8,8 +8,10 @@ import static dev.berth.schemas.files.Form.TEXT;
 import static dev.berth.schemas.files.Form.TEXTS;
 import static dev.berth.schemas.files.Form.code;
 import static dev.berth.schemas.files.Form.mapOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.berth.avro.BackoffSpec;
 import dev.berth.avro.Condition;
 import dev.berth.avro.CronSpec;
 import dev.berth.avro.GangSpec;
@@ -26,11 +28,20 @@ import dev.berth.avro.UpdatePolicy;
 import dev.berth.schemas.spec.Constraint;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.spec.Text;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +57,24 @@ final class JobKeys {
           .key("every", DURATION, HealthCheck::getEveryMs, HealthCheck::setEveryMs)
           .key("grace", DURATION, HealthCheck::getGraceMs, HealthCheck::setGraceMs);
 
+  /** Text stands for its UTF-8. */
+  private static final Form<ByteBuffer> BYTES = Form.of(JobKeys::readBytes, JobKeys::printBytes);
+
+  private static final Form<Long> TIME =
+      Form.of(
+          time -> time.parse(JobKeys::timeMs), timeMs -> Instant.ofEpochMilli(timeMs).toString());
+
+  private static final KeyTable<BackoffSpec> BACKOFF =
+      new KeyTable<>(BackoffSpec.newBuilder()::build)
+          .key("first", DURATION, BackoffSpec::getFirstMs, BackoffSpec::setFirstMs)
+          .key("max", DURATION, BackoffSpec::getMaxMs, BackoffSpec::setMaxMs);
+
   /** What an instance runs. A role's keys replace the job's, unless their setter merges them. */
   private static final KeyTable<TaskSpec> TASK =
       new KeyTable<>(() -> TaskSpec.newBuilder().setResources(new HashMap<>(ONE_CPU)).build())
           .key("command", JobKeys::readCommand, JobKeys::printCommand)
+          .key("handler", TEXT, TaskSpec::getHandler, TaskSpec::setHandler)
+          .key("input", BYTES, TaskSpec::getInput, TaskSpec::setInput)
           .key("workdir", TEXT, TaskSpec::getWorkdir, TaskSpec::setWorkdir)
           .key("env", mapOf(TEXT), TaskSpec::getEnv, (task, env) -> task.getEnv().putAll(env))
           .key(
@@ -122,6 +147,7 @@ final class JobKeys {
           .key("name", TEXT, JobSpec::getName, JobSpec::setName)
           .key("queue", TEXT, JobSpec::getQueue, JobSpec::setQueue)
           .key("user", TEXT, JobSpec::getUser, JobSpec::setUser)
+          .key("labels", mapOf(TEXT), JobSpec::getLabels, JobSpec::setLabels)
           .key("type", code(JobType.class), JobSpec::getType, JobSpec::setType)
           .key("priority", INTEGER, JobSpec::getPriority, JobSpec::setPriority)
           .key(
@@ -138,6 +164,8 @@ final class JobKeys {
           .key("roles", JobKeys::readRoles, JobKeys::printRoles)
           .key("maxRunning", INTEGER, JobSpec::getMaxRunning, JobSpec::setMaxRunning)
           .key("retries", INTEGER, JobSpec::getRetries, JobSpec::setRetries)
+          .key("backoff", BACKOFF.form(), JobSpec::getBackoff, JobSpec::setBackoff)
+          .key("noRetryOn", TEXTS, JobSpec::getNoRetryOn, JobSpec::setNoRetryOn)
           .keyOrElse(
               "preemptible",
               BOOLEAN,
@@ -149,8 +177,10 @@ final class JobKeys {
               code(OnUnsatisfiable.class),
               JobSpec::getOnUnsatisfiable,
               JobSpec::setOnUnsatisfiable,
-              job ->
-                  job.getType() == JobType.SERVICE ? OnUnsatisfiable.WAIT : OnUnsatisfiable.REJECT)
+              Specs::usualOnUnsatisfiable)
+          .key("delay", DURATION, JobSpec::getDelayMs, JobSpec::setDelayMs)
+          .key("startAt", TIME, JobSpec::getStartAtMs, JobSpec::setStartAtMs)
+          .key("serial", TEXT, JobSpec::getSerial, JobSpec::setSerial)
           .key("after", CONDITIONS.readBy(JobKeys::after), JobSpec::getAfter, JobSpec::setAfter)
           .key("cron", CRON.form().readBy(JobKeys::cron), JobSpec::getCron, JobSpec::setCron)
           .key(
@@ -179,6 +209,43 @@ final class JobKeys {
         : List.copyOf(task.getArgv());
   }
 
+  private static ByteBuffer readBytes(Value input) {
+    if (input.isMapping() && input.members().keySet().equals(Set.of("base64"))) {
+      Value encoded = input.require("base64");
+      try {
+        return ByteBuffer.wrap(Base64.getDecoder().decode(encoded.text().replaceAll("\\s", "")));
+      } catch (IllegalArgumentException e) {
+        throw encoded.refusal("expected Base64, found " + Text.quote(encoded.text()));
+      }
+    }
+    if (input.text().equals(Specs.HIDDEN)) {
+      throw input.refusal("Berth left this out when it printed the job; write it back in");
+    }
+    return ByteBuffer.wrap(input.text().getBytes(UTF_8));
+  }
+
+  private static Object printBytes(ByteBuffer input) {
+    byte[] bytes = Specs.bytesOf(input);
+    String text = new String(bytes, UTF_8);
+    return Text.printable(text).equals(text) && Arrays.equals(text.getBytes(UTF_8), bytes)
+        ? text
+        : Map.of("base64", Base64.getEncoder().encodeToString(bytes));
+  }
+
+  /** A time without its zone would mean another on each machine. */
+  private static long timeMs(String text) {
+    try {
+      return ZonedDateTime.parse(
+              text.strip().replaceFirst("(?<=\\d) (?=\\d)", "T").replace(" ", ""))
+          .toInstant()
+          .toEpochMilli();
+    } catch (DateTimeException | ArithmeticException e) {
+      throw Refusal.invalid(
+          "expected a time with its zone, like 2030-01-01T09:00:00Z or 2030-01-01 09:00+01:00, found "
+              + Text.quote(text));
+    }
+  }
+
   private static List<String> constraints(Value list) {
     List<String> constraints = new ArrayList<>();
     for (Value item : list.items()) {
@@ -194,7 +261,7 @@ final class JobKeys {
   private static void readRoles(JobSpec job, Value list) {
     TaskSpec inherited = job.getTask();
     // Each role gets a copy of these, so their size is judged before they are multiplied.
-    long entries = 1;
+    long entries = 1 + (inherited.getInput() == null ? 0 : inherited.getInput().remaining());
     for (Schema.Field field : inherited.getSchema().getFields()) {
       Object value = inherited.get(field.pos());
       entries += value instanceof Map<?, ?> map ? map.size() : 0;
@@ -209,6 +276,11 @@ final class JobKeys {
     for (Value keys : list.items()) {
       RoleSpec role = ROLE.blank();
       role.setTask(TaskSpec.newBuilder(inherited).build());
+      if (keys.get("command") != null || keys.get("handler") != null) {
+        role.getTask().setCommand(null);
+        role.getTask().setArgv(List.of());
+        role.getTask().setHandler(null);
+      }
       roles.add(ROLE.readInto(role, keys));
       keys.require("name");
     }

@@ -55,6 +55,8 @@ public final class JobView {
     view.put("jobId", job.getJobId());
     view.put("queue", spec.getQueue());
     view.put("user", spec.getUser());
+    view.put("verified", job.getVerified());
+    view.put("labels", new TreeMap<>(spec.getLabels()));
     view.put("type", code(spec.getType()));
     view.put("priority", spec.getPriority());
     view.put("state", code(job.getState()));

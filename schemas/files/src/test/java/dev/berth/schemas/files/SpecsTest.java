@@ -47,7 +47,7 @@ class SpecsTest {
     for (String roles : new String[] {"[]", "[{name: w}]"}) {
       JobSpec job = job("{command: a, env: {KEY: secret}, roles: " + roles + "}");
 
-      assertThat(Specs.withoutEnvValues(job))
+      assertThat(Specs.blanked(job))
           .isEqualTo(job("{command: a, env: {KEY: ''}, roles: " + roles + "}"));
       assertThat(job.toString()).contains("secret");
     }

@@ -54,6 +54,21 @@ final class Expect {
     }
   }
 
+  static void line(String key, String text, int maxChars) {
+    withinLimit(key, text.length(), maxChars, "characters");
+    if (!Text.isPrintable(text)) {
+      throw invalid(key, "found a control character in " + Text.quote(text));
+    }
+  }
+
+  static void labels(Map<String, String> labels, int most) {
+    withinLimit("labels", labels.size(), most, "labels");
+    for (Map.Entry<String, String> label : labels.entrySet()) {
+      Names.checkLabel("labels", label.getKey());
+      line("labels", label.getValue(), Limits.LABEL_VALUE_CHARS);
+    }
+  }
+
   static void amounts(String key, Map<String, Long> amounts, long most) {
     withinLimit(key, amounts.size(), Limits.RESOURCES, "resources");
     for (Map.Entry<String, Long> entry : amounts.entrySet()) {

@@ -7,6 +7,7 @@ import dev.berth.avro.JobType;
 import dev.berth.avro.RoleSpec;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.UpdatePolicy;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -20,6 +21,11 @@ import java.util.Set;
 public final class JobCheck {
   /** A run of a cron job has that job's name, and its time after it. */
   private static final int RUN_SUFFIX_CHARS = 14;
+
+  /** A time before 2000 was meant in seconds. */
+  private static final long EARLIEST_START_MS = 946_684_800_000L;
+
+  private static final long LATEST_START_MS = 253_402_300_799_999L;
 
   private JobCheck() {}
 
@@ -44,6 +50,15 @@ public final class JobCheck {
       roles(job);
     }
     dependencies(job);
+    Expect.labels(job.getLabels(), Limits.JOB_LABELS);
+    start(job);
+    Retries.check(job);
+    if (job.getSerial() != null) {
+      serial(job);
+    }
+    if (isService(job) && !job.getNoRetryOn().isEmpty()) {
+      throw Expect.invalid("noRetryOn", "a service is always started again; use type: batch");
+    }
     if (job.getCron() != null) {
       cron(job);
     }
@@ -140,6 +155,37 @@ public final class JobCheck {
         throw Refusal.invalid("a job cannot wait for itself").under("after", job.getName());
       }
     }
+  }
+
+  private static void start(JobSpec job) {
+    Long delayMs = job.getDelayMs();
+    Long startAtMs = job.getStartAtMs();
+    if (delayMs != null && startAtMs != null) {
+      throw Expect.invalid("delay", "expected either delay or startAt, found both");
+    }
+    if (job.getCron() != null && (delayMs != null || startAtMs != null)) {
+      throw Expect.invalid(
+          delayMs != null ? "delay" : "startAt", "a cron job's runs start by its schedule");
+    }
+    if (delayMs != null) {
+      Expect.duration("delay", delayMs, 0);
+    }
+    if (startAtMs != null && (startAtMs < EARLIEST_START_MS || startAtMs > LATEST_START_MS)) {
+      throw Expect.invalid(
+          "startAt",
+          "expected a time in the years 2000 to 9999, found %s; a record holds milliseconds"
+              .formatted(Instant.ofEpochMilli(startAtMs)));
+    }
+  }
+
+  private static void serial(JobSpec job) {
+    if (isService(job)) {
+      throw Expect.invalid("serial", "a service never ends, so no job could follow it");
+    }
+    if (job.getSerial().isEmpty()) {
+      throw Expect.invalid("serial", "expected a value, found none");
+    }
+    Expect.line("serial", job.getSerial(), Limits.LABEL_VALUE_CHARS);
   }
 
   private static void cron(JobSpec job) {

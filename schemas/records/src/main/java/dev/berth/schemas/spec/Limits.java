@@ -1,8 +1,12 @@
 package dev.berth.schemas.spec;
 
+import java.util.Locale;
+
 /** The sizes past which input is refused with the code {@code limit}. docs/files.md lists them. */
 public final class Limits {
   public static final int COMMAND_BYTES = 256 << 10;
+  public static final int INPUT_BYTES = 128 << 10;
+  public static final int RESULT_BYTES = 64 << 10;
   public static final int FILE_BYTES = 16 << 20;
   public static final int FILE_DEPTH = 32;
   public static final int BATCH_INSTANCES = 1_000_000;
@@ -38,6 +42,8 @@ public final class Limits {
   static final int CONSTRAINTS = 64;
   static final int DEPENDENCIES = 1_000;
   static final int LABELS = 256;
+  static final int JOB_LABELS = 64;
+  static final int ABILITIES = 512;
   static final int LABEL_VALUE_CHARS = 256;
 
   /** The promises about leases hold while no two brokers' clocks differ by more than this. */
@@ -50,4 +56,9 @@ public final class Limits {
   public static final long ANSWER_MS = 20_000;
 
   private Limits() {}
+
+  /** The message of an attempt that fails for it. */
+  public static String resultTooLarge(long bytes) {
+    return String.format(Locale.ROOT, "left a result of %,d bytes, and the limit is 64 KiB", bytes);
+  }
 }

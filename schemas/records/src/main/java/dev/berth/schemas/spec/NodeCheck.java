@@ -16,14 +16,18 @@ public final class NodeCheck {
     if (heartbeat.getIncarnation().isEmpty()) {
       throw Expect.invalid("incarnation", "expected an id of the agent's data, found none");
     }
-    line("incarnation", heartbeat.getIncarnation(), Limits.NAME_CHARS);
+    Expect.line("incarnation", heartbeat.getIncarnation(), Limits.NAME_CHARS);
     Expect.atLeast("sequence", heartbeat.getSequence(), 0);
-    line("version", heartbeat.getVersion(), Limits.NAME_CHARS);
+    Expect.line("version", heartbeat.getVersion(), Limits.NAME_CHARS);
     address(heartbeat.getAddress());
     Expect.amounts("capacity", heartbeat.getCapacity(), Limits.NODE_AMOUNT);
     Expect.wholeDevices("capacity", heartbeat.getCapacity().getOrDefault("gpu", 0L));
     labels(heartbeat);
     gangPorts(heartbeat.getGangPorts());
+    Expect.withinLimit("abilities", heartbeat.getAbilities().size(), Limits.ABILITIES, "abilities");
+    for (String ability : heartbeat.getAbilities()) {
+      Expect.line("abilities", ability, Limits.LABEL_VALUE_CHARS);
+    }
     for (TaskReport report : heartbeat.getReports()) {
       Expect.known("outcome", report.getOutcome());
       Expect.withinLimit("ports", report.getPorts().size(), Limits.PORTS, "ports");
@@ -36,20 +40,19 @@ public final class NodeCheck {
 
   /** Gang members get their peers' addresses joined by commas. */
   private static void address(String address) {
-    line("address", address, ADDRESS_CHARS);
+    Expect.line("address", address, ADDRESS_CHARS);
     if (address.indexOf(',') >= 0 || address.indexOf(' ') >= 0) {
       throw Expect.invalid("address", "expected one host name or IP, found " + Text.quote(address));
     }
   }
 
   private static void labels(Heartbeat heartbeat) {
-    Expect.withinLimit("labels", heartbeat.getLabels().size(), Limits.LABELS, "labels");
-    for (Map.Entry<String, String> label : heartbeat.getLabels().entrySet()) {
-      Names.checkLabel("labels", label.getKey());
-      line("labels", label.getValue(), Limits.LABEL_VALUE_CHARS);
-      if (label.getKey().equals("node") && !label.getValue().equals(heartbeat.getNode())) {
-        throw Refusal.invalid("this label is always the node's name").under("labels", "node");
-      }
+    Expect.labels(heartbeat.getLabels(), Limits.LABELS);
+    if (!heartbeat
+        .getLabels()
+        .getOrDefault("node", heartbeat.getNode())
+        .equals(heartbeat.getNode())) {
+      throw Refusal.invalid("this label is always the node's name").under("labels", "node");
     }
   }
 
@@ -57,7 +60,7 @@ public final class NodeCheck {
     if (text.isEmpty()) {
       return;
     }
-    line("gangPorts", text, Limits.LABEL_VALUE_CHARS);
+    Expect.line("gangPorts", text, Limits.LABEL_VALUE_CHARS);
     try {
       IdSet ports = IdSet.parse(text);
       if (!ports.contains(0) && ports.end() <= MAX_PORT + 1) {
@@ -67,12 +70,5 @@ public final class NodeCheck {
       throw refusal.under("gangPorts");
     }
     throw Expect.invalid("gangPorts", "expected ports from 1 to 65535, found " + Text.quote(text));
-  }
-
-  private static void line(String key, String text, int maxChars) {
-    Expect.withinLimit(key, text.length(), maxChars, "characters");
-    if (!Text.isPrintable(text)) {
-      throw Expect.invalid(key, "found a control character in " + Text.quote(text));
-    }
   }
 }

@@ -1,8 +1,13 @@
 package dev.berth.schemas.spec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobType;
+import dev.berth.avro.OnUnsatisfiable;
 import dev.berth.avro.RoleSpec;
 import dev.berth.avro.TaskSpec;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +17,7 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** Facts about a job's spec that every module needs. No argument is changed. */
 public final class Specs {
-  /** Stands for a value of {@code env} in a job file that Berth prints. No task may have it. */
+  /** Stands for an input or a value of {@code env} in a job file that Berth prints. */
   public static final String HIDDEN = "(hidden)";
 
   private Specs() {}
@@ -29,8 +34,43 @@ public final class Specs {
     return instances;
   }
 
-  /** The command as it could be typed in a shell. */
+  /** Which of the job's roles an instance has, or 0 if it has none. */
+  public static int roleOf(JobSpec job, int instance) {
+    List<RoleSpec> roles = job.getRoles();
+    int role = 0;
+    for (int end = 0; role < roles.size() - 1; role++) {
+      end += roles.get(role).getInstances();
+      if (instance < end) {
+        break;
+      }
+    }
+    return role;
+  }
+
+  public static TaskSpec taskOf(JobSpec job, int instance) {
+    return job.getRoles().isEmpty()
+        ? job.getTask()
+        : job.getRoles().get(roleOf(job, instance)).getTask();
+  }
+
+  public static boolean hasHandler(JobSpec job) {
+    return job.getRoles().isEmpty()
+        ? job.getTask() != null && job.getTask().getHandler() != null
+        : job.getRoles().stream().anyMatch(role -> role.getTask().getHandler() != null);
+  }
+
+  /** What becomes of the job if no node could run it. A worker may only be between two versions. */
+  public static OnUnsatisfiable usualOnUnsatisfiable(JobSpec job) {
+    return hasHandler(job) || job.getType() == JobType.SERVICE
+        ? OnUnsatisfiable.WAIT
+        : OnUnsatisfiable.REJECT;
+  }
+
+  /** The command as it could be typed in a shell, or the handler. */
   public static String commandLine(TaskSpec task) {
+    if (task.getHandler() != null) {
+      return "handler " + task.getHandler();
+    }
     if (task.getCommand() != null) {
       return task.getCommand();
     }
@@ -42,39 +82,49 @@ public final class Specs {
   }
 
   /** The job as events and status show it. The result shares its other parts with {@code job}. */
-  public static JobSpec withoutEnvValues(JobSpec job) {
-    return withEnv(job, "");
+  public static JobSpec blanked(JobSpec job) {
+    return withSecretsAs(job, "");
   }
 
   /** The same for a job file, which would otherwise wipe the values if it were applied. */
-  public static JobSpec withEnvHidden(JobSpec job) {
-    return withEnv(job, HIDDEN);
+  public static JobSpec hidden(JobSpec job) {
+    return withSecretsAs(job, HIDDEN);
   }
 
-  private static JobSpec withEnv(JobSpec job, String value) {
-    if (job.getRoles().isEmpty() && (job.getTask() == null || job.getTask().getEnv().isEmpty())) {
+  private static JobSpec withSecretsAs(JobSpec job, String value) {
+    if (job.getRoles().isEmpty()
+        && (job.getTask() == null
+            || (job.getTask().getEnv().isEmpty() && job.getTask().getInput() == null))) {
       return job;
     }
     JobSpec shown = copyFields(job, new JobSpec());
     if (job.getTask() != null) {
-      shown.setTask(withEnv(job.getTask(), value));
+      shown.setTask(withSecretsAs(job.getTask(), value));
     }
     List<RoleSpec> roles = new ArrayList<>();
     for (RoleSpec role : job.getRoles()) {
       RoleSpec shownRole = copyFields(role, new RoleSpec());
-      shownRole.setTask(withEnv(role.getTask(), value));
+      shownRole.setTask(withSecretsAs(role.getTask(), value));
       roles.add(shownRole);
     }
     shown.setRoles(roles);
     return shown;
   }
 
-  private static TaskSpec withEnv(TaskSpec task, String value) {
+  private static TaskSpec withSecretsAs(TaskSpec task, String value) {
     TaskSpec shown = copyFields(task, new TaskSpec());
     Map<String, String> blanked = new LinkedHashMap<>();
     task.getEnv().keySet().forEach(name -> blanked.put(name, value));
     shown.setEnv(blanked);
+    shown.setInput(task.getInput() == null ? null : UTF_8.encode(value));
     return shown;
+  }
+
+  /** A copy of a record's bytes, which leaves the buffer as it was. */
+  public static byte[] bytesOf(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(buffer.position(), bytes);
+    return bytes;
   }
 
   /** A copy that shares its parts. A builder would copy deeply, at many times the cost. */

@@ -15,7 +15,15 @@ final class TaskCheck {
 
   /** Returns how many characters of free text the task holds, for the limits on size. */
   static long check(TaskSpec task, boolean service) {
-    long chars = command(task) + environment(task.getEnv()) + placement(task);
+    long chars =
+        (task.getHandler() == null ? command(task) : handler(task))
+            + environment(task.getEnv())
+            + placement(task);
+    if (task.getInput() != null) {
+      Expect.withinLimit(
+          "input", task.getInput().remaining(), Limits.INPUT_BYTES, "bytes (128 KiB)");
+      chars += task.getInput().remaining();
+    }
     String workdir = task.getWorkdir();
     if (workdir != null) {
       chars += processText("workdir", workdir, Limits.PATH_BYTES, "bytes in a path");
@@ -47,6 +55,23 @@ final class TaskCheck {
       }
     }
     return chars;
+  }
+
+  private static long handler(TaskSpec task) {
+    Names.check("handler", task.getHandler());
+    if (task.getCommand() != null || !task.getArgv().isEmpty()) {
+      throw Expect.invalid("handler", "expected either command or handler, found both");
+    }
+    requireProcess("workdir", task.getWorkdir() != null);
+    requireProcess("ports", !task.getPorts().isEmpty());
+    requireProcess("health", task.getHealth() != null);
+    return task.getHandler().length();
+  }
+
+  private static void requireProcess(String key, boolean given) {
+    if (given) {
+      throw Expect.invalid(key, "a handler has no process of its own, so it has none");
+    }
   }
 
   private static long command(TaskSpec task) {

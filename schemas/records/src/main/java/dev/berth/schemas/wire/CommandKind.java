@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Each kind of command, with the field that carries it and the one topic that takes it. */
+/** Each kind of command, with the field that carries it and the one shared topic that takes it. */
 public enum CommandKind {
   SUBMIT(Command::getSubmit, Topics::submissions),
   UPDATE(Command::getUpdate, Topics::updates),
@@ -43,12 +43,22 @@ public enum CommandKind {
     return found;
   }
 
+  /** Whether it may come on an application's own topic. */
+  public boolean concernsJobs() {
+    return this == SUBMIT || this == UPDATE || this == CHANGE || this == WHY;
+  }
+
+  /** Whether it may come on the gateways' topic. */
+  public boolean comesFromUsers() {
+    return this != HEARTBEAT && this != TICK;
+  }
+
   /** How many kinds are set. */
   public static long count(Command command) {
     return Arrays.stream(ALL).filter(kind -> kind.field.apply(command) != null).count();
   }
 
-  Topic<Command> topicIn(Topics topics) {
+  public Topic<Command> topicIn(Topics topics) {
     return topic.apply(topics);
   }
 }

@@ -23,6 +23,15 @@ public final class Keys {
     return pool + "/" + requestId;
   }
 
+  /** An application's request ids are its own. */
+  public static String reply(String pool, @Nullable String producer, String requestId) {
+    return reply(producer == null ? pool : pool + ":" + producer, requestId);
+  }
+
+  public static String outcome(String pool, String job) {
+    return pool + "/" + job;
+  }
+
   public static String rejection(String pool, @Nullable String job) {
     return pool + "/" + (job == null ? "" : job);
   }
@@ -36,7 +45,11 @@ public final class Keys {
   }
 
   public static String taskStatus(String pool, long jobId, int chunk) {
-    return pool + "/tasks/" + jobId + "/" + chunk;
+    return taskStatusPrefix(pool, jobId) + chunk;
+  }
+
+  public static String taskStatusPrefix(String pool, long jobId) {
+    return pool + "/tasks/" + jobId + "/";
   }
 
   public static String nodeStatus(String pool, String node) {

@@ -26,7 +26,7 @@ public final class Partitions {
     return of(node, partitions);
   }
 
-  /** For a job's output, which is partitioned by its whole key. */
+  /** For a job's output and outcomes, which are partitioned by their whole key. */
   public static int ofLogs(String pool, String job, int partitions) {
     return of(Keys.log(pool, job), partitions);
   }

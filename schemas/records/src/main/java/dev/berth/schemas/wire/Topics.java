@@ -2,6 +2,7 @@ package dev.berth.schemas.wire;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.EventBatch;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
@@ -12,12 +13,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The topics of one installation. {@link Keys} and {@link Partitions} say where records go. */
 public record Topics(String prefix) {
   public static final String DEFAULT_PREFIX = "berth";
 
   private static final Pattern PREFIX = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,127}");
+
+  /** With no dot, or another prefix could make its topics look like a producer's. */
+  private static final Pattern PRODUCER = Pattern.compile("[A-Za-z0-9_-]{1,100}");
 
   public Topics {
     if (!PREFIX.matcher(prefix).matches()) {
@@ -41,6 +46,38 @@ public record Topics(String prefix) {
 
   public Topic<Command> admin() {
     return topic("admin", Command.class);
+  }
+
+  /** Takes every command that a gateway sends. Only gateways may write it. */
+  public Topic<Command> gateway() {
+    return topic("gateway", Command.class);
+  }
+
+  /** One application's own topic. */
+  public Topic<Command> producer(String name) {
+    if (!PRODUCER.matcher(name).matches()) {
+      throw new SetupException(
+          "expected a producer's name of up to 100 letters, digits, '_' and '-', found \"%.40s\""
+              .formatted(name));
+    }
+    return topic("producer." + name, Command.class);
+  }
+
+  /** Matches the name of every application's topic. */
+  public String producersRegex() {
+    return prefix.replace(".", "\\.") + "\\.producer\\.(" + PRODUCER + ")";
+  }
+
+  /** Whose own topic this is, if anyone's. */
+  public @Nullable String producerOf(String topic) {
+    String start = prefix + ".producer.";
+    return topic.startsWith(start) && PRODUCER.matcher(topic.substring(start.length())).matches()
+        ? topic.substring(start.length())
+        : null;
+  }
+
+  public Topic<JobOutcome> outcomes() {
+    return topic("outcomes", JobOutcome.class);
   }
 
   public Topic<Placement> placements() {
@@ -90,9 +127,11 @@ public record Topics(String prefix) {
     return List.of(stateChangelog(), schedulerGroup() + "-requests-changelog");
   }
 
-  /** The four topics of commands, which must have the same number of partitions. */
+  /**
+   * The topics of commands but for applications' own. All must have the same number of partitions.
+   */
   public List<Topic<Command>> inputs() {
-    return List.of(submissions(), updates(), heartbeats(), admin());
+    return List.of(submissions(), updates(), heartbeats(), admin(), gateway());
   }
 
   public List<Topic<?>> all() {
@@ -101,7 +140,9 @@ public record Topics(String prefix) {
         updates(),
         heartbeats(),
         admin(),
+        gateway(),
         placements(),
+        outcomes(),
         replies(),
         rejections(),
         events(),
@@ -109,7 +150,7 @@ public record Topics(String prefix) {
         logs());
   }
 
-  /** The one topic that takes this command. Empty unless exactly one of its kinds is set. */
+  /** The one shared topic that takes this command. Empty unless exactly one of its kinds is set. */
   public Optional<Topic<Command>> topicFor(Command command) {
     return Optional.ofNullable(CommandKind.of(command)).map(kind -> kind.topicIn(this));
   }

@@ -111,7 +111,7 @@ public final class Journal {
   /** Tells the attempt's agent to run it. */
   public void run(Attempt attempt) {
     Placement placement = stopOrder(attempt);
-    placement.setTask(attempt.variant.task());
+    placement.setTask(pool.wholeTask(attempt.variant));
     placement.setGang(attempt.peers());
     place(placement);
   }
@@ -137,7 +137,8 @@ public final class Journal {
         attempt.devices,
         attempt.disconnectAfterMs,
         null,
-        attempt.placedMs);
+        attempt.placedMs,
+        attempt.verified);
   }
 
   public void place(Placement placement) {
@@ -150,7 +151,11 @@ public final class Journal {
   }
 
   public Rejection rejection(
-      String requestId, @Nullable String job, @Nullable String node, Refusal refusal) {
+      @Nullable String producer,
+      String requestId,
+      @Nullable String job,
+      @Nullable String node,
+      Refusal refusal) {
     return new Rejection(
         pool.name,
         pool.nowMs(),
@@ -161,12 +166,17 @@ public final class Journal {
         Text.clip(refusal.getMessage(), MAX_TEXT),
         true,
         Map.of(),
-        Map.of());
+        Map.of(),
+        producer,
+        null);
   }
 
   /** A rejection of work that had been accepted. */
   public Rejection rejection(Job job, RejectionCode code, String message) {
-    return rejection(job.requestId(), job.name, null, new Refusal(code, message));
+    Rejection rejection =
+        rejection(job.producer(), job.requestId(), job.name, null, new Refusal(code, message));
+    rejection.setJobId(job.id);
+    return rejection;
   }
 
   public void reject(@Nullable Job job, Rejection rejection) {

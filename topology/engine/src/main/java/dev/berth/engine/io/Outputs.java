@@ -1,6 +1,7 @@
 package dev.berth.engine.io;
 
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -20,6 +21,8 @@ public interface Outputs {
   void rejection(Rejection rejection);
 
   void event(Event event);
+
+  void outcome(JobOutcome outcome);
 
   /** The latest state under a whole key of the status topic, or null if the entity is gone. */
   void status(String key, @Nullable Status status);

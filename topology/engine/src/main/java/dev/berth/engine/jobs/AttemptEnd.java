@@ -13,12 +13,12 @@ import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Durations;
+import dev.berth.schemas.spec.Retries;
 import org.jspecify.annotations.Nullable;
 
 /** What the end of an attempt means for its instance: success, a failure, or neither. */
 final class AttemptEnd {
-  private static final long FIRST_BACKOFF_MS = 1_000;
-  private static final long LONGEST_BACKOFF_MS = 300_000;
+
   private static final long RUN_THAT_RESETS_MS = 300_000;
 
   private final Attempt attempt;
@@ -30,6 +30,9 @@ final class AttemptEnd {
   private final boolean fault;
 
   private final boolean outgoing;
+
+  /** Whether {@code noRetryOn} lists this end. */
+  private final boolean hopeless;
 
   /** The gang that is below its minimum without this attempt. */
   private final @Nullable Gang broken;
@@ -49,6 +52,7 @@ final class AttemptEnd {
         !success
             && !outgoing
             && (attempt.stopping() ? attempt.stopCause() == StopCause.TIME_LIMIT : ownFault());
+    hopeless = fault && Retries.rulesOut(job.spec(), outcome, attempt.stopCause(), exitCode);
     Gang gang = job.bindingGang();
     broken = gang != null && gang.spareMembers() < (attempt.stopping() ? 0 : 1) ? gang : null;
     failure = fault && !(broken != null && broken.charged());
@@ -84,11 +88,10 @@ final class AttemptEnd {
       write.gangs.charge(broken);
     }
     int spent = broken != null ? broken.failures() : instance.failures() + 1;
-    boolean last = !job.service() && spent > job.spec().getRetries();
+    boolean last = !job.service() && (hopeless || spent > job.spec().getRetries());
     write.instances.countFailure(instance, last);
     if (!last && attempt.variant == instance.variant()) {
-      long backoffMs = FIRST_BACKOFF_MS << Math.min(instance.streak(), 20);
-      write.instances.backOff(instance, nowMs + Math.min(backoffMs, LONGEST_BACKOFF_MS));
+      write.instances.backOff(instance, nowMs + Retries.backoffMs(job.spec(), instance.streak()));
       if (keepsRoom()) {
         write.instances.setClaim(instance, Claim.of(attempt.spot(), instance.backoffUntilMs()));
       }
@@ -109,9 +112,13 @@ final class AttemptEnd {
   }
 
   String describe(String detail) {
-    if (!detail.isEmpty()) {
-      return detail;
-    }
+    String cause = detail.isEmpty() ? usualWords() : detail;
+    return hopeless && instance.failures() < job.spec().getRetries()
+        ? cause + "; noRetryOn rules out another try"
+        : cause;
+  }
+
+  private String usualWords() {
     if (attempt.stopCause() != null && outcome != Outcome.EXITED) {
       return attempt.stopCause() == StopCause.TIME_LIMIT
           ? "passed its time limit of " + Durations.format(attempt.variant.task().getTimeLimitMs())
@@ -121,6 +128,7 @@ final class AttemptEnd {
       case EXITED -> exitCode == null ? "exited" : "exited with code " + exitCode;
       case START_FAILED -> "could not be started";
       case OUT_OF_MEMORY -> "used more memory than it asked for";
+      case BAD_RESULT -> "left a result that cannot be passed on";
       case UNHEALTHY -> "failed its health checks";
       case DISCONNECTED -> "was stopped while its node was cut off";
       case STOPPED -> "was stopped by its agent";

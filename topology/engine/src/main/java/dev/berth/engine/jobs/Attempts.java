@@ -7,6 +7,7 @@ import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Outcomes;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Gang;
@@ -16,7 +17,9 @@ import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
 import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Text;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,9 +32,11 @@ public final class Attempts {
   private final Writers write;
   private final Pool pool;
   private final Journal journal;
+  private final Outcomes outcomes;
   private final GangRosters rosters;
 
-  public Attempts(Writers write, Journal journal) {
+  public Attempts(Writers write, Journal journal, Outcomes outcomes) {
+    this.outcomes = outcomes;
     this.write = write;
     this.pool = write.state();
     this.journal = journal;
@@ -89,6 +94,26 @@ public final class Attempts {
     AttemptStopping stopping = new AttemptStopping(attempt.id, attempt.instance.id, cause, message);
     journal.event(attempt.job(), attempt.node, event -> event.setStopping(stopping));
     journal.stop(attempt);
+  }
+
+  /** Ends an attempt as its agent has reported. */
+  public void end(Attempt attempt, TaskReport report) {
+    ByteBuffer result =
+        report.getOutcome() == Outcome.EXITED && !attempt.job().service()
+            ? report.getResult()
+            : null;
+    if (result != null && result.remaining() > Limits.RESULT_BYTES) {
+      end(
+          attempt,
+          Outcome.BAD_RESULT,
+          report.getExitCode(),
+          Limits.resultTooLarge(result.remaining()));
+      return;
+    }
+    end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+    if (result != null) {
+      outcomes.result(attempt.instance, result);
+    }
   }
 
   /** Ends an attempt. The caller tells the agent, since an attempt on a lost node may still run. */

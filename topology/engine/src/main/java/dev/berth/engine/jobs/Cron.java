@@ -10,7 +10,9 @@ import dev.berth.engine.events.Journal;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSchedule;
 import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Origin;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Request;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.CronSchedule;
@@ -59,16 +61,20 @@ public final class Cron {
   }
 
   private void start(Job job, String name, List<Job> replaced) {
-    JobSpec spec = JobSpecs.whole(job);
+    JobSpec spec = JobSpecs.whole(pool, job);
     spec.setName(name);
     spec.setCron(null);
     // The runs that it replaces take time to stop, and there must never be two at once.
     spec.setAfter(
         replaced.stream().collect(Collectors.toMap(run -> run.name, run -> Condition.END)));
     try {
-      submissions.submit(spec, spec.getUser(), job.requestId(), job);
+      submissions.submit(
+          spec,
+          spec.getUser(),
+          new Request(job.requestId(), new Origin(job.verified(), job.producer()), 0),
+          job);
     } catch (Refusal refusal) {
-      journal.reject(null, journal.rejection(job.requestId(), name, null, refusal));
+      journal.reject(null, journal.rejection(job.producer(), job.requestId(), name, null, refusal));
       lifecycle.runEnded(job, name, 0, JobState.REJECTED, refusal.getMessage());
       return;
     }

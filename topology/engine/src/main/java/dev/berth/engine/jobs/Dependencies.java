@@ -39,7 +39,7 @@ final class Dependencies {
 
   /** For a job that has just begun to wait, those that have ended already count at once. */
   void resolveEnded(Job job) {
-    if (!job.paused()) {
+    if (job.awaited().isEmpty()) {
       return;
     }
     for (String name : new TreeSet<>(job.awaited().keySet())) {

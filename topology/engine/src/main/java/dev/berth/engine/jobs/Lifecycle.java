@@ -9,6 +9,7 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.RunResult;
 import dev.berth.avro.StopCause;
 import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Outcomes;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.queues.ShortOrder;
 import dev.berth.engine.state.Attempt;
@@ -39,13 +40,20 @@ public final class Lifecycle {
   private final Writers write;
   private final Pool pool;
   private final Journal journal;
+  private final Outcomes outcomes;
   private final Attempts attempts;
   private final WaitingJobs waitingJobs;
 
-  public Lifecycle(Writers write, Journal journal, Attempts attempts, WaitingJobs waitingJobs) {
+  public Lifecycle(
+      Writers write,
+      Journal journal,
+      Outcomes outcomes,
+      Attempts attempts,
+      WaitingJobs waitingJobs) {
     this.write = write;
     this.pool = write.state();
     this.journal = journal;
+    this.outcomes = outcomes;
     this.attempts = attempts;
     this.waitingJobs = waitingJobs;
     this.dependencies = new Dependencies(write, journal);
@@ -66,8 +74,8 @@ public final class Lifecycle {
   }
 
   /**
-   * Stops what should no longer run and ends back-offs that are over, as far as the budget goes.
-   * The state itself says where to go on. Returns when there is more to do.
+   * Stops what should no longer run and ends a delay and back-offs that are over, as far as the
+   * budget goes. The state itself says where to go on. Returns when there is more to do.
    */
   public long sweep(Job job) {
     Attempt doomed = firstDoomed(job);
@@ -83,6 +91,11 @@ public final class Lifecycle {
       }
     }
     long wakeMs = doomed == null ? Time.NEVER : pool.nowMs();
+    if (job.delayed() && job.notBeforeMs() <= pool.nowMs()) {
+      write.jobs.endDelay(job);
+    } else if (job.delayed()) {
+      wakeMs = Math.min(wakeMs, job.notBeforeMs());
+    }
     Instance next = job.verdict() == null ? job.instances.firstBackingOff() : null;
     for (; next != null; next = job.instances.firstBackingOff()) {
       if (next.backoffUntilMs() > pool.nowMs() || !pool.budget.anyLeft()) {
@@ -160,6 +173,7 @@ public final class Lifecycle {
     String failed = job.instances.failed().format(Words.MAX_RANGES);
     JobEnded ended = new JobEnded(job.requestId(), verdict, failed, message);
     journal.event(job, null, event -> event.setEnded(ended));
+    outcomes.ended(job, ended);
     if (cronJob != null) {
       runEnded(cronJob, job.name, job.id, verdict, message);
     }

@@ -10,6 +10,7 @@ import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Request;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public final class Submissions {
    *
    * @param parent the cron job, if this is one of its runs
    */
-  public Job submit(JobSpec spec, String user, String requestId, @Nullable Job parent) {
+  public Job submit(JobSpec spec, String user, Request request, @Nullable Job parent) {
     String name = spec.getName().isEmpty() ? freeName() : spec.getName();
     Job old = pool.job(name);
     if (old != null && !old.ended()) {
@@ -57,10 +58,11 @@ public final class Submissions {
     if (old != null) {
       lifecycle.forget(old);
     }
-    Job job = write.jobs.submit(spec, name, user, requestId, parent);
+    Job job = write.jobs.submit(spec, name, user, request, parent);
     write.jobs.setSize(job, ShortOrder.size(pool, job));
     JobSubmitted submitted =
-        new JobSubmitted(requestId, JobSpecs.shown(job), job.instances.ids().size(), job.cronJob());
+        new JobSubmitted(
+            request.id(), JobSpecs.shown(job), job.instances.ids().size(), job.cronJob());
     journal.event(job, null, event -> event.setSubmitted(submitted));
     lifecycle.dependencies.resolveEnded(job);
     return job;

@@ -7,9 +7,12 @@ import dev.berth.avro.state.Fit;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Specs;
+import java.util.Objects;
 
 /** Rejects a job that cannot run once the pool's grace has passed, or tells its owner once. */
 public final class UnsatisfiableJobs {
@@ -30,9 +33,13 @@ public final class UnsatisfiableJobs {
 
   /** When the job will be rejected, or {@link Time#NEVER}. */
   public static long rejectAtMs(Pool pool, Job job) {
-    OnUnsatisfiable policy = job.spec().getOnUnsatisfiable();
-    boolean rejects = policy == null ? !job.service() : policy == OnUnsatisfiable.REJECT;
-    return job.recordedFit() == Fit.UNSATISFIABLE && rejects
+    if (job.recordedFit() != Fit.UNSATISFIABLE) {
+      return Time.NEVER;
+    }
+    OnUnsatisfiable policy =
+        Objects.requireNonNullElseGet(
+            job.spec().getOnUnsatisfiable(), () -> Specs.usualOnUnsatisfiable(JobSpecs.shown(job)));
+    return policy == OnUnsatisfiable.REJECT
         ? job.fitSinceMs() + pool.spec().getUnsatisfiableGraceMs()
         : Time.NEVER;
   }

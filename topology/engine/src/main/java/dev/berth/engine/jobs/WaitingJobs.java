@@ -100,7 +100,8 @@ public final class WaitingJobs {
   }
 
   private void refresh(Job job, long sinceMs) {
-    boolean live = job.verdict() == null;
+    // The pool may look quite different when a delay ends, so until then the job is in no index.
+    boolean live = job.verdict() == null && !job.delayed();
     Fit worst = Fit.FITS;
     for (Variant variant : job.variants()) {
       boolean waits = live && (!variant.ready().isEmpty() || variant.anyBackingOff());

@@ -33,12 +33,24 @@ public final class Heartbeats {
 
   public void receive(Heartbeat heartbeat, long timeMs) {
     NodeCheck.check(heartbeat);
+    if (heartbeat.getLeft()) {
+      leave(heartbeat);
+      return;
+    }
     Node node = register(heartbeat);
     leases.renew(node);
     boolean draining = node.state() == NodeState.DRAINING;
     reports.receive(node, heartbeat, timeMs);
     if (draining && node.state() == NodeState.DRAINED) {
       journal.node(node, "drained");
+    }
+  }
+
+  private void leave(Heartbeat last) {
+    Node node = pool.cluster.node(last.getNode());
+    if (node != null && node.info().getIncarnation().equals(last.getIncarnation())) {
+      reports.endAll(node, last, "left");
+      nodes.remove(node, "left");
     }
   }
 
@@ -57,7 +69,7 @@ public final class Heartbeats {
             "another agent holds the name %s, so incarnation %s is refused until that one has been silent for %s"
                 .formatted(node.name, heartbeat.getIncarnation(), Durations.format(patienceMs)));
       }
-      reports.handOver(node, heartbeat);
+      reports.endAll(node, heartbeat, "was restarted or copied");
       nodes.dropOrphans(node);
       return describe(heartbeat, "returned as a new incarnation");
     }
@@ -89,6 +101,8 @@ public final class Heartbeats {
   private static boolean differs(Heartbeat known, Heartbeat heartbeat) {
     return !known.getCapacity().equals(heartbeat.getCapacity())
         || !known.getLabels().equals(heartbeat.getLabels())
+        || !known.getAbilities().equals(heartbeat.getAbilities())
+        || known.getEphemeral() != heartbeat.getEphemeral()
         || !known.getAddress().equals(heartbeat.getAddress())
         || !known.getVersion().equals(heartbeat.getVersion())
         || !Objects.equals(known.getUnfit(), NodeWriter.unfit(heartbeat))

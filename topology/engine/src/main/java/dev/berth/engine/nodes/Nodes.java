@@ -78,10 +78,15 @@ public final class Nodes {
           node.name
               + " may still be stopping tasks that must never run twice; try again in a minute");
     }
+    remove(node, "forgotten");
+  }
+
+  /** For a node that has no attempts. */
+  void remove(Node node, String message) {
     dropOrphans(node);
     leases.drop(node);
     write.nodes.forget(node);
-    journal.node(node, "forgotten");
+    journal.node(node, message);
     journal.unpublish(Keys.nodeStatus(pool.name, node.name));
   }
 
@@ -111,6 +116,7 @@ public final class Nodes {
   private void passDeadline(Attempt attempt) {
     if (attempt.node.lost()) {
       abandon(attempt);
+      forgetIfGone(attempt.node);
     } else if (attempt.stopping()) {
       write.attempts.markStuck(attempt, Time.NEVER);
     } else {
@@ -149,6 +155,14 @@ public final class Nodes {
       write.attempts.markStuck(
           attempt,
           pool.nowMs() + stopsInMs + attempt.variant.task().getStopGraceMs() + FENCE_MARGIN_MS);
+    }
+    forgetIfGone(node);
+  }
+
+  /** Should it live after all, the tombstones of its orphans tell it to stop them. */
+  private void forgetIfGone(Node node) {
+    if (node.info().getEphemeral() && node.attempts().isEmpty()) {
+      remove(node, "forgotten, as it will not come back");
     }
   }
 

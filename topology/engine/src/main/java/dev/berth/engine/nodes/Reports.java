@@ -59,16 +59,18 @@ public final class Reports {
     }
   }
 
-  /** An heir knows how some attempts ended, and runs none of the rest. */
-  void handOver(Node node, Heartbeat heir) {
-    for (TaskReport report : heir.getReports()) {
+  /**
+   * An heir, like a node that has left, knows how some attempts ended and runs none of the rest.
+   */
+  void endAll(Node node, Heartbeat last, String cause) {
+    for (TaskReport report : last.getReports()) {
       Attempt attempt = attemptOf(node, report);
       if (attempt != null && report.getOutcome() != null) {
-        end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+        end(attempt, report);
       }
     }
     for (Attempt attempt : List.copyOf(node.attempts())) {
-      end(attempt, Outcome.LOST, null, "was lost when " + node.name + " was restarted or copied");
+      lose(attempt, "was lost when " + node.name + " " + cause);
     }
   }
 
@@ -86,7 +88,7 @@ public final class Reports {
       if (report.getOutcome() == null) {
         attempts.running(attempt, report, sequence);
       } else {
-        end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+        end(attempt, report);
       }
       return true;
     }
@@ -130,13 +132,18 @@ public final class Reports {
       if (attempt.startedMs() == Time.NONE) {
         unanswered.omitted(attempt, timeMs);
       } else if (attempt.reportedAt() < heartbeat.getSequence() && !listed.contains(attempt)) {
-        end(attempt, Outcome.LOST, null, "is no longer known to its agent");
+        lose(attempt, "is no longer known to its agent");
       }
     }
   }
 
-  private void end(Attempt attempt, Outcome outcome, @Nullable Integer exitCode, String message) {
-    attempts.end(attempt, outcome, exitCode, message);
+  private void end(Attempt attempt, TaskReport report) {
+    attempts.end(attempt, report);
+    journal.acknowledge(attempt.node, attempt.id);
+  }
+
+  private void lose(Attempt attempt, String message) {
+    attempts.end(attempt, Outcome.LOST, null, message);
     journal.acknowledge(attempt.node, attempt.id);
   }
 

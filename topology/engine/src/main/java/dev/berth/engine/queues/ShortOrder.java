@@ -73,7 +73,7 @@ public final class ShortOrder {
     Pool pool = write.state();
     if (job.queue().spec().getOrder() != QueueOrder.SHORT
         || job.startedMs() == Time.NONE
-        || job.retried()) {
+        || job.round() > 0) {
       return;
     }
     String user = job.spec().getUser();

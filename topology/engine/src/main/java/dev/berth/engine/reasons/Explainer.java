@@ -199,6 +199,9 @@ public final class Explainer {
         && Set.of(Reason.QUEUE_MAX, Reason.RESERVED, Reason.NO_ROOM).contains(reason)) {
       details.add("it may evict other work in " + Words.span(evictMs - pool.nowMs()));
     }
+    if (job.delayed()) {
+      details.add("its delay ends in " + Words.span(job.notBeforeMs() - pool.nowMs()));
+    }
     Instance next = job.instances.firstBackingOff();
     if (reason == Reason.BACKOFF && next != null) {
       details.add("the next try is in " + Words.span(next.backoffUntilMs() - pool.nowMs()));

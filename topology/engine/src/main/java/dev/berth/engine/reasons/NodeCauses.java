@@ -10,6 +10,7 @@ import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Reservation;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Quantities;
 import dev.berth.schemas.spec.Text;
@@ -60,9 +61,15 @@ final class NodeCauses {
     return switch (obstacle) {
       case CLOSED -> Stream.of(closed(node));
       case CONSTRAINTS ->
-          variant.shape().constraints.stream()
-              .filter(constraint -> !constraint.matches(node.labels()))
-              .map(failed -> phrase("fails ", "fail ", '"' + Text.clip(failed.text(), 200) + '"'));
+          Stream.concat(
+              variant.shape().needs.abilities().stream()
+                  .filter(ability -> !node.can(ability))
+                  .map(ability -> phrase("", "", "cannot " + Abilities.describe(ability))),
+              variant.shape().constraints.stream()
+                  .filter(constraint -> !constraint.matches(node.labels()))
+                  .map(
+                      failed ->
+                          phrase("fails ", "fail ", '"' + Text.clip(failed.text(), 200) + '"')));
       case NO_GANG_LABEL ->
           Stream.of(
               phrase("has ", "have ", "no label " + variant.job.spec().getGang().getWithin()));
@@ -124,7 +131,11 @@ final class NodeCauses {
     }
     StringJoiner line =
         new StringJoiner(", ", Words.count(pool.cluster.nodes().size(), "node") + ": ", "")
-            .setEmptyValue("the pool has no nodes; start one with `berth agent`");
+            .setEmptyValue(
+                "the pool has no nodes; start "
+                    + (variant.task().getHandler() == null
+                        ? "one with `berth agent`"
+                        : "a worker"));
     byObstacle.entrySet().stream()
         .sorted(Comparator.comparingInt(entry -> -entry.getValue().size()))
         .forEach(entry -> line.add(describeGroup(answer, entry.getKey(), entry.getValue())));

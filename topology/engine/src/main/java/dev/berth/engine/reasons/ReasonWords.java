@@ -16,6 +16,8 @@ import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Variant;
 import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Text;
+import java.time.Instant;
 import java.util.List;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,12 @@ final class ReasonWords {
                   : satisfiability.explain(variant))
               .message();
       case HELD -> "held until `berth release " + job.name + "`";
+      case DELAYED -> "starts no sooner than " + Instant.ofEpochMilli(job.notBeforeMs());
+      case SERIAL ->
+          "waits for its turn in serial %s, which comes after %s"
+              .formatted(
+                  Text.quote(job.spec().getSerial()),
+                  requireNonNull(pool.serialLines.before(job)).name);
       case DEPENDENCY -> "waits for " + Words.some(conditions(job), 5);
       case BACKOFF -> {
         Instance first = requireNonNull(job.instances.firstBackingOff());

@@ -29,7 +29,9 @@ public final class Reasons {
       List.of(
           Reason.UNSATISFIABLE,
           Reason.HELD,
+          Reason.DELAYED,
           Reason.DEPENDENCY,
+          Reason.SERIAL,
           Reason.BACKOFF,
           Reason.JOB_LIMIT,
           Reason.USER_LIMIT,
@@ -66,7 +68,9 @@ public final class Reasons {
                     || (blocked != null
                         && satisfiability.judge(blocked.target()) == Fit.UNSATISFIABLE);
             case HELD -> job.held();
-            case DEPENDENCY -> job.paused();
+            case DELAYED -> job.delayed();
+            case DEPENDENCY -> !job.awaited().isEmpty();
+            case SERIAL -> job.awaitsTurn();
             case BACKOFF -> job.instances.firstBackingOff() != null;
             case JOB_LIMIT, USER_LIMIT, QUEUE_MAX, RESERVED, NO_ROOM, UNKNOWN -> {
               ofParts = ofParts == null ? ofParts(job, blocked) : ofParts;

@@ -20,6 +20,7 @@ import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Shape;
 import dev.berth.engine.state.Variant;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Constraint;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
@@ -158,7 +159,7 @@ public final class Satisfiability {
       }
     }
     if (whole.getGang() != null && !soft(whole)) {
-      Function<Integer, Resources> requestOf = id -> requests.get(JobSpecs.roleOf(whole, id));
+      Function<Integer, Resources> requestOf = id -> requests.get(Specs.roleOf(whole, id));
       MutableResources total = new MutableResources();
       Gang.smallest(IdSet.range(0, Specs.instances(whole)), Gang.min(whole), requestOf)
           .forEach(id -> total.add(requestOf.apply(id), 1));
@@ -242,7 +243,18 @@ public final class Satisfiability {
   }
 
   private Shortfall explainByNodes(Shape shape) {
-    List<Node> live = pool.cluster.nodes().stream().filter(Node::expected).toList();
+    List<Node> all = pool.cluster.nodes().stream().filter(Node::expected).toList();
+    List<String> abilities = shape.needs.abilities();
+    List<Node> live = all.stream().filter(node -> abilities.stream().allMatch(node::can)).toList();
+    if (live.isEmpty() && !(all.isEmpty() && abilities.contains(Abilities.COMMAND))) {
+      String lacked =
+          abilities.stream()
+              .filter(ability -> all.stream().noneMatch(node -> node.can(ability)))
+              .findFirst()
+              .orElse(abilities.get(abilities.size() - 1));
+      return new Shortfall(
+          "no live node can " + Abilities.describe(lacked), shape.resources(), Map.of());
+    }
     Node closest =
         live.stream()
             .min(

@@ -26,6 +26,9 @@ public final class Attempt {
   /** What its agent was told under {@code onDisconnect: stop}. */
   public final @Nullable Long disconnectAfterMs;
 
+  /** Whether its job was when it was placed. */
+  public final boolean verified;
+
   @Nullable Roster roster;
   long startedMs;
   long healthySinceMs;
@@ -54,6 +57,7 @@ public final class Attempt {
     endsByMs = requireNonNullElse(stored.getEndsByMs(), Time.NEVER);
     deadlineMs = requireNonNullElse(stored.getDeadlineMs(), Time.NEVER);
     stuck = stored.getStuck();
+    verified = stored.getVerified();
     disconnectAfterMs = stored.getDisconnectAfterMs();
     instances = stored.getInstances() > 0 ? stored.getInstances() : Specs.instances(job().spec());
   }
@@ -72,7 +76,8 @@ public final class Attempt {
         Time.orNull(deadlineMs),
         stuck,
         disconnectAfterMs,
-        instances);
+        instances,
+        verified);
   }
 
   public Job job() {
@@ -95,7 +100,7 @@ public final class Attempt {
   /** About how large its placement is. */
   public long placementBytes() {
     int peers = job().gang == null ? 0 : job().instances.running.size();
-    return variant.template.bytes + (long) peers * node.address().length();
+    return variant.bytes() + (long) peers * node.address().length();
   }
 
   /** When its agent first reported it, or {@link Time#NONE}. */

@@ -35,6 +35,7 @@ public final class AttemptWriter {
     stored.setPlacedMs(pool.nowMs());
     stored.setPorts(Map.of());
     stored.setReportedAt(-1);
+    stored.setVerified(job.verified());
     stored.setEndsByMs(Time.orNull(variant.shape().endsBy(pool.nowMs())));
     if (variant.task().getOnDisconnect() == OnDisconnect.STOP) {
       stored.setDisconnectAfterMs(pool.spec().getNodeTimeoutMs());

@@ -87,7 +87,7 @@ public final class BacklogWriter {
       job.inLine |= job.variants.get(i).inLine;
     }
     if (job.gang != null || !backlog.gangs.isEmpty()) {
-      keep(backlog.gangs, job, job.verdict() == null && job.gathering());
+      keep(backlog.gangs, job, job.verdict() == null && !job.delayed() && job.gathering());
     }
     setActive(job, active);
     keep(backlog.jobs, job, waits);

@@ -45,6 +45,7 @@ public final class Cluster {
   private final Effort effort;
   private final Map<String, Node> nodes = new TreeMap<>();
   private final Map<String, Map<String, Set<Node>>> byLabel = new HashMap<>();
+  private final Map<String, Set<Node>> byAbility = new HashMap<>();
   private final Map<Integer, NodeIndex> byTier = new TreeMap<>();
   private List<NodeIndex> tiers = List.of();
   private boolean spread;
@@ -158,6 +159,9 @@ public final class Cluster {
                 .computeIfAbsent(label, l -> new HashMap<>())
                 .computeIfAbsent(value, v -> new LinkedHashSet<>())
                 .add(node));
+    node.abilities = Set.copyOf(node.info().getAbilities());
+    node.abilities.forEach(
+        ability -> byAbility.computeIfAbsent(ability, a -> new LinkedHashSet<>()).add(node));
     node.empty = MutableRoom.of(names.read(node.info().getCapacity()));
     node.free = node.empty.copy();
     node.lasting = node.empty.copy();
@@ -188,6 +192,10 @@ public final class Cluster {
             byValue.remove(value);
           }
         });
+    node.abilities.forEach(
+        ability ->
+            byAbility.computeIfPresent(
+                ability, (a, peers) -> peers.remove(node) && peers.isEmpty() ? null : peers));
     capacity.add(node.empty.amounts(), node.lost() ? 0 : -1);
     capacityAfterDrains.add(node.empty.amounts(), node.expected() ? -1 : 0);
     if (node.entry != null) {
@@ -321,7 +329,7 @@ public final class Cluster {
     return shape.crowdedOutAt == lastingVersion;
   }
 
-  /** The few nodes to which a constraint confines the shape, or null. */
+  /** The few nodes to which a constraint or an ability confines the shape, or null. */
   private @Nullable List<Node> pinned(Shape shape) {
     for (Constraint constraint : shape.constraints) {
       List<String> values = constraint.requiredValues();
@@ -334,6 +342,12 @@ public final class Cluster {
               .flatMap(Set::stream)
               .collect(Collectors.toCollection(ArrayList::new));
         }
+      }
+    }
+    for (String ability : shape.needs.abilities()) {
+      Set<Node> able = byAbility.getOrDefault(ability, Set.of());
+      if (able.size() <= few && able.size() < nodes.size()) {
+        return new ArrayList<>(able);
       }
     }
     return null;

@@ -11,7 +11,18 @@ public final class EntryKeys {
   static final String GPU_DEMAND = "mix";
   static final String RESERVATION = "reservation";
 
+  private static final String INPUT = "input/";
+
   private EntryKeys() {}
+
+  /** Such entries are not loaded with the pool. */
+  public static boolean isInput(String key) {
+    return key.startsWith(INPUT);
+  }
+
+  static String input(long jobId, int variant) {
+    return INPUT + jobId + "/" + variant;
+  }
 
   /** Gives the key of every entry that holds the pool itself, its queues and its nodes. */
   public static void ofPool(Pool pool, Consumer<String> out) {

@@ -131,6 +131,11 @@ public final class Instance {
     return last;
   }
 
+  /** Whether it has succeeded, or failed with no retry left. */
+  public boolean finished() {
+    return succeeded || failed;
+  }
+
   public int failures() {
     return failures;
   }

@@ -47,6 +47,7 @@ public final class Job {
   boolean hasWaitedReserveAfter;
   @Nullable Waiting shownWait;
   boolean forgotten;
+  boolean awaitsTurn;
 
   // Marks of Changes.
   boolean unsettled;
@@ -64,6 +65,21 @@ public final class Job {
 
   public String requestId() {
     return stored.getRequestId();
+  }
+
+  /** The application whose own topic its submission came on. */
+  public @Nullable String producer() {
+    return stored.getProducer();
+  }
+
+  /** Whether Kafka's ACLs vouch for every command that has set its tasks. */
+  public boolean verified() {
+    return stored.getVerified();
+  }
+
+  /** Of its submission, or 0. */
+  public long fingerprint() {
+    return stored.getFingerprint();
   }
 
   /** Without its tasks, which {@link #base()} has. */
@@ -240,9 +256,23 @@ public final class Job {
     return spec().getPreemptible() == null ? !service() : spec().getPreemptible();
   }
 
-  /** Whether its owner or another job keeps it from starting anything. */
+  public boolean delayed() {
+    return notBeforeMs() != 0;
+  }
+
+  /** When its delay ends, or 0 once it has. */
+  public long notBeforeMs() {
+    return stored.getNotBeforeMs();
+  }
+
+  /** Whether an earlier job with its {@code serial} has yet to end. */
+  public boolean awaitsTurn() {
+    return awaitsTurn;
+  }
+
+  /** Whether its owner, its delay or another job keeps it from starting anything. */
   public boolean paused() {
-    return held() || !stored.getAwaited().isEmpty();
+    return held() || delayed() || awaitsTurn || !stored.getAwaited().isEmpty();
   }
 
   public boolean atMaxRunning() {
@@ -276,7 +306,7 @@ public final class Job {
 
   /** The variant that the job's own spec gives an instance. */
   public Variant baseVariant(int instance) {
-    return base.get(JobSpecs.roleOf(spec(), instance));
+    return base.get(Specs.roleOf(spec(), instance));
   }
 
   /** The spec of an instance's next attempt. */
@@ -318,9 +348,9 @@ public final class Job {
     return nowMs - startedMs() - stored.getIdleMs();
   }
 
-  /** Whether it has been reopened by {@code retry}. */
-  public boolean retried() {
-    return stored.getRound() > 0;
+  /** How often it has been reopened by {@code retry}. */
+  public int round() {
+    return stored.getRound();
   }
 
   /** The instances of a batch job that were taken out of it before they had succeeded. */

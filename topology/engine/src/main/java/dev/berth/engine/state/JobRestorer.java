@@ -10,6 +10,7 @@ import dev.berth.avro.state.StoredPeers;
 import dev.berth.avro.state.StoredSpec;
 import dev.berth.avro.state.StoredVariant;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.spec.Specs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -71,11 +72,17 @@ final class JobRestorer {
   }
 
   private Job restore(StoredJob header) {
+    JobSpecs.compact(header.getSpec());
+    header.setAwaited(JobSpecs.compact(header.getAwaited()));
+    header.setLastRuns(List.copyOf(header.getLastRuns()));
     Job job = write.jobs.add(header);
     for (StoredVariant stored : header.getVariants()) {
       Template template = requireNonNull(templates.get(stored.getSpecId()));
-      pool.templates.add(
-          new Variant(job, stored.getIndex(), stored.getVersion(), template, stored.getRole()));
+      Variant variant =
+          new Variant(job, stored.getIndex(), stored.getVersion(), template, stored.getRole());
+      variant.input = stored.getInput() == null ? null : Specs.bytesOf(stored.getInput());
+      variant.inputApart = stored.getInputApart();
+      pool.templates.add(variant);
     }
     job.base = header.getBase().stream().map(job::variantAt).toList();
     if (header.getRollout() != null) {

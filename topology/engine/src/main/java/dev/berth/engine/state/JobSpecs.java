@@ -35,18 +35,30 @@ public final class JobSpecs {
     bare.setName(name);
     bare.setUser(user);
     bare.setQueue(queue.path);
-    bare.setRoles(List.copyOf(bare.getRoles()));
-    bare.setAfter(whole.getAfter().isEmpty() ? Map.of() : whole.getAfter());
+    compact(bare);
     return bare;
   }
 
-  public static JobSpec whole(Job job) {
-    return withTasks(job.spec(), role -> job.base.get(role).task());
+  /** Replaces the collections that decoding has made by smaller ones. */
+  static void compact(JobSpec bare) {
+    bare.setRoles(List.copyOf(bare.getRoles()));
+    bare.setAfter(compact(bare.getAfter()));
+    bare.setLabels(compact(bare.getLabels()));
+    bare.setNoRetryOn(List.copyOf(bare.getNoRetryOn()));
+  }
+
+  /** A larger copy would iterate in an order that differs from run to run. */
+  static <V> Map<String, V> compact(Map<String, V> map) {
+    return map.size() <= 1 ? Map.copyOf(map) : map;
+  }
+
+  public static JobSpec whole(Pool pool, Job job) {
+    return withTasks(job.spec(), role -> pool.wholeTask(job.base.get(role)));
   }
 
   /** As events and status show it. */
   public static JobSpec shown(Job job) {
-    return Specs.withoutEnvValues(whole(job));
+    return Specs.blanked(withTasks(job.spec(), role -> job.base.get(role).task()));
   }
 
   public static JobSpec normalise(JobSpec whole) {
@@ -71,19 +83,6 @@ public final class JobSpecs {
     return whole.getRoles().isEmpty()
         ? List.of(whole.getTask())
         : whole.getRoles().stream().map(RoleSpec::getTask).toList();
-  }
-
-  /** Which of {@link #tasks} an instance has. */
-  public static int roleOf(JobSpec spec, int instance) {
-    List<RoleSpec> roles = spec.getRoles();
-    int role = 0;
-    for (int end = 0; role < roles.size() - 1; role++) {
-      end += roles.get(role).getInstances();
-      if (instance < end) {
-        break;
-      }
-    }
-    return role;
   }
 
   private static JobSpec withTasks(JobSpec spec, IntFunction<TaskSpec> taskOfRole) {

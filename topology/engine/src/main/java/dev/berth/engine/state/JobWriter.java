@@ -14,6 +14,7 @@ import dev.berth.engine.work.Bound;
 import dev.berth.schemas.spec.CronSchedule;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,11 +57,19 @@ public final class JobWriter {
    * @param parent the cron job, if this is one of its runs
    */
   public Job submit(
-      JobSpec whole, String name, String user, String requestId, @Nullable Job parent) {
+      JobSpec whole, String name, String user, Request request, @Nullable Job parent) {
     pool.stored.setLastJobId(pool.lastJobId() + 1);
     StoredJob stored = new StoredJob();
     stored.setId(pool.lastJobId());
-    stored.setRequestId(requestId);
+    stored.setRequestId(request.id());
+    stored.setProducer(request.origin().producer());
+    stored.setVerified(request.origin().verified());
+    stored.setFingerprint(request.fingerprint());
+    long notBeforeMs =
+        whole.getStartAtMs() != null
+            ? whole.getStartAtMs()
+            : pool.nowMs() + Objects.requireNonNullElse(whole.getDelayMs(), 0L);
+    stored.setNotBeforeMs(notBeforeMs > pool.nowMs() ? notBeforeMs : 0);
     stored.setSubmittedMs(pool.nowMs());
     Queue leaf = requireNonNull(pool.queues.get(whole.getQueue()));
     UserInQueue known = leaf.users.get(user);
@@ -87,7 +96,11 @@ public final class JobWriter {
     return job;
   }
 
-  private static void beginRound(StoredJob stored) {
+  private void beginRound(StoredJob stored) {
+    if (SerialLines.concern(stored.getSpec())) {
+      pool.stored.setLastTurn(pool.stored.getLastTurn() + 1);
+      stored.setTurn(pool.stored.getLastTurn());
+    }
     stored.setVerdict(null);
     stored.setMessage("");
     stored.setEndedMs(Time.NONE);
@@ -103,6 +116,15 @@ public final class JobWriter {
     // An ended job counts in no queue, and its queue may be gone.
     Job job = new Job(stored, ended ? pool.nobody : enter(spec));
     pool.jobs.put(job.name, job);
+    if (job.fingerprint() != 0) {
+      Job earlier =
+          pool.jobsByRequest
+              .computeIfAbsent(job.producer(), unused -> new HashMap<>())
+              .put(job.requestId(), job);
+      if (earlier != null) {
+        note(earlier).setFingerprint(0);
+      }
+    }
     job.schedule = spec.getCron() == null ? null : new JobSchedule(stored);
     fitGangToSpec(job);
     if (ended) {
@@ -119,6 +141,9 @@ public final class JobWriter {
 
   /** Enters a live job with its timer, the jobs that it waits for and its cron job. */
   private void link(Job job) {
+    if (SerialLines.concern(job.spec())) {
+      pool.serialLines.add(job);
+    }
     if (job.wakeMs() != Time.NEVER) {
       pool.timers.jobs.add(job);
     }
@@ -199,6 +224,17 @@ public final class JobWriter {
     edit(cronJob)
         .setLastRuns(
             Stream.concat(Stream.of(result), earlier.stream()).limit(REMEMBERED_RUNS).toList());
+  }
+
+  public void endDelay(Job job) {
+    edit(job).setNotBeforeMs(0);
+  }
+
+  /** A command that nobody vouches for has had a say in what the job runs. */
+  public void distrust(Job job) {
+    if (job.verified()) {
+      edit(job).setVerified(false);
+    }
   }
 
   public void setSize(Job job, double size) {
@@ -324,6 +360,15 @@ public final class JobWriter {
     pool.backlog.movers.remove(job);
     pool.timers.endedJobs.add(job);
     queues.leave(job.user);
+    Job next = SerialLines.concern(job.spec()) ? pool.serialLines.remove(job) : null;
+    if (next != null) {
+      changes.visit(next);
+      changes.publish(next);
+    }
+    if (verdict == JobState.SUCCEEDED) {
+      // No retry can want them.
+      job.variants.forEach(pool.inputs::drop);
+    }
     job.stored.getAwaited().keySet().forEach(name -> stopAwaiting(job, name));
     if (job.parent != null) {
       JobSchedule schedule = requireNonNull(job.parent.schedule);
@@ -356,7 +401,10 @@ public final class JobWriter {
     pool.timers.endedJobs.remove(job);
     pool.jobs.remove(job.name);
     job.forgotten = true;
-    job.variants.forEach(variant -> pool.templates.release(variant.template));
+    if (job.fingerprint() != 0) {
+      requireNonNull(pool.jobsByRequest.get(job.producer())).remove(job.requestId());
+    }
+    job.variants.forEach(pool.templates::release);
     changes.delete(EntryKeys.job(job.id));
     job.instances.chunks(Instances.CHUNK).stream()
         .filter(chunk -> chunk > 0)

@@ -1,18 +1,25 @@
 package dev.berth.engine.state;
 
 import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Abilities;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides where and whether a task fits. Whatever else a spec says that affects its fit
- * must be lowered to these three here, since what is known about fit is kept by this key.
+ * must be lowered to these here, since what is known about fit is kept by this key.
  */
 public record Needs(
-    Map<String, Long> resources, List<String> constraints, @Nullable Long durationMs) {
+    Map<String, Long> resources,
+    List<String> constraints,
+    List<String> abilities,
+    @Nullable Long durationMs) {
   public static Needs of(TaskSpec task) {
     return new Needs(
-        JobSpecs.normalise(task).getResources(), task.getConstraints(), task.getTimeLimitMs());
+        JobSpecs.normalise(task).getResources(),
+        task.getConstraints(),
+        Abilities.neededBy(task),
+        task.getTimeLimitMs());
   }
 }

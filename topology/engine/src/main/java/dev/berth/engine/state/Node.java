@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class Node {
 
   // Derived.
   Map<String, String> labels = Map.of();
+  Set<String> abilities = Set.of();
   Room empty = MutableRoom.of(Resources.NONE);
   MutableRoom free = empty.copy();
   MutableRoom lasting = empty.copy();
@@ -116,6 +118,10 @@ public final class Node {
   /** Its agent's labels, and its name as {@code node}. */
   public Map<String, String> labels() {
     return labels;
+  }
+
+  public boolean can(String ability) {
+    return abilities.contains(ability);
   }
 
   /** For {@code maxPer}, where all nodes without the label count as one value. */

@@ -13,6 +13,7 @@ import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ public final class NodeWriter {
     info.setReports(List.of());
     info.setComplete(false);
     info.setSucceeds("");
+    info.setLeft(false);
     info.setLastAttemptId(0);
     info.setUnfit(unfit(heartbeat));
     Node node = pool.cluster.node(info.getNode());
@@ -135,12 +137,13 @@ public final class NodeWriter {
   private void alter(Node node, Consumer<StoredNode> change) {
     Resources capacity = node.empty.amounts();
     Map<String, String> labels = node.labels;
+    Set<String> abilities = node.abilities;
     pool.timers.nodes.remove(node);
     pool.cluster.alter(node, () -> change.accept(node.stored));
     if (node.dueMs() != Time.NEVER) {
       pool.timers.nodes.add(node);
     }
-    boolean relabelled = !labels.equals(node.labels);
+    boolean relabelled = !labels.equals(node.labels) || !abilities.equals(node.abilities);
     if (relabelled) {
       node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
       node.claims.forEach(claim -> claim.variant().job.spread.forget());

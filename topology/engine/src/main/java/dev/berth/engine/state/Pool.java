@@ -2,8 +2,10 @@ package dev.berth.engine.state;
 
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
+import dev.berth.avro.TaskSpec;
 import dev.berth.avro.state.EarlyCommand;
 import dev.berth.avro.state.ForgottenDrain;
+import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredPool;
 import dev.berth.avro.state.StoredQueue;
 import dev.berth.engine.resources.ResourceNames;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that one engine knows. */
@@ -36,6 +39,7 @@ public final class Pool {
   public final Timers timers = new Timers();
   public final Backlog backlog = new Backlog();
   public final GpuDemand gpuDemand = new GpuDemand();
+  public final SerialLines serialLines = new SerialLines();
   public final Cluster cluster;
   public final FairOrder order;
 
@@ -49,7 +53,12 @@ public final class Pool {
   final NavigableMap<String, Reservation> reservations = new TreeMap<>();
   final Map<String, ForgottenDrain> forgottenDrains = new TreeMap<>();
   final Templates templates = new Templates(this);
+  final Inputs inputs;
   final Map<String, Job> jobs = new HashMap<>();
+
+  /** By their producer, or null for none, and the id of their submission. */
+  final Map<@Nullable String, Map<String, Job>> jobsByRequest = new HashMap<>();
+
   final NavigableMap<String, Queue> queues = new TreeMap<>();
   final Map<String, List<Long>> runTimesMs = new HashMap<>();
   final Deque<EarlyCommand> heldCommands = new ArrayDeque<>();
@@ -63,7 +72,8 @@ public final class Pool {
   boolean anyGuarantee;
   int passingAttempts;
 
-  Pool(String name, Bounds bounds) {
+  Pool(String name, Bounds bounds, Function<String, StoredEntry> store) {
+    inputs = new Inputs(changes, store);
     this.name = name;
     this.bounds = bounds;
     budget = new Budget(bounds, Bound.STEP);
@@ -153,6 +163,16 @@ public final class Pool {
 
   public @Nullable Job job(@Nullable String jobName) {
     return jobs.get(jobName);
+  }
+
+  /** The last job that was submitted under this request id, while it is known. */
+  public @Nullable Job submittedBy(@Nullable String producer, String requestId) {
+    return jobsByRequest.getOrDefault(producer, Map.of()).get(requestId);
+  }
+
+  /** The variant's task with its input, which may take a read of the store. */
+  public TaskSpec wholeTask(Variant variant) {
+    return inputs.wholeTask(variant);
   }
 
   /** Live and ended, in no order. */

@@ -69,10 +69,15 @@ public final class PoolWriter {
     edit().setPreemptNotBeforeMs(untilMs);
   }
 
-  public void hold(Command command, long untilMs) {
+  public void hold(Command command, Origin origin, long untilMs) {
     Deque<EarlyCommand> held = pool.heldCommands;
     EarlyCommand early =
-        new EarlyCommand(held.isEmpty() ? 0 : held.getLast().getNumber() + 1, untilMs, command);
+        new EarlyCommand(
+            held.isEmpty() ? 0 : held.getLast().getNumber() + 1,
+            untilMs,
+            command,
+            origin.verified(),
+            origin.producer());
     held.add(early);
     pool.changes.store(EntryKeys.early(early.getNumber()), entry -> entry.setEarly(early));
     pool.changes.poolUnsaved = true;

@@ -68,6 +68,9 @@ public final class Shape {
   }
 
   public boolean matches(Node node) {
+    if (!node.abilities.containsAll(needs.abilities())) {
+      return false;
+    }
     for (int i = 0; i < constraints.size(); i++) {
       if (!constraints.get(i).matches(node.labels)) {
         return false;

@@ -3,6 +3,9 @@ package dev.berth.engine.state;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.state.StoredSpec;
+import dev.berth.schemas.spec.Specs;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,14 +42,26 @@ final class Templates {
   }
 
   private Variant variantOf(Job job, TaskSpec task, @Nullable String role, int version) {
-    Template template = intern(JobSpecs.normalise(task));
+    ByteBuffer input = task.getInput();
+    int apart = Inputs.apart(job.spec(), role, input);
+    byte[] kept = input == null ? null : apart > 0 ? Inputs.digest(input) : Specs.bytesOf(input);
+    Template template = intern(JobSpecs.normalise(Inputs.blank(task)));
     for (Variant variant : job.variants) {
-      if (variant.template == template && Objects.equals(variant.role, role)) {
+      if (variant.template == template
+          && Objects.equals(variant.role, role)
+          && variant.inputApart == apart
+          && Arrays.equals(variant.input, kept)) {
         return variant;
       }
     }
     int index = job.variants.isEmpty() ? 0 : last(job).index + 1;
-    return add(new Variant(job, index, version, template, role));
+    Variant variant = new Variant(job, index, version, template, role);
+    variant.input = kept;
+    variant.inputApart = apart;
+    if (apart > 0) {
+      pool.inputs.put(variant, input);
+    }
+    return add(variant);
   }
 
   Variant add(Variant variant) {
@@ -95,11 +110,13 @@ final class Templates {
             used.add(instance.before);
           }
         });
-    job.variants.stream().filter(v -> !used.contains(v)).forEach(v -> release(v.template));
+    job.variants.stream().filter(v -> !used.contains(v)).forEach(this::release);
     job.variants = job.variants.stream().filter(used::contains).toList();
   }
 
-  void release(Template template) {
+  void release(Variant variant) {
+    pool.inputs.drop(variant);
+    Template template = variant.template;
     if (--template.users == 0) {
       templates.remove(template.task);
       pool.changes.delete(EntryKeys.spec(template.id));

@@ -6,6 +6,7 @@ import dev.berth.avro.state.StoredVariant;
 import dev.berth.engine.resources.Resources;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,11 @@ public final class Variant {
   final int index;
 
   final Template template;
+
+  /** As in {@link StoredVariant}. A job that has succeeded has none left. */
+  byte @Nullable [] input;
+
+  int inputApart;
 
   // Derived.
   final IdSet ready = new IdSet();
@@ -39,7 +45,22 @@ public final class Variant {
   }
 
   StoredVariant toStored() {
-    return new StoredVariant(index, version, template.id, role);
+    return new StoredVariant(
+        index,
+        version,
+        template.id,
+        role,
+        input == null ? null : ByteBuffer.wrap(input),
+        inputApart);
+  }
+
+  String inputKey() {
+    return EntryKeys.input(job.id, index);
+  }
+
+  /** About what it adds to each of its placements. */
+  long bytes() {
+    return template.bytes + (input == null ? 0 : input.length + inputApart);
   }
 
   static List<Integer> indexes(List<Variant> variants) {
@@ -56,6 +77,7 @@ public final class Variant {
     return template.shape.request;
   }
 
+  /** With its input blanked; see {@link Pool#wholeTask}. */
   public TaskSpec task() {
     return template.task;
   }

@@ -1,6 +1,8 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.state.StoredEntry;
 import dev.berth.engine.work.Bounds;
+import java.util.function.Function;
 
 /** The transitions of one pool, by what they act on. Code that is not given these cannot write. */
 public final class Writers {
@@ -28,9 +30,9 @@ public final class Writers {
     backlog = new BacklogWriter(state, reservations);
   }
 
-  /** The writers of a new, empty pool. */
-  public static Writers create(String name, Bounds bounds) {
-    return new Writers(new Pool(name, bounds));
+  /** The writers of a new, empty pool, which reads its tasks' inputs from the store. */
+  public static Writers create(String name, Bounds bounds, Function<String, StoredEntry> store) {
+    return new Writers(new Pool(name, bounds, store));
   }
 
   public Pool state() {

@@ -89,7 +89,8 @@ public final class StatusViews {
         Time.orNull(job.startedMs()),
         Time.orNull(job.endedMs()),
         job.message(),
-        schedule == null ? List.of() : schedule.lastRuns());
+        schedule == null ? List.of() : schedule.lastRuns(),
+        job.verified());
   }
 
   public List<TaskStatus> tasks(Job job, int from, int to) {
@@ -198,7 +199,8 @@ public final class StatusViews {
         node.attempts().size() + node.orphans().size(),
         Time.orNull(node.drainDeadlineMs()),
         blockers(node),
-        List.copyOf(reservedFor));
+        List.copyOf(reservedFor),
+        info.getAbilities());
   }
 
   private static List<String> blockers(Node node) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.engine.io.NewerFormatException;
 import dev.berth.engine.io.Store;
+import dev.berth.engine.state.EntryKeys;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.StoredEntries;
 import dev.berth.schemas.state.StateCodec;
@@ -38,12 +39,18 @@ public final class EntryStore {
     }
   }
 
-  StoredEntry get(String key) {
+  public StoredEntry get(String key) {
     return decode(key, requireNonNull(store.get(key)));
   }
 
+  /** All but tasks' inputs. */
   void forEach(BiConsumer<String, StoredEntry> visitor) {
-    store.forEach((key, bytes) -> visitor.accept(key, decode(key, bytes)));
+    store.forEach(
+        (key, bytes) -> {
+          if (!EntryKeys.isInput(key)) {
+            visitor.accept(key, decode(key, bytes));
+          }
+        });
   }
 
   public List<StoredEntry> readAll() {

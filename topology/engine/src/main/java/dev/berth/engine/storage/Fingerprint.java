@@ -1,5 +1,6 @@
 package dev.berth.engine.storage;
 
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,10 @@ public final class Fingerprint {
     if (value instanceof String text) {
       for (int i = 0; i < text.length(); i++) {
         hash = (hash + text.charAt(i) + 1) * PRIME;
+      }
+    } else if (value instanceof ByteBuffer bytes) {
+      for (int i = bytes.position(); i < bytes.limit(); i++) {
+        hash = mix(hash + Byte.toUnsignedInt(bytes.get(i)) + 1);
       }
     } else if (value instanceof Number number) {
       hash = value instanceof Double real ? Double.doubleToLongBits(real) : number.longValue();

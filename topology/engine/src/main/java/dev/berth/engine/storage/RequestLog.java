@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ public final class RequestLog {
   private final Deque<Page> pages = new ArrayDeque<>();
   private final Map<String, Page> pageById = new HashMap<>();
   private List<StoredRequest> unsaved = new ArrayList<>();
+  private final Map<String, StoredRequest> unsavedById = new HashMap<>();
   private long last;
 
   public RequestLog(EntryStore store, Bounds bounds) {
@@ -50,7 +52,12 @@ public final class RequestLog {
   }
 
   private static String idOf(StoredRequest request) {
-    return request.getReply().getRequestId();
+    return idOf(request.getReply().getProducer(), request.getReply().getRequestId());
+  }
+
+  /** No producer's name has a slash. */
+  private static String idOf(@Nullable String producer, String requestId) {
+    return Objects.requireNonNullElse(producer, "") + "/" + requestId;
   }
 
   private void list(Page page) {
@@ -58,11 +65,12 @@ public final class RequestLog {
     page.ids().forEach(id -> pageById.put(id, page));
   }
 
-  public @Nullable StoredRequest find(String requestId, long nowMs) {
-    StoredRequest request = latest(unsaved, requestId);
-    Page page = request == null ? pageById.get(requestId) : null;
+  public @Nullable StoredRequest find(@Nullable String producer, String requestId, long nowMs) {
+    String id = idOf(producer, requestId);
+    StoredRequest request = unsavedById.get(id);
+    Page page = request == null ? pageById.get(id) : null;
     if (page != null) {
-      request = latest(store.get(page.key()).getRequests(), requestId);
+      request = latest(store.get(page.key()).getRequests(), id);
     }
     return request != null && remembers(request.getNumber(), request.getTimeMs(), nowMs)
         ? request
@@ -84,7 +92,9 @@ public final class RequestLog {
   }
 
   public void add(long fingerprint, Reply reply, long nowMs) {
-    unsaved.add(new StoredRequest(++last, nowMs, fingerprint, reply));
+    StoredRequest request = new StoredRequest(++last, nowMs, fingerprint, reply);
+    unsaved.add(request);
+    unsavedById.put(idOf(request), request);
     if (unsaved.size() == pageSize) {
       save();
     }
@@ -99,6 +109,7 @@ public final class RequestLog {
     entry.setRequests(unsaved);
     store.put(page.key(), entry);
     unsaved = new ArrayList<>();
+    unsavedById.clear();
     list(page);
     dropOldPages(page.lastMs());
   }

@@ -7,6 +7,7 @@ import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Pool;
 import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
@@ -14,13 +15,14 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What an update may not change. */
 final class UpdateCheck {
   private UpdateCheck() {}
 
-  static void check(Job job, JobSpec wanted) {
+  static void check(Pool pool, Job job, JobSpec wanted) {
     noneOpen(job);
     JobSpec present = job.spec();
     unchanged("type", Codes.of(present.getType()), Codes.of(wanted.getType()));
@@ -30,13 +32,40 @@ final class UpdateCheck {
         present.getCron() == null ? "none" : "a schedule",
         wanted.getCron() == null ? "none" : "a schedule");
     if (!job.service() && present.getCron() == null) {
-      checkBatch(job, wanted);
+      checkBatch(pool, job, wanted);
+    } else {
+      checkStart(job, wanted);
     }
+    checkInputIsNotBlanked(pool, job, wanted);
     checkEnvIsNotBlanked(job, wanted);
     if (!present.getAfter().entrySet().containsAll(wanted.getAfter().entrySet())) {
       throw Refusal.invalid(
           "after: a live job cannot take new dependencies; cancel it and submit it again");
     }
+  }
+
+  /** A file need not keep a delay that is over. */
+  private static void checkStart(Job job, JobSpec wanted) {
+    boolean same =
+        Objects.equals(job.spec().getDelayMs(), wanted.getDelayMs())
+            && Objects.equals(job.spec().getStartAtMs(), wanted.getStartAtMs());
+    if (!same && (job.delayed() || wanted.getDelayMs() != null || wanted.getStartAtMs() != null)) {
+      throw Refusal.invalid(
+          "an update cannot change delay or startAt; cancel the job and submit it again");
+    }
+  }
+
+  private static void checkInputIsNotBlanked(Pool pool, Job job, JobSpec wanted) {
+    if (JobSpecs.tasks(wanted).stream().anyMatch(UpdateCheck::hasEmptyInput)
+        && job.base().stream().anyMatch(variant -> variant.task().getInput() != null)
+        && job.base().stream().map(pool::wholeTask).noneMatch(UpdateCheck::hasEmptyInput)) {
+      throw Refusal.invalid(
+          "input: it is empty, as status shows it; apply the job with its real input, or with none");
+    }
+  }
+
+  private static boolean hasEmptyInput(TaskSpec task) {
+    return task.getInput() != null && !task.getInput().hasRemaining();
   }
 
   /** Status and events show a job with its values blanked, and that is not the job to apply. */
@@ -74,13 +103,14 @@ final class UpdateCheck {
     }
   }
 
-  private static void checkBatch(Job job, JobSpec wanted) {
-    JobSpec present = JobSpecs.whole(job);
+  private static void checkBatch(Pool pool, Job job, JobSpec wanted) {
+    JobSpec present = JobSpecs.whole(pool, job);
     JobSpec rest = JobSpecs.normalise(wanted);
     rest.setUser(present.getUser());
     rest.setInstances(present.getInstances());
     rest.setPriority(present.getPriority());
     rest.setAfter(present.getAfter());
+    rest.setLabels(present.getLabels());
     rest.setUpdate(present.getUpdate());
     rest.setMaxUnavailable(present.getMaxUnavailable());
     List<String> keys =
@@ -90,7 +120,7 @@ final class UpdateCheck {
     }
     if (!keys.isEmpty()) {
       throw Refusal.invalid(
-          "a live batch job may change only its instances and priority, not %s; cancel it and submit it again"
+          "a live batch job may change only its instances, priority and labels, not %s; cancel it and submit it again"
               .formatted(Words.some(keys, 5)));
     }
     if (job.bindingGang() != null && Specs.instances(wanted) != Specs.instances(present)) {

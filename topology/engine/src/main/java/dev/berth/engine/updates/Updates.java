@@ -49,7 +49,7 @@ public final class Updates {
 
   /** Updates a job to a spec that has been checked. */
   public Accepted update(Job job, JobSpec spec, @Nullable String only, String caller) {
-    UpdateCheck.check(job, spec);
+    UpdateCheck.check(pool, job, spec);
     satisfiability.checkAmounts(job.queue(), spec);
     IdSet ids = IdSet.range(0, spec.getCron() == null ? Specs.instances(spec) : 0);
     IdSet scope = UpdateCheck.scope(job, ids, only);
@@ -58,7 +58,7 @@ public final class Updates {
       write.jobs.dropUnusedVariants(job);
     }
     List<Variant> variants = write.jobs.variantsOf(job, spec);
-    var wanted = new UpdatePlan.InstanceSpecs(ids, id -> variants.get(JobSpecs.roleOf(spec, id)));
+    var wanted = new UpdatePlan.InstanceSpecs(ids, id -> variants.get(Specs.roleOf(spec, id)));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
     JobSpec bare = JobSpecs.bare(spec, job);
     if (only != null) {
@@ -95,10 +95,10 @@ public final class Updates {
       throw Refusal.invalid(
           "a job with roles or a schedule cannot be scaled; change its file and apply that");
     }
-    JobSpec spec = JobSpecs.whole(job);
+    JobSpec spec = JobSpecs.whole(pool, job);
     spec.setInstances(count);
     JobCheck.check(spec);
-    UpdateCheck.check(job, spec);
+    UpdateCheck.check(pool, job, spec);
     IdSet ids = IdSet.range(0, count);
     IdSet scope = UpdateCheck.scope(job, ids, null);
 

@@ -114,7 +114,7 @@ class ClusterTest {
             "licence",
             random.nextInt(8) == 0 ? 1L : 0L);
     return new Shape(
-        new Needs(resources, CONSTRAINTS.get(random.nextInt(CONSTRAINTS.size())), null),
+        new Needs(resources, CONSTRAINTS.get(random.nextInt(CONSTRAINTS.size())), List.of(), null),
         names,
         serial);
   }

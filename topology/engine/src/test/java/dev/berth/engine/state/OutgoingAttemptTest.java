@@ -31,7 +31,8 @@ class OutgoingAttemptTest {
   private Writers write = open();
 
   private Writers open() {
-    Writers opened = Writers.create("default", Bounds.STANDARD);
+    Writers opened =
+        Writers.create("default", Bounds.STANDARD, new EntryStore("default", store)::get);
     Restorer.restore(opened, new EntryStore("default", store).readAll(), job -> {});
     return opened;
   }
@@ -79,7 +80,7 @@ class OutgoingAttemptTest {
             .build());
     TaskSpec task = TaskSpec.newBuilder().setCommand("serve").build();
     JobSpec spec = JobSpec.newBuilder().setType(JobType.SERVICE).setTask(task).build();
-    write.jobs.submit(spec, "web", "ana", "", null);
+    write.jobs.submit(spec, "web", "ana", new Request("", Origin.SHARED, 0), null);
     Attempt first = start();
     reportHealthy(first);
     write.attempts.setAside(first);

@@ -162,7 +162,19 @@ final class AttemptRules {
     // A gang is charged for one member's failure, but backs off for each.
     boolean wentWrong = attempt.stopCause == StopCause.TIME_LIMIT || byItself;
     if (wentWrong && !instance.exitedZero) {
-      (job.isGang() ? job.gangBackoff : instance.backoff).begin(ledger.nowMs);
+      (job.isGang() ? job.gangBackoff : instance.backoff).begin(job.spec, ledger.nowMs);
+    }
+    if (event.getFailure() && !job.isService()) {
+      String end =
+          attempt.stopCause == StopCause.TIME_LIMIT
+              ? "time-limit"
+              : String.valueOf(event.getExitCode());
+      Rule.ELIGIBILITY.require(
+          !job.spec.getNoRetryOn().contains(end) || event.getNext() != TaskState.WAITING,
+          "{} is to run again, despite noRetryOn: {}",
+          attempt,
+          end);
+      instance.notBeforeMs = ledger.nowMs + Backoff.firstMs(job.spec);
     }
     if (byItself) {
       updates(job).ran(attempt);
@@ -192,7 +204,9 @@ final class AttemptRules {
     Rule.LEASE.require(
         !attempt.reportedRunning
             && ledger.nowMs - attempt.placedMs >= Limits.LAUNCH_MS
-            && !cluster.agent(attempt.node()).answers(ledger.nowMs),
+            && !cluster
+                .agent(attempt.node())
+                .answers(attempt.placement.getIncarnation(), ledger.nowMs),
         "{} is taken from a node that answers its placements in time",
         attempt);
     ledger.node(attempt.node()).deaf = true;

@@ -59,11 +59,22 @@ final class Bookkeeper {
       attempts.heard(heartbeat);
     }
     attempts.callBegins(decisions.orders());
+    OutcomeRules outcomes = new OutcomeRules(decisions.outcomes());
     for (Event event : decisions.events()) {
       Rule.HISTORY.require(
           event.getSequence() == ++sequence, "event {} is not number {}", event, sequence);
+      KnownAttempt ending =
+          event.getAttemptEnded() == null
+              ? null
+              : ledger.attempts.get(event.getAttemptEnded().getAttemptId());
+      if (ending != null) {
+        outcomes.attemptEnded(ending, event.getAttemptEnded());
+      } else if (event.getEnded() != null) {
+        outcomes.jobEnded(ledger.job(event.getJobId()), event.getEnded());
+      }
       happened(event, heartbeat, mayInherit);
     }
+    outcomes.callEnded();
     attempts.callEnded();
     KnownNode sender = heartbeat == null ? null : ledger.nodes.get(heartbeat.getNode());
     if (heartbeat != null && sender != null) {
@@ -98,6 +109,7 @@ final class Bookkeeper {
               }
               job.dependencies.add(new KnownJob.Dependency(other, condition));
             });
+    job.turn = ++ledger.turns;
     KnownJob namesake = ledger.latestByName.put(job.name, job);
     Rule.HISTORY.require(namesake == null || namesake.end != null, "{} is live twice", job);
     Rule.HISTORY.require(ledger.jobs.put(event.getJobId(), job) == null, "{} reuses an id", job);
@@ -173,6 +185,8 @@ final class Bookkeeper {
         job.held = false;
         job.fellBack = false;
         job.mayBringBackKilled();
+        job.turn = ++ledger.turns;
+        job.instances.values().forEach(instance -> instance.notBeforeMs = 0);
       }
       default -> {}
     }

@@ -55,9 +55,12 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
   /** For the reasons that do not depend on where room is kept. */
   Truth applies(Reason reason) {
     return switch (reason) {
-      case UNSATISFIABLE -> whichever(this::isUnsatisfiable);
+      case UNSATISFIABLE ->
+          job.isDelayedAt(ledger.nowMs) ? Truth.NO : whichever(this::isUnsatisfiable);
       case HELD -> Truth.of(job.held);
+      case DELAYED -> Truth.of(job.isDelayedAt(ledger.nowMs));
       case DEPENDENCY -> job.waitsForDependency();
+      case SERIAL -> Truth.of(ledger.awaitsTurn(job));
       case BACKOFF -> backingOff;
       case JOB_LIMIT -> whichever(members -> ledger.atJobLimit(job, members.size()));
       case USER_LIMIT -> whichever(members -> ledger.overUserMax(job, sum(members), any -> true));
@@ -73,7 +76,9 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
     boolean mixed = isSoftGang() && job.spec.getRoles().size() > 1;
     return (mixed ? unsatisfiable.and(Truth.MAYBE) : unsatisfiable)
         .or(applies(Reason.HELD))
+        .or(applies(Reason.DELAYED))
         .or(applies(Reason.DEPENDENCY))
+        .or(applies(Reason.SERIAL))
         .or(backingOff)
         .not();
   }

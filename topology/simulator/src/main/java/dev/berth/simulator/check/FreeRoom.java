@@ -56,8 +56,14 @@ final class FreeRoom {
   }
 
   boolean matches(TaskSpec task) {
-    return task.getConstraints().stream()
-        .allMatch(constraint -> Constraint.parse(constraint).matches(node.labels));
+    boolean able =
+        task.getHandler() != null
+            ? node.abilities.contains("handler:" + task.getHandler())
+            : node.abilities.contains("command")
+                && (task.getInput() == null || node.abilities.contains("input"));
+    return able
+        && task.getConstraints().stream()
+            .allMatch(constraint -> Constraint.parse(constraint).matches(node.labels));
   }
 
   boolean fits(TaskSpec task) {

@@ -46,5 +46,9 @@ final class KnownInstance {
   @Nullable KnownAttempt current;
   @Nullable KnownAttempt previous;
   boolean exitedZero;
+
+  /** Its first back-off after the last failure ends then. */
+  long notBeforeMs;
+
   final Backoff backoff = new Backoff();
 }

@@ -45,6 +45,9 @@ final class KnownJob {
 
   boolean hadWorkReturned;
 
+  /** Rises with each submission and retry in the pool. */
+  long turn;
+
   long starts;
   long failures;
   long preemptions;
@@ -125,6 +128,12 @@ final class KnownJob {
       }
     }
     return waits;
+  }
+
+  boolean isDelayedAt(long timeMs) {
+    return spec.getStartAtMs() != null
+        ? timeMs < spec.getStartAtMs()
+        : spec.getDelayMs() != null && timeMs < submittedMs + spec.getDelayMs();
   }
 
   boolean isUnder(String path) {

@@ -3,6 +3,7 @@ package dev.berth.simulator.check;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.NodeState;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A node as its heartbeats and the events describe it. */
@@ -11,6 +12,7 @@ final class KnownNode {
   NodeState state = NodeState.READY;
   Map<String, Long> capacity = Map.of();
   Map<String, String> labels = Map.of();
+  List<String> abilities = List.of();
   String incarnation = "";
   long sequence = -1;
   long heardMs;
@@ -41,6 +43,7 @@ final class KnownNode {
       heardMs = timeMs;
       unfit = heartbeat.getUnfit() != null;
       capacity = heartbeat.getCapacity();
+      abilities = heartbeat.getAbilities();
       if (!labels.entrySet().containsAll(heartbeat.getLabels().entrySet())
           || labels.size() != heartbeat.getLabels().size() + 1) {
         labels = new HashMap<>(heartbeat.getLabels());

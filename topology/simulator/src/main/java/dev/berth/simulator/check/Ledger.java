@@ -24,6 +24,7 @@ final class Ledger {
 
   PoolSpec pool = PoolSpec.newBuilder().build();
   long nowMs;
+  long turns;
 
   private @Nullable Quotas quotas;
 
@@ -64,6 +65,19 @@ final class Ledger {
         .filter(attempt -> attempt.node().equals(node.name))
         .filter(attempt -> attempt.placement.getIncarnation().equals(node.incarnation))
         .toList();
+  }
+
+  boolean awaitsTurn(KnownJob job) {
+    String serial = job.spec.getSerial();
+    return serial != null
+        && jobs.values().stream()
+            .anyMatch(
+                other ->
+                    other.turn < job.turn
+                        && other.end == null
+                        && !other.isSchedule()
+                        && other.user.equals(job.user)
+                        && serial.equals(other.spec.getSerial()));
   }
 
   FreeRoom room(KnownNode node) {

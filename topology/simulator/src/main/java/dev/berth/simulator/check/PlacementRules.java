@@ -141,6 +141,12 @@ final class PlacementRules {
     rule.require(job.end == null && !job.cancelled, "{} belongs to a job that is over", attempt);
     rule.require(!job.held, "{} belongs to a held job", attempt);
     rule.require(job.waitsForDependency() != Truth.YES, "{} runs before its dependency", attempt);
+    rule.require(!job.isDelayedAt(ledger.nowMs), "{} runs before its delay is over", attempt);
+    rule.require(!ledger.awaitsTurn(job), "{} runs before its turn", attempt);
+    rule.require(
+        ledger.nowMs >= attempt.instance().notBeforeMs,
+        "{} runs before its back-off is over",
+        attempt);
     rule.require(job.isService() || !attempt.instance().exitedZero, "{} has succeeded", attempt);
     rule.require(
         isReplacement(attempt) || ledger.atJobLimit(job, 1) != Truth.YES,

@@ -21,7 +21,9 @@ final class ReasonRules {
       List.of(
           Reason.UNSATISFIABLE,
           Reason.HELD,
+          Reason.DELAYED,
           Reason.DEPENDENCY,
+          Reason.SERIAL,
           Reason.BACKOFF,
           Reason.JOB_LIMIT,
           Reason.USER_LIMIT,

@@ -22,6 +22,7 @@ enum Rule {
   ACTIVE_USERS("active users are those with an instance ready to start"),
   LEASE("only a silent node is lost"),
   HISTORY("the events tell the whole history"),
+  OUTCOME("each end of a job has one outcome, with its result"),
   STATUS("the status topic ends in the exact state"),
   PROGRESS("once faults stop, everything ends or waits for a true reason");
 

@@ -118,6 +118,7 @@ final class StarvationRules {
         || job.spec.getGang() != null
         || job.isSchedule()
         || job.held
+        || job.isDelayedAt(ledger.nowMs)
         || job.cancelled
         || !task.getMaxPer().isEmpty()) {
       return null;

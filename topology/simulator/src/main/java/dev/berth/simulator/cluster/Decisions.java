@@ -1,6 +1,7 @@
 package dev.berth.simulator.cluster;
 
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -17,9 +18,11 @@ public record Decisions(
     List<Event> events,
     List<Reply> replies,
     List<Rejection> rejections,
+    List<JobOutcome> outcomes,
     Map<String, @Nullable Status> statuses) {
 
-  static final Decisions NONE = new Decisions(List.of(), List.of(), List.of(), List.of(), Map.of());
+  static final Decisions NONE =
+      new Decisions(List.of(), List.of(), List.of(), List.of(), List.of(), Map.of());
 
   /** A record of the placements topic. With no placement it is a tombstone. */
   public record Order(String node, long attemptId, @Nullable Placement placement) {
@@ -34,6 +37,7 @@ public record Decisions(
         new ArrayList<>(),
         new ArrayList<>(),
         new ArrayList<>(),
+        new ArrayList<>(),
         new LinkedHashMap<>());
   }
 
@@ -42,6 +46,7 @@ public record Decisions(
         && events.isEmpty()
         && replies.isEmpty()
         && rejections.isEmpty()
+        && outcomes.isEmpty()
         && statuses.isEmpty();
   }
 }

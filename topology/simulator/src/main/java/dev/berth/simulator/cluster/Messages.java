@@ -69,6 +69,8 @@ public final class Messages {
     heartbeat.setReports(reports);
     heartbeat.setComplete(complete);
     heartbeat.setSucceeds("");
+    heartbeat.setAbilities(node.abilities());
+    heartbeat.setEphemeral(!node.handlers().isEmpty());
     Command command = envelope(pool);
     command.setHeartbeat(heartbeat);
     return command;

@@ -63,6 +63,11 @@ public final class SimulatedAgent {
     return !deaf && isInTouch(nowMs);
   }
 
+  /** The same of one for this incarnation. */
+  public boolean answers(String addressee, long nowMs) {
+    return addressee.equals(incarnation) && answers(nowMs);
+  }
+
   private boolean isInTouch(long nowMs) {
     return !isCutOff() && !link.isTroubled(nowMs);
   }

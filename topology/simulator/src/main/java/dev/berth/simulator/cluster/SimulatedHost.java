@@ -2,6 +2,7 @@ package dev.berth.simulator.cluster;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.Reply;
@@ -115,6 +116,11 @@ public final class SimulatedHost {
     @Override
     public void rejection(Rejection rejection) {
       pending.rejections().add(rejection);
+    }
+
+    @Override
+    public void outcome(JobOutcome outcome) {
+      pending.outcomes().add(outcome);
     }
 
     @Override

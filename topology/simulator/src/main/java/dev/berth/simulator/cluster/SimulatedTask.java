@@ -1,8 +1,11 @@
 package dev.berth.simulator.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
+import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Specs;
 import java.util.regex.Matcher;
@@ -31,10 +34,15 @@ final class SimulatedTask {
     this.placement = placement;
   }
 
-  /** {@code sleep N}, {@code exit C} and both in turn do what they say; others run for ever. */
+  /**
+   * {@code sleep N}, {@code exit C} and both in turn do what they say; others run for ever. A
+   * handler takes its input for such a command.
+   */
   static SimulatedTask launch(Placement placement, long nowMs) {
     SimulatedTask task = new SimulatedTask(placement);
-    Matcher script = SCRIPT.matcher(Specs.commandLine(placement.getTask()));
+    TaskSpec spec = placement.getTask();
+    String input = spec.getInput() == null ? "" : new String(Specs.bytesOf(spec.getInput()), UTF_8);
+    Matcher script = SCRIPT.matcher(spec.getHandler() == null ? Specs.commandLine(spec) : input);
     if (script.matches()) {
       task.endAtMs = nowMs + (script.group(1) == null ? 0 : Durations.parseMs(script.group(1)));
       task.exitCode = script.group(2) == null ? 0 : Integer.parseInt(script.group(2)) % 256;
@@ -61,6 +69,10 @@ final class SimulatedTask {
             ? Messages.report(
                 placement, outcome, outcome == Outcome.LOST ? null : exitCode, healthy)
             : Messages.report(placement, null, null, healthy);
+    if (ended && outcome == Outcome.EXITED) {
+      // Every task leaves its input as its result.
+      report.setResult(placement.getTask().getInput());
+    }
     if (nodeFault) {
       report.setNodeFault(true);
       report.setMessage("could not be launched");

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A made-up job file, which can be changed into its next version. */
 final class RandomJob {
@@ -38,6 +39,15 @@ final class RandomJob {
     }
     if (dice.chance(8)) {
       keys.put("maxPer", Map.of(dice.word("rack node"), dice.between(1, 2)));
+    }
+    sometimes(8, "delay", "0s 6s 45s 4m");
+    if (dice.chance(10)) {
+      keys.put("labels", Map.of("team", dice.word("a b")));
+    }
+    if (dice.chance(15)) {
+      keys.put(
+          "backoff",
+          new TreeMap<>(Map.of("first", dice.word("500ms 7s 20s"), "max", dice.word("20s 2m"))));
     }
     if (isService) {
       service();
@@ -74,6 +84,9 @@ final class RandomJob {
       }
       if (dice.chance(25)) {
         keys.put("resources", resources());
+      }
+      if (dice.chance(10)) {
+        keys.put("input", input());
       }
       if (dice.chance(25)) {
         keys.put("update", updatePolicy());
@@ -121,6 +134,14 @@ final class RandomJob {
         dice.pick(List.of(sleep, sleep, sleep, sleep + "; exit 1", "work", "work", "exit 0")));
     sometimes(40, "timeLimit", "8s 30s 2m 10m");
     sometimes(35, "retries", "1 2");
+    sometimes(15, "noRetryOn", "[1] [2] [time-limit]");
+    sometimes(25, "serial", "s1 s1 s2");
+    if (dice.chance(10)) {
+      keys.put("handler", dice.word("h1 h2"));
+      keys.put("input", keys.remove("command"));
+    } else if (dice.chance(25)) {
+      keys.put("input", input());
+    }
     if (dice.chance(profile.gangs)) {
       gang();
     } else if (dice.chance(15)) {
@@ -133,7 +154,13 @@ final class RandomJob {
       cron.put("schedule", "'*/" + dice.word("2 3 5") + " * * * *'");
       cron.put("overlap", dice.word("skip replace allow"));
       keys.put("cron", cron);
+      keys.remove("delay");
     }
+  }
+
+  /** Some are too long to be kept with their job. */
+  private String input() {
+    return name + dice.word("a b") + "x".repeat(dice.chance(50) ? 300 : 0);
   }
 
   private void gang() {

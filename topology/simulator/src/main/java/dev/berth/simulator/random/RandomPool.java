@@ -55,6 +55,9 @@ final class RandomPool {
       node.put("resources", Map.of("licence", dice.between(1, 2)));
     }
     node.put("labels", Map.of("rack", "r" + rack));
+    if (dice.chance(15)) {
+      node.put("handlers", dice.word("[h1] [h2] [h1,h2]"));
+    }
     if (dice.chance(45)) {
       node.put("stopDelay", dice.word("1s 3s 8s 8s 90s"));
     }

@@ -18,7 +18,8 @@ import java.util.Set;
 /** Reads the nodes under {@code nodes} or {@code join}. */
 final class NodeReader {
   private static final List<String> KEYS =
-      List.of("name", "count", "cpu", "memory", "gpu", "resources", "labels", "stopDelay");
+      List.of(
+          "name", "count", "cpu", "memory", "gpu", "resources", "labels", "stopDelay", "handlers");
   private static final int MAX_NODES = 100_000;
 
   private NodeReader() {}
@@ -32,7 +33,9 @@ final class NodeReader {
         if (!names.add(name)) {
           throw keys.refusal("two nodes are named " + name);
         }
-        nodes.add(new NodeSpec(name, model.capacity(), model.labels(), model.stopDelayMs()));
+        nodes.add(
+            new NodeSpec(
+                name, model.capacity(), model.labels(), model.stopDelayMs(), model.handlers()));
       }
     }
     return nodes;
@@ -71,7 +74,14 @@ final class NodeReader {
         stopDelay == null
             ? 0
             : Objects.requireNonNullElse(stopDelay.durationOrNeverMs(), NodeSpec.NEVER);
-    NodeSpec node = new NodeSpec(keys.require("name").text(), capacity, labels, stopDelayMs);
+    Value handlers = keys.get("handlers");
+    NodeSpec node =
+        new NodeSpec(
+            keys.require("name").text(),
+            capacity,
+            labels,
+            stopDelayMs,
+            handlers == null ? List.of() : handlers.texts());
     try {
       NodeCheck.check(Messages.heartbeat("", node, "new", 1, List.of(), true).getHeartbeat());
     } catch (Refusal refusal) {

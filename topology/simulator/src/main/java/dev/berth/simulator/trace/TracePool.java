@@ -2,6 +2,7 @@ package dev.berth.simulator.trace;
 
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Placement;
 import dev.berth.avro.PoolSpec;
@@ -128,6 +129,9 @@ final class TracePool {
 
     @Override
     public void reply(Reply reply) {}
+
+    @Override
+    public void outcome(JobOutcome outcome) {}
 
     @Override
     public void event(Event event) {}

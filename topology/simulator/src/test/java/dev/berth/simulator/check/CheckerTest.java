@@ -295,6 +295,7 @@ class CheckerTest {
               copies(made.events()),
               made.replies(),
               made.rejections(),
+              made.outcomes(),
               new HashMap<>(made.statuses()));
       Command told = copy(command);
       if (told != null) {

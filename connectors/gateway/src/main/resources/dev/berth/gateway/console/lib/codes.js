@@ -4,7 +4,9 @@
 export const REASONS = new Map([
   ['unsatisfiable', 'Fits on no node, even an empty one'],
   ['held', 'Held until someone releases it'],
+  ['delayed', 'Its time has not come'],
   ['dependency', 'Waits for another job to end'],
+  ['serial', 'An earlier job of its series has yet to end'],
   ['backoff', 'Pauses after a failure'],
   ['job-limit', 'At a limit on what runs at once'],
   ['user-limit', 'Its user has had their share'],

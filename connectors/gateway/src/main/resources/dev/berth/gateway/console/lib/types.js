@@ -56,6 +56,7 @@
  *     guarantee: Resources, max: Resources, used: Resources, activeUsers: string[], jobs: number,
  *     runningJobs: number}} Queue
  * @typedef {{name: string, state: string, labels: Record<string, string>, capacity: Resources,
+ *   abilities: string[],
  *     used: Resources, gpuUsed: number[], tasks: number, drainDeadlineMs?: number,
  *     blockedBy: string[], reservedFor: string[]}} NodeStatus
  */

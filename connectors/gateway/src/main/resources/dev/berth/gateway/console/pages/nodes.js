@@ -53,7 +53,10 @@ function card(pool, node) {
   const labels = Object.entries(node.labels)
     .filter(([name]) => name !== 'node')
     .map(([name, value]) => `${name}=${value}`);
-  const facts = [plural(node.tasks, 'task'), ...labels].join(' · ');
+  const handlers = node.abilities
+    .filter((ability) => ability.startsWith('handler:'))
+    .map((ability) => ability.replace(':', ' '));
+  const facts = [plural(node.tasks, 'task'), ...handlers, ...labels].join(' · ');
   return h(
     'li.node',
     { key: node.name, 'data-state': node.state },

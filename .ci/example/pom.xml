@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.berth</groupId>
+    <artifactId>berth</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>berth-example-checks</artifactId>
+  <description>Compiles examples/orders under the linter, since that project has no parent</description>
+
+  <properties>
+    <skipTests>true</skipTests>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.berth</groupId>
+      <artifactId>berth-test</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <sourceDirectory>../../examples/orders/src/main/java</sourceDirectory>
+    <testSourceDirectory>../../examples/orders/src/test/java</testSourceDirectory>
+  </build>
+</project>

@@ -1,0 +1,77 @@
+package dev.berth.streams;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Subscribes to the input topics by name, where Kafka Streams asks for a pattern. An application's
+ * topic with the wrong number of partitions would match that, and stop every scheduler.
+ */
+class InputConsumer extends KafkaConsumer<byte[], byte[]> {
+  private static final long METER_EVERY_NS = TimeUnit.SECONDS.toNanos(1);
+
+  private final InputTopics inputs;
+  private @Nullable ConsumerRebalanceListener listener;
+  private List<String> subscribed = List.of();
+  private long meteredNs = System.nanoTime();
+
+  InputConsumer(Map<String, Object> config, InputTopics inputs) {
+    super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    this.inputs = inputs;
+  }
+
+  @Override
+  public void subscribe(Pattern all, ConsumerRebalanceListener rebalances) {
+    listener = rebalances;
+    subscribed = inputs.names();
+    subscribe(subscribed, rebalances);
+  }
+
+  @Override
+  public void unsubscribe() {
+    listener = null;
+    inputs.meterLag(this, Map.of());
+    super.unsubscribe();
+  }
+
+  @Override
+  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    if (listener != null && !subscribed.equals(inputs.names())) {
+      subscribed = inputs.names();
+      subscribe(subscribed, listener);
+    }
+    ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+    if (System.nanoTime() - meteredNs > METER_EVERY_NS) {
+      meteredNs = System.nanoTime();
+      Map<String, Long> lags = new HashMap<>();
+      assignment()
+          .forEach(
+              partition ->
+                  lags.merge(partition.topic(), currentLag(partition).orElse(0), Long::sum));
+      inputs.meterLag(this, lags);
+    }
+    return records;
+  }
+
+  @Override
+  public void close(CloseOptions options) {
+    inputs.meterLag(this, Map.of());
+    super.close(options);
+  }
+
+  @Override
+  public void close() {
+    inputs.meterLag(this, Map.of());
+    super.close();
+  }
+}
