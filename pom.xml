@@ -34,8 +34,7 @@
     <module>connectors/gateway</module>
     <module>connectors/analytics</module>
     <module>connectors/cli</module>
-    <module>examples/orders</module>
-    <module>.ci/example</module>
+    <module>benchmarks/orders</module>
     <module>benchmarks</module>
   </modules>
 

@@ -38,9 +38,9 @@
       <artifactId>berth-worker</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.berth.example</groupId>
-      <artifactId>orders</artifactId>
-      <version>1</version>
+      <groupId>dev.berth</groupId>
+      <artifactId>berth-orders</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 

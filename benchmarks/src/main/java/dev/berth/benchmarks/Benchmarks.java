@@ -1,8 +1,5 @@
 package dev.berth.benchmarks;
 
-import dev.berth.benchmarks.faults.OrdersBenchmark;
-import dev.berth.benchmarks.kafka.DelayedBenchmark;
-import dev.berth.benchmarks.kafka.JobsBenchmark;
 import dev.berth.benchmarks.core.Miscount;
 import dev.berth.benchmarks.engine.EngineBenchmark;
 import dev.berth.benchmarks.engine.QueuesBenchmark;
@@ -10,7 +7,10 @@ import dev.berth.benchmarks.engine.ScaleBenchmark;
 import dev.berth.benchmarks.engine.SoakBenchmark;
 import dev.berth.benchmarks.engine.UpdatesBenchmark;
 import dev.berth.benchmarks.faults.FaultsBenchmark;
+import dev.berth.benchmarks.faults.OrdersBenchmark;
+import dev.berth.benchmarks.kafka.DelayedBenchmark;
 import dev.berth.benchmarks.kafka.IdleBenchmark;
+import dev.berth.benchmarks.kafka.JobsBenchmark;
 import dev.berth.benchmarks.kafka.LatencyBenchmark;
 import dev.berth.benchmarks.kafka.LaunchBenchmark;
 import dev.berth.benchmarks.kafka.TakeoverBenchmark;
@@ -26,14 +26,17 @@ import picocli.CommandLine.Command;
     subcommands = {
       EngineBenchmark.class,
       ThroughputBenchmark.class,
-      LatencyBenchmark.class, JobsBenchmark.class, DelayedBenchmark.class,
+      LatencyBenchmark.class,
+      JobsBenchmark.class,
+      DelayedBenchmark.class,
       ScaleBenchmark.class,
       LaunchBenchmark.class,
       IdleBenchmark.class,
       SoakBenchmark.class,
       QueuesBenchmark.class,
       UpdatesBenchmark.class,
-      FaultsBenchmark.class, OrdersBenchmark.class,
+      FaultsBenchmark.class,
+      OrdersBenchmark.class,
       TakeoverBenchmark.class
     })
 public final class Benchmarks {

@@ -1,8 +1,8 @@
 package dev.berth.benchmarks.engine;
 
-import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
@@ -190,9 +190,10 @@ final class TimedEngine {
       throw new Miscount("the engine refused work: " + rejection.getMessage());
     }
 
-    @Override public void outcome(JobOutcome outcome) {}
+    @Override
+    public void outcome(JobOutcome outcome) {}
 
-@Override
+    @Override
     public void event(Event event) {
       records++;
       if (event.getEnded() != null) {

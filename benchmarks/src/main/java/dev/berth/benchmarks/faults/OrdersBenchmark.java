@@ -10,7 +10,10 @@ import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Command;
 
 /** The example's fault run as a command. */
-@Command(name = "orders", description = "Kills the example's application, its worker and the scheduler under 10,000 orders.")
+@Command(
+    name = "orders",
+    description =
+        "Kills the example's application, its worker and the scheduler under 10,000 orders.")
 public final class OrdersBenchmark extends Benchmark {
   private static final int ORDERS = 10_000;
 

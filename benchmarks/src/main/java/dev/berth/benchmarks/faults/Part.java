@@ -16,7 +16,11 @@ final class Part {
   enum Kind {
     BROKER,
     REGISTRY,
-    SCHEDULER, AGENT, ORDER_APP, INVOICE_WORKER }
+    SCHEDULER,
+    AGENT,
+    ORDER_APP,
+    INVOICE_WORKER
+  }
 
   private static final long READY_SECONDS = 120;
   private static final int STARTS = 5;
@@ -111,9 +115,9 @@ final class Part {
     }
     if (!life.process().isAlive()) {
       if (!killed && life.ready().join()) {
-crashes++;
-System.out.printf("%s ended by itself, with code %d%n", name, life.process().exitValue());
-}
+        crashes++;
+        System.out.printf("%s ended by itself, with code %d%n", name, life.process().exitValue());
+      }
       killed = false;
       life = launch(builder);
     }

@@ -1,19 +1,18 @@
 package dev.berth.benchmarks.faults;
 
-import dev.berth.example.InvoiceWorker;
-import dev.berth.example.OrderApp;
-import java.util.HashMap;
 import dev.berth.agent.Agent;
 import dev.berth.agent.AgentSettings;
 import dev.berth.embedded.Broker;
 import dev.berth.embedded.DevRegistry;
+import dev.berth.example.InvoiceWorker;
+import dev.berth.example.OrderApp;
 import dev.berth.kafka.Connection;
-import dev.berth.schemas.wire.Topics;
 import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -32,11 +31,17 @@ final class PartMain {
   private PartMain() {}
 
   static Connection connection(int kafkaPort, int registryPort) {
-    return Connection.of(settings(kafkaPort, registryPort)); }
+    return Connection.of(settings(kafkaPort, registryPort));
+  }
 
-private static Map<String, String> settings(int kafkaPort, int registryPort) {
-return new HashMap<>(Map.of("bootstrap.servers", LOOPBACK + ":" + kafkaPort, "schema.registry.url", "http://" + LOOPBACK + ":" + registryPort));
-}
+  private static Map<String, String> settings(int kafkaPort, int registryPort) {
+    return new HashMap<>(
+        Map.of(
+            "bootstrap.servers",
+            LOOPBACK + ":" + kafkaPort,
+            "schema.registry.url",
+            "http://" + LOOPBACK + ":" + registryPort));
+  }
 
   public static void main(String[] arguments) throws InterruptedException {
     Path data = Path.of(arguments[1]);
@@ -61,18 +66,18 @@ return new HashMap<>(Map.of("bootstrap.servers", LOOPBACK + ":" + kafkaPort, "sc
         scheduler.awaitReady(PATIENCE);
       }
       case ORDER_APP -> {
-Map<String, String> settings = settings(kafkaPort, registryPort);
-settings.put("state.dir", data.toString());
-// So that it takes its own place in the group, with no wait for its last session to end.
-settings.put("group.instance.id", "app");
-OrderApp.start(settings);
-}
-case INVOICE_WORKER -> {
-Map<String, String> settings = settings(kafkaPort, registryPort);
-settings.put("berth.cpu", Long.toString(SLOTS));
-InvoiceWorker.start(settings);
-}
-case AGENT ->
+        Map<String, String> settings = settings(kafkaPort, registryPort);
+        settings.put("state.dir", data.toString());
+        // So that it takes its own place in the group, with no wait for its last session to end.
+        settings.put("group.instance.id", "app");
+        OrderApp.start(settings);
+      }
+      case INVOICE_WORKER -> {
+        Map<String, String> settings = settings(kafkaPort, registryPort);
+        settings.put("berth.cpu", Long.toString(SLOTS));
+        InvoiceWorker.start(settings);
+      }
+      case AGENT ->
           ProcessCluster.POOLS.forEach(pool -> agents.add(startAgent(connection, data, pool)));
     }
     System.out.println(READY);

@@ -35,9 +35,14 @@ final class ProcessCluster {
     this.registryPort = freePortFrom(kafkaPort + 1);
   }
 
-  void startKafka() throws IOException, InterruptedException { add(Part.Kind.BROKER, "broker").awaitReady(); add(Part.Kind.REGISTRY, "registry").awaitReady(); TopicSetup.create(connection(), PARTITIONS, 1); }
+  void startKafka() throws IOException, InterruptedException {
+    add(Part.Kind.BROKER, "broker").awaitReady();
+    add(Part.Kind.REGISTRY, "registry").awaitReady();
+    TopicSetup.create(connection(), PARTITIONS, 1);
+  }
 
-void start() throws IOException, InterruptedException { startKafka();
+  void start() throws IOException, InterruptedException {
+    startKafka();
     for (int i = 1; i <= 2; i++) {
       add(Part.Kind.SCHEDULER, "scheduler" + i);
     }

@@ -21,7 +21,9 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 
-/** What a scheduler's live heap grows by for jobs that each have an input, a label and a request id. */
+/**
+ * What a scheduler's live heap grows by for jobs that each have an input, a label and a request id.
+ */
 @Command(name = "delayed", description = "The heap that a million delayed jobs take.")
 public final class DelayedBenchmark extends Benchmark {
   private static final int JOBS = 1_000_000;
@@ -39,8 +41,12 @@ public final class DelayedBenchmark extends Benchmark {
         report.put("heapMiB", Jvm.liveHeapMiB() - beforeMiB);
       }
       long startNs = System.nanoTime();
-      try (var unused = Side.BERTH.start(connection, data); BerthClient client = BerthClient.connect(site.settingsOf(connection))) {
-        Explanation why = client.send(client.command().setWhy(new Why(last.getJob(), null)).build()).getExplanation();
+      try (var unused = Side.BERTH.start(connection, data);
+          BerthClient client = BerthClient.connect(site.settingsOf(connection))) {
+        Explanation why =
+            client
+                .send(client.command().setWhy(new Why(last.getJob(), null)).build())
+                .getExplanation();
         report.put("restartSeconds", Jvm.secondsSince(startNs));
         Miscount.check(why.getReason() == Reason.DELAYED, "the last job is not delayed: " + why);
         report.put("heapAfterRestartMiB", Jvm.liveHeapMiB() - beforeMiB);
@@ -52,9 +58,16 @@ public final class DelayedBenchmark extends Benchmark {
     try (BerthClient client = BerthClient.connect(settings)) {
       Deque<CompletableFuture<Reply>> replies = new ArrayDeque<>();
       for (int job = 0; job < sized(JOBS); job++) {
-        JobSpec spec = JobBuilder.handler("remind").input(new byte[100]).label("customer", "c" + job).delay(Duration.ofDays(1).plusSeconds(job)).build();
+        JobSpec spec =
+            JobBuilder.handler("remind")
+                .input(new byte[100])
+                .label("customer", "c" + job)
+                .delay(Duration.ofDays(1).plusSeconds(job))
+                .build();
         replies.add(client.submitAsync(spec, new UUID(0, job).toString()));
-        if (replies.size() > IN_FLIGHT) { replies.removeFirst().join(); }
+        if (replies.size() > IN_FLIGHT) {
+          replies.removeFirst().join();
+        }
       }
       Reply last = replies.getLast().join();
       Miscount.expect("jobs", sized(JOBS), last.getJobId());

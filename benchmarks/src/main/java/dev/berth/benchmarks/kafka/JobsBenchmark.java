@@ -56,7 +56,8 @@ public final class JobsBenchmark extends Benchmark {
   @Override
   protected void measure(Figures report) {
     new Random(1).nextBytes(input);
-    try (LocalKafka site = new LocalKafka(Map.of()); JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory())) {
+    try (LocalKafka site = new LocalKafka(Map.of());
+        JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory())) {
       Connection connection = site.newInstallation();
       Map<String, String> settings = new HashMap<>(site.settingsOf(connection));
       settings.put("berth.cpu", Integer.toString(slots));
@@ -76,27 +77,38 @@ public final class JobsBenchmark extends Benchmark {
   }
 
   private CompletableFuture<Reply> submit(BerthClient client) {
-    return client.submitAsync(JobBuilder.handler("empty").input(input).build(), "order-" + ++submitted);
+    return client.submitAsync(
+        JobBuilder.handler("empty").input(input).build(), "order-" + ++submitted);
   }
 
-  private void measureRates(Figures report, BerthClient client, Connection connection, JobQueuePeer.Running peer) {
+  private void measureRates(
+      Figures report, BerthClient client, Connection connection, JobQueuePeer.Running peer) {
     int jobs = sized(JOBS);
     Samples ours = new Samples();
     Samples theirs = new Samples();
     Set<String> succeeded = ConcurrentHashMap.newKeySet();
     AtomicInteger outcomes = new AtomicInteger();
-    Listener<JobOutcome> tally = entry -> {
-      JobOutcome outcome = Objects.requireNonNull(entry.value());
-      if (outcome.getState() == JobState.SUCCEEDED) { succeeded.add(outcome.getRequestId()); }
-      outcomes.incrementAndGet();
-    };
-    try (Follower reader = Follower.start(connection, Reading.of(connection.topics().outcomes()), tally)) {
+    Listener<JobOutcome> tally =
+        entry -> {
+          JobOutcome outcome = Objects.requireNonNull(entry.value());
+          if (outcome.getState() == JobState.SUCCEEDED) {
+            succeeded.add(outcome.getRequestId());
+          }
+          outcomes.incrementAndGet();
+        };
+    try (Follower reader =
+        Follower.start(connection, Reading.of(connection.topics().outcomes()), tally)) {
       reader.awaitCaughtUp(Duration.ofMinutes(1));
       for (int round = -WARM_UP_ROUNDS; round < roundsOr(7); round++) {
         Jvm.collectGarbage();
         long startNs = System.nanoTime();
-        List<CompletableFuture<Reply>> replies = Stream.generate(() -> submit(client)).limit(jobs).toList();
-        Reply last = replies.stream().map(CompletableFuture::join).reduce((earlier, later) -> later).orElseThrow();
+        List<CompletableFuture<Reply>> replies =
+            Stream.generate(() -> submit(client)).limit(jobs).toList();
+        Reply last =
+            replies.stream()
+                .map(CompletableFuture::join)
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
         Wait.until("the outcomes", () -> outcomes.get() >= submitted);
         (round < 0 ? new Samples() : ours).add(jobs / Jvm.secondsSince(startNs));
         // The status topic trails, and must not catch up on the other side's time.

@@ -29,9 +29,17 @@ final class LocalKafka implements AutoCloseable {
   }
 
   /** For a client or a worker. */
-Map<String, String> settingsOf(Connection connection) { return Map.of("bootstrap.servers", broker.bootstrap(), "schema.registry.url", registry.url(), "berth.prefix", connection.topics().prefix()); }
+  Map<String, String> settingsOf(Connection connection) {
+    return Map.of(
+        "bootstrap.servers",
+        broker.bootstrap(),
+        "schema.registry.url",
+        registry.url(),
+        "berth.prefix",
+        connection.topics().prefix());
+  }
 
-Path newDirectory() {
+  Path newDirectory() {
     return scratch.path().resolve("data" + ++names);
   }
 

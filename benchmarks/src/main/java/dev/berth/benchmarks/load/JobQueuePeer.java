@@ -3,7 +3,9 @@ package dev.berth.benchmarks.load;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 
-/** Another job queue, with its workers in this process. benchmarks/peers provides db-scheduler's. */
+/**
+ * Another job queue, with its workers in this process. benchmarks/peers provides db-scheduler's.
+ */
 public interface JobQueuePeer {
   /** A queue that is ready, until it is closed. */
   interface Running extends AutoCloseable {
@@ -17,6 +19,9 @@ public interface JobQueuePeer {
   Running start(Path directory);
 
   static JobQueuePeer dbScheduler() {
-    return ServiceLoader.load(JobQueuePeer.class).findFirst().orElseThrow(() -> new IllegalStateException("db-scheduler is missing; build with -Ppeers"));
+    return ServiceLoader.load(JobQueuePeer.class)
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalStateException("db-scheduler is missing; build with -Ppeers"));
   }
 }

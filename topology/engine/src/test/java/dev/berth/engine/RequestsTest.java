@@ -28,18 +28,18 @@ class RequestsTest {
   }
 
   @Test
-  void aRequestIdIsForgottenAfterAnHour() {
-    Command.Builder command = bench.applying("{command: work}");
-    bench.send(command);
+  void aRequestIdIsFreeForAnotherCommandAfterAnHour() {
+    bench.send(bench.applying("{command: work}").setRequestId("a"));
     bench.nowMs += 3_600_001;
 
-    assertThat(bench.send(command).getJob()).isEqualTo("job-2");
+    assertThat(bench.send(bench.applying("{command: other}").setRequestId("a")).getJob())
+        .isEqualTo("job-2");
   }
 
   @Test
   void anIdThatIsUsedAgainKeepsItsNewAnswerWhenTheOldOneGoes() {
-    Command.Builder command = bench.applying("{command: work}");
-    bench.send(command);
+    bench.send(bench.applying("{command: work}").setRequestId("a"));
+    Command.Builder command = bench.applying("{command: other}").setRequestId("a");
     bench.nowMs += 1_800_000;
     bench.apply("{command: work}");
     bench.nowMs += 1_800_001;

@@ -1,5 +1,10 @@
 package dev.berth.benchmarks.db;
 
+import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.task.TaskInstance;
+import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
+import com.github.kagkarlsson.scheduler.task.helper.Tasks;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
 import dev.berth.benchmarks.load.JobQueuePeer;
@@ -7,6 +12,7 @@ import dev.berth.cli.testing.Running;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -15,12 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
-import com.github.kagkarlsson.scheduler.Scheduler;
-import com.github.kagkarlsson.scheduler.task.TaskInstance;
-import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
-import com.github.kagkarlsson.scheduler.task.helper.Tasks;
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
 
 /** db-scheduler in its fastest mode: lock-and-fetch polling, and submissions in batches. */
 public final class DbSchedulerPeer implements JobQueuePeer {
@@ -29,7 +29,8 @@ public final class DbSchedulerPeer implements JobQueuePeer {
   private static final int CONNECTIONS = 20;
   private static final int BATCH = 500;
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final String TABLE = """
+  private static final String TABLE =
+      """
       CREATE TABLE scheduled_tasks (
         task_name text, task_instance text, task_data bytea, execution_time timestamptz NOT NULL,
         picked boolean NOT NULL, picked_by text, last_success timestamptz, last_failure timestamptz,
@@ -40,14 +41,19 @@ public final class DbSchedulerPeer implements JobQueuePeer {
 
   @Override
   public Running start(Path directory) {
-    try { return new OnPostgres(new Postgres(directory)); } catch (IOException e) { throw new UncheckedIOException(e); }
+    try {
+      return new OnPostgres(new Postgres(directory));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static final class OnPostgres implements Running {
     private final Postgres server;
     private final HikariDataSource database = new HikariDataSource();
     private final Semaphore ran = new Semaphore(0);
-    private final OneTimeTask<byte[]> task = Tasks.oneTime("empty", byte[].class).execute((instance, context) -> ran.release());
+    private final OneTimeTask<byte[]> task =
+        Tasks.oneTime("empty", byte[].class).execute((instance, context) -> ran.release());
     private final Scheduler scheduler;
     private long lastId;
 
@@ -58,7 +64,13 @@ public final class DbSchedulerPeer implements JobQueuePeer {
       database.setPassword(server.password);
       database.setMaximumPoolSize(CONNECTIONS);
       execute(TABLE);
-      scheduler = Scheduler.create(database, task).threads(THREADS).pollUsingLockAndFetch(1, FETCHED_PER_THREAD).pollingInterval(POLL).enableImmediateExecution().build();
+      scheduler =
+          Scheduler.create(database, task)
+              .threads(THREADS)
+              .pollUsingLockAndFetch(1, FETCHED_PER_THREAD)
+              .pollingInterval(POLL)
+              .enableImmediateExecution()
+              .build();
       scheduler.start();
     }
 
@@ -67,12 +79,16 @@ public final class DbSchedulerPeer implements JobQueuePeer {
       long startNs = System.nanoTime();
       for (int first = 0; first < jobs; first += BATCH) {
         List<TaskInstance<?>> batch = new ArrayList<>();
-        while (batch.size() < Math.min(BATCH, jobs - first)) { batch.add(task.instance(Long.toString(++lastId), input)); }
+        while (batch.size() < Math.min(BATCH, jobs - first)) {
+          batch.add(task.instance(Long.toString(++lastId), input));
+        }
         scheduler.scheduleBatch(batch, Instant.now());
       }
       ran.acquireUninterruptibly(jobs);
       // A job's row is deleted once it has run.
-      while (execute("SELECT 1 FROM scheduled_tasks LIMIT 1")) { LockSupport.parkNanos(Duration.ofMillis(2).toNanos()); }
+      while (execute("SELECT 1 FROM scheduled_tasks LIMIT 1")) {
+        LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+      }
       double seconds = Jvm.secondsSince(startNs);
       Miscount.expect("runs beyond one for each job", 0, ran.availablePermits());
       execute("VACUUM ANALYZE scheduled_tasks");
@@ -81,16 +97,23 @@ public final class DbSchedulerPeer implements JobQueuePeer {
 
     /** Returns whether it gave a row. */
     private boolean execute(String sql) {
-      try (Connection connection = database.getConnection(); Statement statement = connection.createStatement()) {
+      try (Connection connection = database.getConnection();
+          Statement statement = connection.createStatement()) {
         return statement.execute(sql) && statement.getResultSet().next();
-      } catch (SQLException e) { throw new IllegalStateException(e); }
+      } catch (SQLException e) {
+        throw new IllegalStateException(e);
+      }
     }
 
     @Override
     public void close() {
       scheduler.stop();
       database.close();
-      try { server.close(); } catch (IOException e) { throw new UncheckedIOException(e); }
+      try {
+        server.close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 }

@@ -9,18 +9,22 @@
     <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>berth-example-checks</artifactId>
-  <description>Compiles examples/orders under the linter, since that project has no parent</description>
-
-  <properties>
-    <skipTests>true</skipTests>
-    <maven.install.skip>true</maven.install.skip>
-  </properties>
+  <artifactId>berth-orders</artifactId>
+  <description>Builds examples/orders, which has no parent, with Berth's checks and for its fault run</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
+      <artifactId>berth-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.berth</groupId>
       <artifactId>berth-test</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
