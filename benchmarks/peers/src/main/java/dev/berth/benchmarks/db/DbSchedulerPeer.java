@@ -8,7 +8,6 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
 import dev.berth.benchmarks.load.JobQueuePeer;
-import dev.berth.cli.testing.Running;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
