@@ -207,18 +207,19 @@ public final class JobBuilder {
   /** A spec of its own, which later calls do not change. The scheduler judges its values. */
   public JobSpec build() {
     TaskSpec builtTask = Specs.copyFields(task, new TaskSpec());
-    builtTask.setEnv(new HashMap<>(env));
-    builtTask.setResources(new HashMap<>(resources));
-    builtTask.setConstraints(new ArrayList<>(constraints));
-    builtTask.setArgv(new ArrayList<>(task.getArgv()));
-    builtTask.setMaxPer(new HashMap<>());
-    builtTask.setPorts(new ArrayList<>());
-    JobSpec built = Specs.copyFields(job, new JobSpec());
-    built.setTask(builtTask);
-    built.setLabels(new HashMap<>(labels));
-    built.setAfter(new HashMap<>(after));
-    built.setNoRetryOn(new ArrayList<>(noRetryOn));
-    built.setRoles(new ArrayList<>());
-    return built;
-  }
+builtTask.setEnv(copy(env));
+builtTask.setResources(copy(resources));
+builtTask.setConstraints(List.copyOf(constraints));
+builtTask.setArgv(List.copyOf(task.getArgv()));
+builtTask.setMaxPer(Map.of());
+builtTask.setPorts(List.of());
+JobSpec built = Specs.copyFields(job, new JobSpec());
+built.setTask(builtTask);
+built.setLabels(copy(labels));
+built.setAfter(copy(after));
+built.setNoRetryOn(List.copyOf(noRetryOn));
+built.setRoles(List.of());
+return built; }
+
+private static <V> Map<String, V> copy(Map<String, V> map) { return map.isEmpty() ? Map.of() : new HashMap<>(map); }
 }

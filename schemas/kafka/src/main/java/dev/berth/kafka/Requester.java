@@ -1,5 +1,11 @@
 package dev.berth.kafka;
 
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
 import dev.berth.avro.Command;
 import dev.berth.avro.Reply;
 import dev.berth.schemas.SetupException;
@@ -32,20 +38,27 @@ public final class Requester implements AutoCloseable {
 
   private static final Duration FIRST_RESEND = Duration.ofSeconds(5);
 
+/** Timers of their own would be most of the cost of a request. */
+private static final long LOOK_EVERY_MS = 250;
+
   private final Map<String, Request> requests = new ConcurrentHashMap<>();
-  private final ScheduledThreadPoolExecutor resends =
-      new ScheduledThreadPoolExecutor(1, Daemons.named("berth-resends"));
-  private final long firstResendMs;
+  private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor(Daemons.named("berth-requests"));
+
+/** Apart from the clock, which a resend that is stuck on a dead broker must not hold up. */
+private final ExecutorService resends = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named("berth-resends"), new ThreadPoolExecutor.DiscardPolicy());
+
+private final AtomicLong numbers = new AtomicLong(); private volatile long lastAnswered; private final long firstResendMs;
   private final Transport transport;
   private final Transport.Following replies;
 
   private Requester(Transport transport, Duration firstResend) {
     firstResendMs = firstResend.toMillis();
-    resends.setRemoveOnCancelPolicy(true);
+    
     this.transport = transport;
     Reading<Reply> reading =
         Reading.of(transport.topics().replies()).fromEnd().keys(requests::containsKey);
     replies = transport.follow(reading, this::onReply);
+var unused = clock.scheduleWithFixedDelay(this::look, LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
   }
 
   /** As the other, for the shared topics. */
@@ -85,21 +98,8 @@ public final class Requester implements AutoCloseable {
       throw new SetupException("cannot send a command after closing");
     }
     checkAddress(command);
-    Request request = new Request(withRequestId(command));
-    // This timer has its own thread, which a resend stuck on a dead broker cannot hold up.
-    CompletableFuture<Boolean> expired =
-        new CompletableFuture<Boolean>()
-            .completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS);
-    var unusedExpiry = expired.thenRun(() -> request.expire(timeout));
-    var unusedCleanUp =
-        request.reply.whenComplete(
-            (reply, failure) -> {
-              expired.cancel(false);
-              request.forget();
-            });
-    try {
-      request.begin();
-    } catch (RuntimeException e) {
+    Request request = new Request(withRequestId(command), timeout);
+try { request.begin(); } catch (RuntimeException e) {
       request.reply.completeExceptionally(e);
       throw e;
     }
@@ -131,13 +131,18 @@ public final class Requester implements AutoCloseable {
   private void onReply(Entry<Reply> entry) {
     Request request = requests.get(entry.key());
     if (request != null && entry.value() != null) {
-      request.reply.complete(entry.value());
-    }
-  }
+      lastAnswered = request.number; requests.remove(entry.key(), request); request.reply.complete(entry.value()); } }
+
+private void look() {
+long nowMs = nowMs();
+requests.values().forEach(request -> request.look(nowMs));
+}
+
+private static long nowMs() { return TimeUnit.NANOSECONDS.toMillis(System.nanoTime()); }
 
   @Override
   public void close() {
-    resends.shutdownNow();
+    clock.shutdownNow(); resends.shutdownNow();
     replies.close();
     transport.close();
     requests.values().forEach(Request::abandon);
@@ -146,74 +151,55 @@ public final class Requester implements AutoCloseable {
   private final class Request {
     final CompletableFuture<Reply> reply = new CompletableFuture<>();
     private final Command command;
-    private final String key;
-    private volatile @Nullable ScheduledFuture<?> resend;
-    private volatile @Nullable Throwable sendFailure;
-    private volatile boolean delivered;
+    private final String key; private final long number = numbers.incrementAndGet();
+    private final Duration timeout;
+private final long expiresMs;
+private long resendAfterMs = firstResendMs;
+private long answeredBefore;
+private volatile long resendMs = Long.MAX_VALUE;
+private volatile @Nullable Throwable sendFailure;
+private volatile boolean delivered;
 
-    Request(Command command) {
-      this.command = command;
-      this.key = Keys.reply(command.getPool(), transport.producer(), command.getRequestId());
-    }
+Request(Command command, Duration timeout) {
+this.command = command;
+this.key = Keys.reply(command.getPool(), transport.producer(), command.getRequestId());
+this.timeout = timeout;
+this.expiresMs = nowMs() + timeout.toMillis();
+}
 
-    /** Replies to one id cannot be told apart, so a second request waits for the first to end. */
-    void begin() {
-      Request earlier =
-          requests.merge(key, this, (other, self) -> other.reply.isDone() ? self : other);
-      if (earlier == this) {
-        send(firstResendMs);
-      } else {
-        var unused = earlier.reply.whenComplete((answer, failure) -> later(this::begin, 0));
-      }
-    }
+/** Replies to one id cannot be told apart, so a second request waits for the first to end. */
+void begin() {
+Request earlier = requests.merge(key, this, (other, self) -> other.reply.isDone() ? self : other);
+if (earlier == this) { send(); return; }
+var unused = earlier.reply.handle((answer, failure) -> true).completeOnTimeout(false, expiresMs - nowMs(), TimeUnit.MILLISECONDS)
+  .thenAccept(free -> { if (free) { later(this::begin); } else { expire(); } });
+}
 
-    private void send(long resendAfterMs) {
-      if (reply.isDone()) {
-        forget();
-        return;
-      }
-      var unused =
-          transport
-              .send(command)
-              .whenComplete(
-                  (timeMs, failure) -> {
-                    if (failure == null) {
-                      delivered = true;
-                    }
-                    sendFailure = failure;
-                    if (failure == null || failure instanceof UnreachableException) {
-                      later(() -> send(2 * resendAfterMs), resendAfterMs);
-                    } else {
-                      reply.completeExceptionally(failure);
-                    }
-                  });
-    }
+private void send() {
+var unused = transport.send(command).whenComplete((timeMs, failure) -> {
+if (failure == null) { delivered = true; }
+sendFailure = failure;
+if (failure == null || failure instanceof UnreachableException) { awaitReply(); } else { reply.completeExceptionally(failure); }
+});
+}
 
-    private void later(Runnable step, long delayMs) {
-      Runnable guarded =
-          () -> {
-            try {
-              step.run();
-            } catch (RuntimeException e) {
-              reply.completeExceptionally(e);
-            }
-          };
-      if (resends.isShutdown()) {
-        abandon();
-      } else if (!reply.isDone()) {
-        resend = resends.schedule(guarded, delayMs, TimeUnit.MILLISECONDS);
-      }
-    }
+private void awaitReply() { answeredBefore = lastAnswered; resendMs = nowMs() + resendAfterMs; }
 
-    void forget() {
-      requests.remove(key, this);
-      ScheduledFuture<?> next = resend;
-      if (next != null) {
-        next.cancel(false);
-      }
-    }
+void look(long nowMs) {
+if (reply.isDone()) { requests.remove(key, this); }
+else if (nowMs >= expiresMs) { expire(); }
+else if (nowMs >= resendMs && delivered && lastAnswered != answeredBefore && lastAnswered < number) {
+// The scheduler is working through earlier requests, and repeats would only slow it.
+awaitReply(); }
+else if (nowMs >= resendMs) { resendMs = Long.MAX_VALUE; resendAfterMs *= 2; later(this::send); }
+}
 
-    void expire(Duration timeout) {
+private void later(Runnable step) {
+resends.execute(() -> { try { if (!reply.isDone()) { step.run(); } } catch (RuntimeException e) { reply.completeExceptionally(e); } });
+if (resends.isShutdown()) { abandon(); }
+}
+
+private void expire() {
       Throwable failure = sendFailure;
       String cause =
           failure != null

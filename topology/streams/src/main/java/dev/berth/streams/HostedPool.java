@@ -23,6 +23,11 @@ final class HostedPool {
 
   static final long LONGEST_STATUS_REST_MS = 100;
   private static final long STATUS_RECORDS_PER_REST_MS = 4;
+
+/** A flood of changes earns a rest this many times as long, in which most short jobs come and go. */
+private static final long FLOOD_FACTOR = 10;
+
+private static final long FLOOD_RECORDS = 2_000;
   private static final long STATUS_REST_PER_WORK = 20;
 
   private final String name;
@@ -38,7 +43,11 @@ final class HostedPool {
   private boolean passDue;
   private boolean statusDue;
   private boolean repeating;
-  private long nextStatusMs;
+  private long nextStatusMs; 
+
+/** Records since the last rest. */
+private long published;
+
   private long nextTickMs = Long.MAX_VALUE;
 
   HostedPool(
@@ -113,8 +122,7 @@ final class HostedPool {
   void publish(long deadlineNs) {
     long startMs = clock.millis();
     // Our clock may have been set back since the last time.
-    nextStatusMs = Math.min(nextStatusMs, startMs + longestRestMs);
-    if (!statusDue || !caughtUp || startMs < nextStatusMs) {
+    nextStatusMs = Math.min(nextStatusMs, startMs + FLOOD_FACTOR * longestRestMs); if (!statusDue || !caughtUp || startMs < nextStatusMs) {
       return;
     }
     long writesBefore = sinks.writes();
@@ -125,14 +133,15 @@ final class HostedPool {
       // A call that wrote nothing was going over a backlog's reasons, which can wait.
       pressing = statusDue && sinks.writes() > writes;
     } while (pressing && System.nanoTime() - deadlineNs < 0);
-    unsaved = true;
-    if (!pressing) {
+    unsaved = true; published += sinks.writes() - writesBefore; if (!pressing) {
       repeating = false;
       long restMs =
           Math.max(
               (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,
               (clock.millis() - startMs) * STATUS_REST_PER_WORK);
-      nextStatusMs = startMs + (statusDue ? longestRestMs : Math.min(restMs, longestRestMs));
+      restMs = statusDue ? longestRestMs : Math.min(restMs, longestRestMs);
+nextStatusMs = startMs + (published >= FLOOD_RECORDS ? FLOOD_FACTOR * longestRestMs : restMs);
+published = 0;
     }
   }
 

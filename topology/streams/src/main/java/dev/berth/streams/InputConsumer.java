@@ -63,7 +63,10 @@ class InputConsumer extends KafkaConsumer<byte[], byte[]> {
     return records;
   }
 
-  @Override
+  /** The committed records that it has yet to return, as of its last fetches. */
+final long lag() { return assignment().stream().mapToLong(partition -> currentLag(partition).orElse(0)).sum(); }
+
+@Override
   public void close(CloseOptions options) {
     inputs.meterLag(this, Map.of());
     super.close(options);

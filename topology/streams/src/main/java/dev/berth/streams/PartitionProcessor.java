@@ -20,13 +20,11 @@ import org.slf4j.LoggerFactory;
  * Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits.
  */
 final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
-  /**
-   * A record that comes after this long without a commit does not wait for the next regular one.
-   */
-  private static final long QUIET_MS = 50;
+  /** A record that comes after this long without a commit gets one at once. */
+private static final long QUIET_MS = 50;
 
-  /** How often a thread with commands to commit looks whether the commit interval has passed. */
-  private static final long COMMIT_CHECK_MS = 3;
+/** Otherwise records gather for this long after a commit, and longer behind a backlog. */
+private static final long GATHER_MS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(PartitionProcessor.class);
 
@@ -139,14 +137,17 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
     }
   }
 
-  private final class Running implements Hosting {
+  private final class Running implements Hosting, PollPacer.Paced {
     private final ProcessorContext<OutputAddress, byte[]> context;
     private final HostedPartition partition;
     private final Alarm alarm;
     private final BeforeCommit beforeCommit;
     private final Runnable stopPacing;
     private long settledMs;
-    private boolean awaitsCommit;
+    private long gatherUntilMs;
+private boolean justCommitted;
+private boolean backlog;
+private boolean awaitsCommit;
     private boolean workIsLeft;
 
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
@@ -162,7 +163,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       this.beforeCommit = context.getStateStore(BeforeCommit.NAME);
       beforeCommit.attach(context, this::settle);
       alarm.ringBy(0, installation.clock().millis());
-      this.stopPacing = installation.pacer().heed(this::dueMs);
+      this.stopPacing = installation.pacer().heed(this);
       report.running = true;
     }
 
@@ -173,15 +174,12 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       partition.take(InputRecord.of(record, context.recordMetadata().orElseThrow()), nowMs);
       midway = false;
       awaitsCommit = true;
-      if (nowMs - settledMs > QUIET_MS) {
+      if (!backlog && (nowMs - settledMs > QUIET_MS || (!justCommitted && nowMs >= gatherUntilMs))) {
         context.commit();
       }
     }
 
-    /** Only mass work gets a commit of its own. One between two regular ones would slow input. */
-    void wake() {
-      awaitsCommit = true;
-      if (workIsLeft) {
+    /** Only mass work gets a commit at once, and not even that where it would slow input. */ void wake() { awaitsCommit = true; if (workIsLeft && !backlog) {
         context.commit();
       }
     }
@@ -195,14 +193,19 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       long nextMs = partition.settle(nowMs);
       workIsLeft = nextMs <= nowMs;
       midway = false;
-      awaitsCommit = false;
+      awaitsCommit = false; justCommitted = true;
       settledMs = installation.clock().millis();
       alarm.ringBy(nextMs, settledMs);
     }
 
-    long dueMs() {
-      return awaitsCommit ? installation.clock().millis() + COMMIT_CHECK_MS : alarm.nextMs();
-    }
+    @Override public long dueMs() {
+if (justCommitted) { justCommitted = false; gatherUntilMs = installation.clock().millis() + GATHER_MS; }
+return awaitsCommit ? gatherUntilMs : alarm.nextMs(); }
+
+@Override public void polled(boolean moreWaits) {
+backlog = moreWaits;
+if (awaitsCommit && !backlog && installation.clock().millis() >= gatherUntilMs) { context.commit(); }
+}
 
     @Override
     public void close() {

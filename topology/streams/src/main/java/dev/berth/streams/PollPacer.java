@@ -4,38 +4,30 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongSupplier;
 
 /**
- * Ends a stream thread's wait for input when one of its partitions has something due.
+ * Gives a stream thread's partitions a say around its polls.
  *
- * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle
- * scheduler spinning, and a long one would delay the last commands of every burst.
+ * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle scheduler spinning, and a long one would delay the last commands of every burst.
  */
 final class PollPacer {
-  private final InstantSource clock;
+  interface Paced {
+    /** When the partition next needs the thread. */
+    long dueMs();
 
-  /** When each of a thread's partitions next needs the thread. */
-  private final ThreadLocal<List<LongSupplier>> dueTimesMs =
-      ThreadLocal.withInitial(ArrayList::new);
-
-  PollPacer(InstantSource clock) {
-    this.clock = clock;
+    /** A poll has ended, with or without much more input waiting behind it. */
+    default void polled(boolean backlog) {}
   }
+
+  private final InstantSource clock;
+  private final ThreadLocal<List<Paced>> partitions = ThreadLocal.withInitial(ArrayList::new);
+
+  PollPacer(InstantSource clock) { this.clock = clock; }
 
   /** Call on the stream thread. Returns what undoes it. */
-  Runnable heed(LongSupplier dueMs) {
-    List<LongSupplier> all = dueTimesMs.get();
-    all.add(dueMs);
-    return () -> all.remove(dueMs);
-  }
+  Runnable heed(Paced partition) { List<Paced> all = partitions.get(); all.add(partition); return () -> all.remove(partition); }
 
-  Duration shorten(Duration timeout) {
-    long nowMs = clock.millis();
-    long waitMs = timeout.toMillis();
-    for (LongSupplier dueMs : dueTimesMs.get()) {
-      waitMs = Math.min(waitMs, Math.max(1, dueMs.getAsLong() - nowMs));
-    }
-    return Duration.ofMillis(waitMs);
-  }
+  Duration shorten(Duration timeout) { long nowMs = clock.millis(); long waitMs = timeout.toMillis(); for (Paced partition : partitions.get()) { waitMs = Math.min(waitMs, Math.max(1, partition.dueMs() - nowMs)); } return Duration.ofMillis(waitMs); }
+
+  void polled(boolean backlog) { partitions.get().forEach(partition -> partition.polled(backlog)); }
 }

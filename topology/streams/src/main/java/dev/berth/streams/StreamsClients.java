@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class StreamsClients implements KafkaClientSupplier {
   private static final ThreadLocal<Consumer<byte[], byte[]>> THREADS_CONSUMER = new ThreadLocal<>();
 
-  private final PollPacer pacer;
+  private static final int BACKLOG_RECORDS = 500;
+
+private final PollPacer pacer;
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
   private final InputTopics inputs;
@@ -93,7 +95,9 @@ final class StreamsClients implements KafkaClientSupplier {
         if (!objections.get().isEmpty()) {
           throw objections.get().remove(0);
         }
-        return super.poll(pacer.shorten(timeout));
+        ConsumerRecords<byte[], byte[]> records = super.poll(pacer.shorten(timeout));
+pacer.polled(records.count() + lag() >= BACKLOG_RECORDS);
+return records;
       }
     };
   }
@@ -110,7 +114,7 @@ final class StreamsClients implements KafkaClientSupplier {
 
   @Override
   public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    return new OutputProducer(config);
   }
 
   @Override

@@ -93,10 +93,7 @@ final class JobRestorer {
       chunk.getInstances().forEach(stored -> restore(job, stored, chunk.getRound()));
     }
     job.instances.include(IdSet.parse(header.getIds()));
-    header.setVariants(null);
-    header.setBase(null);
-    header.setIds(null);
-    header.setInstances(null);
+    StoredEntries.dropParts(header);
     return job;
   }
 

@@ -58,7 +58,7 @@ public final class JobSpecs {
 
   /** As events and status show it. */
   public static JobSpec shown(Job job) {
-    return Specs.blanked(withTasks(job.spec(), role -> job.base.get(role).task()));
+    return withTasks(job.spec(), role -> job.base.get(role).template.shown);
   }
 
   public static JobSpec normalise(JobSpec whole) {

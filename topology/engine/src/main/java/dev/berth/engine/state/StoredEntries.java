@@ -68,20 +68,21 @@ public final class StoredEntries {
       StoredChunk stored = new StoredChunk(job.id, job.stored.getRound(), instances(job, chunk));
       out.accept(EntryKeys.chunk(job.id, chunk), entry(entry -> entry.setChunk(stored)));
     }
-    // The heap has these four as objects, so the job's own record leaves them empty.
-    StoredJob header = Specs.copyFields(job.stored, new StoredJob());
+    // The heap has these four as objects, so the job's record holds them only while it is encoded.
+StoredJob header = job.stored;
     List<StoredVariant> variants = new ArrayList<>(job.variants.size());
     job.variants.forEach(variant -> variants.add(variant.toStored()));
     header.setVariants(variants);
     header.setBase(Variant.indexes(job.base));
     header.setIds(job.instances.ids.toString());
     header.setInstances(instances(job, 0));
-    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header)));
-  }
+    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header))); dropParts(header); }
+
+static void dropParts(StoredJob header) { header.setVariants(null); header.setBase(null); header.setIds(null); header.setInstances(null); }
 
   private static List<StoredInstance> instances(Job job, int chunk) {
     List<StoredInstance> stored = new ArrayList<>();
-    for (int id = chunk * Instances.CHUNK; id < (chunk + 1) * Instances.CHUNK; id++) {
+    for (int id = chunk * Instances.CHUNK; id < Math.min((chunk + 1) * Instances.CHUNK, job.instances.extent()); id++) {
       Instance instance = job.instances.find(id);
       if (instance != null) {
         stored.add(instance.toStored());

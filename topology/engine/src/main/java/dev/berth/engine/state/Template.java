@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.schemas.spec.Specs;
 import dev.berth.avro.TaskSpec;
 import java.util.Collection;
 import java.util.Map;
@@ -10,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Template {
   final long id;
   final TaskSpec task;
-  final Shape shape;
+  /** As events and status show it. */
+final TaskSpec shown;
+
+final Shape shape;
 
   /** About what the task adds to each of its placements. */
   final long bytes;
@@ -20,7 +24,7 @@ final class Template {
   Template(long id, TaskSpec task, Shape shape) {
     this.id = id;
     this.task = task;
-    this.shape = shape;
+    this.shape = shape; this.shown = Specs.blanked(task);
     this.bytes = textIn(task);
   }
 
