@@ -49,7 +49,8 @@ final class BareTopology {
     try (Admin admin = connection.admin()) {
       config = StreamsSettings.of(connection, settings, settings.partitions(), admin);
     }
-    config.put("commit.interval.ms", 10); config.put("poll.ms", pollMs);
+    config.put("commit.interval.ms", 10);
+    config.put("poll.ms", pollMs);
     KafkaStreams streams = new KafkaStreams(topology, config);
     streams.start();
     Wait.until("the bare topology", () -> streams.state() == KafkaStreams.State.RUNNING);

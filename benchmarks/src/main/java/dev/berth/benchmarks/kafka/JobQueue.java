@@ -24,11 +24,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A new installation as an application uses it: a scheduler, a worker, a client and a reader of outcomes. */
+/**
+ * A new installation as an application uses it: a scheduler, a worker, a client and a reader of
+ * outcomes.
+ */
 final class JobQueue implements AutoCloseable {
   private static final byte[] INPUT = new byte[100];
 
-  static { new Random(1).nextBytes(INPUT); }
+  static {
+    new Random(1).nextBytes(INPUT);
+  }
 
   private final Side.Running scheduler;
   private final BerthWorker worker;
@@ -54,7 +59,9 @@ final class JobQueue implements AutoCloseable {
     run(1);
   }
 
-  static byte[] input() { return INPUT.clone(); }
+  static byte[] input() {
+    return INPUT.clone();
+  }
 
   private byte @Nullable [] handle(Task task) {
     handled.addAndGet(Arrays.equals(task.input(), INPUT) ? 1 : 0);
@@ -63,12 +70,14 @@ final class JobQueue implements AutoCloseable {
 
   private void tally(Entry<JobOutcome> entry) {
     JobOutcome outcome = Objects.requireNonNull(entry.value());
-    succeeded.set(Integer.parseInt(outcome.getRequestId()), outcome.getState() == JobState.SUCCEEDED);
+    succeeded.set(
+        Integer.parseInt(outcome.getRequestId()), outcome.getState() == JobState.SUCCEEDED);
     outcomes.incrementAndGet();
   }
 
   private CompletableFuture<Reply> submit() {
-    return client.submitAsync(JobBuilder.handler("empty").input(INPUT).build(), Integer.toString(++submitted));
+    return client.submitAsync(
+        JobBuilder.handler("empty").input(INPUT).build(), Integer.toString(++submitted));
   }
 
   /** Returns the seconds until all have their reply and their outcome. */

@@ -9,13 +9,16 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Empty jobs from their submission until their outcomes have been read, with everything on the same cores. */
+/**
+ * Empty jobs from their submission until their outcomes have been read, with everything on the same
+ * cores.
+ */
 @Command(name = "jobs", description = "Handler jobs a second, beside db-scheduler on PostgreSQL.")
 public final class JobsBenchmark extends Benchmark {
   private static final int JOBS = 30_000;
 
   /** The compiler keeps one core busy through these. */
-  private static final int WARM_UP_ROUNDS = 8;
+  private static final int WARM_UP_ROUNDS = 14;
 
   private static final int IDLE_JOBS = 100;
   private static final double IDLE_SECONDS = 0.1;
@@ -23,7 +26,10 @@ public final class JobsBenchmark extends Benchmark {
   @Option(names = "--slots", description = "Jobs that the worker may hold at once.")
   private int slots = 8_192;
 
-  @Option(names = "--sustained", description = "Keep Berth's pool from round to round, so that it also forgets a job for each that it runs.")
+  @Option(
+      names = "--sustained",
+      description =
+          "Keep Berth's pool from round to round, so that it also forgets a job for each that it runs.")
   private boolean sustained;
 
   @Override
@@ -31,7 +37,8 @@ public final class JobsBenchmark extends Benchmark {
     int jobs = sized(JOBS);
     Samples ours = new Samples();
     Samples theirs = new Samples();
-    try (LocalKafka site = new LocalKafka(Map.of()); JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory())) {
+    try (LocalKafka site = new LocalKafka(Map.of());
+        JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory())) {
       JobQueue queue = new JobQueue(site, slots);
       for (int round = -WARM_UP_ROUNDS; round < roundsOr(7); round++) {
         Jvm.collectGarbage();
@@ -42,8 +49,13 @@ public final class JobsBenchmark extends Benchmark {
         }
         Jvm.collectGarbage();
         double theirRate = jobs / peer.run(jobs, JobQueue.input());
-        System.out.printf("%s: Berth %.0f, db-scheduler %.0f%n", round < 0 ? "warm-up" : "round", ourRate, theirRate);
-        if (round >= 0) { ours.add(ourRate); theirs.add(theirRate); }
+        System.out.printf(
+            "%s: Berth %.0f, db-scheduler %.0f%n",
+            round < 0 ? "warm-up" : "round", ourRate, theirRate);
+        if (round >= 0) {
+          ours.add(ourRate);
+          theirs.add(theirRate);
+        }
       }
       report.show("Berth", ours, "jobs/s");
       report.show("db-scheduler", theirs, "jobs/s");

@@ -207,19 +207,22 @@ public final class JobBuilder {
   /** A spec of its own, which later calls do not change. The scheduler judges its values. */
   public JobSpec build() {
     TaskSpec builtTask = Specs.copyFields(task, new TaskSpec());
-builtTask.setEnv(copy(env));
-builtTask.setResources(copy(resources));
-builtTask.setConstraints(List.copyOf(constraints));
-builtTask.setArgv(List.copyOf(task.getArgv()));
-builtTask.setMaxPer(Map.of());
-builtTask.setPorts(List.of());
-JobSpec built = Specs.copyFields(job, new JobSpec());
-built.setTask(builtTask);
-built.setLabels(copy(labels));
-built.setAfter(copy(after));
-built.setNoRetryOn(List.copyOf(noRetryOn));
-built.setRoles(List.of());
-return built; }
+    builtTask.setEnv(copy(env));
+    builtTask.setResources(copy(resources));
+    builtTask.setConstraints(List.copyOf(constraints));
+    builtTask.setArgv(List.copyOf(task.getArgv()));
+    builtTask.setMaxPer(Map.of());
+    builtTask.setPorts(List.of());
+    JobSpec built = Specs.copyFields(job, new JobSpec());
+    built.setTask(builtTask);
+    built.setLabels(copy(labels));
+    built.setAfter(copy(after));
+    built.setNoRetryOn(List.copyOf(noRetryOn));
+    built.setRoles(List.of());
+    return built;
+  }
 
-private static <V> Map<String, V> copy(Map<String, V> map) { return map.isEmpty() ? Map.of() : new HashMap<>(map); }
+  private static <V> Map<String, V> copy(Map<String, V> map) {
+    return map.isEmpty() ? Map.of() : new HashMap<>(map);
+  }
 }

@@ -1,11 +1,5 @@
 package dev.berth.kafka;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.berth.avro.Command;
 import dev.berth.avro.Reply;
 import dev.berth.schemas.SetupException;
@@ -21,9 +15,13 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,27 +36,40 @@ public final class Requester implements AutoCloseable {
 
   private static final Duration FIRST_RESEND = Duration.ofSeconds(5);
 
-/** Timers of their own would be most of the cost of a request. */
-private static final long LOOK_EVERY_MS = 250;
+  /** Timers of their own would be most of the cost of a request. */
+  private static final long LOOK_EVERY_MS = 250;
 
   private final Map<String, Request> requests = new ConcurrentHashMap<>();
-  private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor(Daemons.named("berth-requests"));
+  private final ScheduledExecutorService clock =
+      Executors.newSingleThreadScheduledExecutor(Daemons.named("berth-requests"));
 
-/** Apart from the clock, which a resend that is stuck on a dead broker must not hold up. */
-private final ExecutorService resends = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Daemons.named("berth-resends"), new ThreadPoolExecutor.DiscardPolicy());
+  /** Apart from the clock, which a resend that is stuck on a dead broker must not hold up. */
+  private final ExecutorService resends =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          Daemons.named("berth-resends"),
+          new ThreadPoolExecutor.DiscardPolicy());
 
-private final AtomicLong numbers = new AtomicLong(); private volatile long lastAnswered; private final long firstResendMs;
+  private final AtomicLong numbers = new AtomicLong();
+  private volatile long lastAnswered;
+  private final long firstResendMs;
   private final Transport transport;
   private final Transport.Following replies;
 
   private Requester(Transport transport, Duration firstResend) {
     firstResendMs = firstResend.toMillis();
-    
+
     this.transport = transport;
     Reading<Reply> reading =
         Reading.of(transport.topics().replies()).fromEnd().keys(requests::containsKey);
     replies = transport.follow(reading, this::onReply);
-var unused = clock.scheduleWithFixedDelay(this::look, LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
+    var unused =
+        clock.scheduleWithFixedDelay(
+            this::look, LOOK_EVERY_MS, LOOK_EVERY_MS, TimeUnit.MILLISECONDS);
   }
 
   /** As the other, for the shared topics. */
@@ -99,7 +110,9 @@ var unused = clock.scheduleWithFixedDelay(this::look, LOOK_EVERY_MS, LOOK_EVERY_
     }
     checkAddress(command);
     Request request = new Request(withRequestId(command), timeout);
-try { request.begin(); } catch (RuntimeException e) {
+    try {
+      request.begin();
+    } catch (RuntimeException e) {
       request.reply.completeExceptionally(e);
       throw e;
     }
@@ -131,18 +144,25 @@ try { request.begin(); } catch (RuntimeException e) {
   private void onReply(Entry<Reply> entry) {
     Request request = requests.get(entry.key());
     if (request != null && entry.value() != null) {
-      lastAnswered = request.number; requests.remove(entry.key(), request); request.reply.complete(entry.value()); } }
+      lastAnswered = request.number;
+      requests.remove(entry.key(), request);
+      request.reply.complete(entry.value());
+    }
+  }
 
-private void look() {
-long nowMs = nowMs();
-requests.values().forEach(request -> request.look(nowMs));
-}
+  private void look() {
+    long nowMs = nowMs();
+    requests.values().forEach(request -> request.look(nowMs));
+  }
 
-private static long nowMs() { return TimeUnit.NANOSECONDS.toMillis(System.nanoTime()); }
+  private static long nowMs() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+  }
 
   @Override
   public void close() {
-    clock.shutdownNow(); resends.shutdownNow();
+    clock.shutdownNow();
+    resends.shutdownNow();
     replies.close();
     transport.close();
     requests.values().forEach(Request::abandon);
@@ -151,55 +171,104 @@ private static long nowMs() { return TimeUnit.NANOSECONDS.toMillis(System.nanoTi
   private final class Request {
     final CompletableFuture<Reply> reply = new CompletableFuture<>();
     private final Command command;
-    private final String key; private final long number = numbers.incrementAndGet();
+    private final String key;
+    private final long number = numbers.incrementAndGet();
     private final Duration timeout;
-private final long expiresMs;
-private long resendAfterMs = firstResendMs;
-private long answeredBefore;
-private volatile long resendMs = Long.MAX_VALUE;
-private volatile @Nullable Throwable sendFailure;
-private volatile boolean delivered;
+    private final long expiresMs;
+    private long resendAfterMs = firstResendMs;
+    private long answeredBefore;
+    private volatile long resendMs = Long.MAX_VALUE;
+    private volatile @Nullable Throwable sendFailure;
+    private volatile boolean delivered;
 
-Request(Command command, Duration timeout) {
-this.command = command;
-this.key = Keys.reply(command.getPool(), transport.producer(), command.getRequestId());
-this.timeout = timeout;
-this.expiresMs = nowMs() + timeout.toMillis();
-}
+    Request(Command command, Duration timeout) {
+      this.command = command;
+      this.key = Keys.reply(command.getPool(), transport.producer(), command.getRequestId());
+      this.timeout = timeout;
+      this.expiresMs = nowMs() + timeout.toMillis();
+    }
 
-/** Replies to one id cannot be told apart, so a second request waits for the first to end. */
-void begin() {
-Request earlier = requests.merge(key, this, (other, self) -> other.reply.isDone() ? self : other);
-if (earlier == this) { send(); return; }
-var unused = earlier.reply.handle((answer, failure) -> true).completeOnTimeout(false, expiresMs - nowMs(), TimeUnit.MILLISECONDS)
-  .thenAccept(free -> { if (free) { later(this::begin); } else { expire(); } });
-}
+    /** Replies to one id cannot be told apart, so a second request waits for the first to end. */
+    void begin() {
+      Request earlier =
+          requests.merge(key, this, (other, self) -> other.reply.isDone() ? self : other);
+      if (earlier == this) {
+        send();
+        return;
+      }
+      var unused =
+          earlier
+              .reply
+              .handle((answer, failure) -> true)
+              .completeOnTimeout(false, expiresMs - nowMs(), TimeUnit.MILLISECONDS)
+              .thenAccept(
+                  free -> {
+                    if (free) {
+                      later(this::begin);
+                    } else {
+                      expire();
+                    }
+                  });
+    }
 
-private void send() {
-var unused = transport.send(command).whenComplete((timeMs, failure) -> {
-if (failure == null) { delivered = true; }
-sendFailure = failure;
-if (failure == null || failure instanceof UnreachableException) { awaitReply(); } else { reply.completeExceptionally(failure); }
-});
-}
+    private void send() {
+      var unused =
+          transport
+              .send(command)
+              .whenComplete(
+                  (timeMs, failure) -> {
+                    if (failure == null) {
+                      delivered = true;
+                    }
+                    sendFailure = failure;
+                    if (failure == null || failure instanceof UnreachableException) {
+                      awaitReply();
+                    } else {
+                      reply.completeExceptionally(failure);
+                    }
+                  });
+    }
 
-private void awaitReply() { answeredBefore = lastAnswered; resendMs = nowMs() + resendAfterMs; }
+    private void awaitReply() {
+      answeredBefore = lastAnswered;
+      resendMs = nowMs() + resendAfterMs;
+    }
 
-void look(long nowMs) {
-if (reply.isDone()) { requests.remove(key, this); }
-else if (nowMs >= expiresMs) { expire(); }
-else if (nowMs >= resendMs && delivered && lastAnswered != answeredBefore && lastAnswered < number) {
-// The scheduler is working through earlier requests, and repeats would only slow it.
-awaitReply(); }
-else if (nowMs >= resendMs) { resendMs = Long.MAX_VALUE; resendAfterMs *= 2; later(this::send); }
-}
+    void look(long nowMs) {
+      if (reply.isDone()) {
+        requests.remove(key, this);
+      } else if (nowMs >= expiresMs) {
+        expire();
+      } else if (nowMs >= resendMs
+          && delivered
+          && lastAnswered != answeredBefore
+          && lastAnswered < number) {
+        // The scheduler is working through earlier requests, and repeats would only slow it.
+        awaitReply();
+      } else if (nowMs >= resendMs) {
+        resendMs = Long.MAX_VALUE;
+        resendAfterMs *= 2;
+        later(this::send);
+      }
+    }
 
-private void later(Runnable step) {
-resends.execute(() -> { try { if (!reply.isDone()) { step.run(); } } catch (RuntimeException e) { reply.completeExceptionally(e); } });
-if (resends.isShutdown()) { abandon(); }
-}
+    private void later(Runnable step) {
+      resends.execute(
+          () -> {
+            try {
+              if (!reply.isDone()) {
+                step.run();
+              }
+            } catch (RuntimeException e) {
+              reply.completeExceptionally(e);
+            }
+          });
+      if (resends.isShutdown()) {
+        abandon();
+      }
+    }
 
-private void expire() {
+    private void expire() {
       Throwable failure = sendFailure;
       String cause =
           failure != null

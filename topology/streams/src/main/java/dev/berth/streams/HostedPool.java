@@ -24,10 +24,12 @@ final class HostedPool {
   static final long LONGEST_STATUS_REST_MS = 100;
   private static final long STATUS_RECORDS_PER_REST_MS = 4;
 
-/** A flood of changes earns a rest this many times as long, in which most short jobs come and go. */
-private static final long FLOOD_FACTOR = 10;
+  /**
+   * A flood of changes earns a rest this many times as long, in which most short jobs come and go.
+   */
+  private static final long FLOOD_FACTOR = 10;
 
-private static final long FLOOD_RECORDS = 2_000;
+  private static final long FLOOD_RECORDS = 2_000;
   private static final long STATUS_REST_PER_WORK = 20;
 
   private final String name;
@@ -43,10 +45,10 @@ private static final long FLOOD_RECORDS = 2_000;
   private boolean passDue;
   private boolean statusDue;
   private boolean repeating;
-  private long nextStatusMs; 
+  private long nextStatusMs;
 
-/** Records since the last rest. */
-private long published;
+  /** Records since the last rest. */
+  private long published;
 
   private long nextTickMs = Long.MAX_VALUE;
 
@@ -122,7 +124,8 @@ private long published;
   void publish(long deadlineNs) {
     long startMs = clock.millis();
     // Our clock may have been set back since the last time.
-    nextStatusMs = Math.min(nextStatusMs, startMs + FLOOD_FACTOR * longestRestMs); if (!statusDue || !caughtUp || startMs < nextStatusMs) {
+    nextStatusMs = Math.min(nextStatusMs, startMs + FLOOD_FACTOR * longestRestMs);
+    if (!statusDue || !caughtUp || startMs < nextStatusMs) {
       return;
     }
     long writesBefore = sinks.writes();
@@ -133,15 +136,17 @@ private long published;
       // A call that wrote nothing was going over a backlog's reasons, which can wait.
       pressing = statusDue && sinks.writes() > writes;
     } while (pressing && System.nanoTime() - deadlineNs < 0);
-    unsaved = true; published += sinks.writes() - writesBefore; if (!pressing) {
+    unsaved = true;
+    published += sinks.writes() - writesBefore;
+    if (!pressing) {
       repeating = false;
       long restMs =
           Math.max(
               (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,
               (clock.millis() - startMs) * STATUS_REST_PER_WORK);
       restMs = statusDue ? longestRestMs : Math.min(restMs, longestRestMs);
-nextStatusMs = startMs + (published >= FLOOD_RECORDS ? FLOOD_FACTOR * longestRestMs : restMs);
-published = 0;
+      nextStatusMs = startMs + (published >= FLOOD_RECORDS ? FLOOD_FACTOR * longestRestMs : restMs);
+      published = 0;
     }
   }
 

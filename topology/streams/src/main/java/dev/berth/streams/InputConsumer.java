@@ -64,9 +64,11 @@ class InputConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   /** The committed records that it has yet to return, as of its last fetches. */
-final long lag() { return assignment().stream().mapToLong(partition -> currentLag(partition).orElse(0)).sum(); }
+  final long lag() {
+    return assignment().stream().mapToLong(partition -> currentLag(partition).orElse(0)).sum();
+  }
 
-@Override
+  @Override
   public void close(CloseOptions options) {
     inputs.meterLag(this, Map.of());
     super.close(options);

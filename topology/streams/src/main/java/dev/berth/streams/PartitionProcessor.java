@@ -21,10 +21,10 @@ import org.slf4j.LoggerFactory;
  */
 final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
   /** A record that comes after this long without a commit gets one at once. */
-private static final long QUIET_MS = 50;
+  private static final long QUIET_MS = 50;
 
-/** Otherwise records gather for this long after a commit, and longer behind a backlog. */
-private static final long GATHER_MS = 10;
+  /** Otherwise records gather for this long after a commit, and longer behind a backlog. */
+  private static final long GATHER_MS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(PartitionProcessor.class);
 
@@ -145,9 +145,9 @@ private static final long GATHER_MS = 10;
     private final Runnable stopPacing;
     private long settledMs;
     private long gatherUntilMs;
-private boolean justCommitted;
-private boolean backlog;
-private boolean awaitsCommit;
+    private boolean justCommitted;
+    private boolean backlog;
+    private boolean awaitsCommit;
     private boolean workIsLeft;
 
     /** Stays set after an exception. Streams flushes a failed task too, before it aborts. */
@@ -174,12 +174,16 @@ private boolean awaitsCommit;
       partition.take(InputRecord.of(record, context.recordMetadata().orElseThrow()), nowMs);
       midway = false;
       awaitsCommit = true;
-      if (!backlog && (nowMs - settledMs > QUIET_MS || (!justCommitted && nowMs >= gatherUntilMs))) {
+      if (!backlog
+          && (nowMs - settledMs > QUIET_MS || (!justCommitted && nowMs >= gatherUntilMs))) {
         context.commit();
       }
     }
 
-    /** Only mass work gets a commit at once, and not even that where it would slow input. */ void wake() { awaitsCommit = true; if (workIsLeft && !backlog) {
+    /** Only mass work gets a commit at once, and not even that where it would slow input. */
+    void wake() {
+      awaitsCommit = true;
+      if (workIsLeft && !backlog) {
         context.commit();
       }
     }
@@ -193,19 +197,28 @@ private boolean awaitsCommit;
       long nextMs = partition.settle(nowMs);
       workIsLeft = nextMs <= nowMs;
       midway = false;
-      awaitsCommit = false; justCommitted = true;
+      awaitsCommit = false;
+      justCommitted = true;
       settledMs = installation.clock().millis();
       alarm.ringBy(nextMs, settledMs);
     }
 
-    @Override public long dueMs() {
-if (justCommitted) { justCommitted = false; gatherUntilMs = installation.clock().millis() + GATHER_MS; }
-return awaitsCommit ? gatherUntilMs : alarm.nextMs(); }
+    @Override
+    public long dueMs() {
+      if (justCommitted) {
+        justCommitted = false;
+        gatherUntilMs = installation.clock().millis() + GATHER_MS;
+      }
+      return awaitsCommit ? gatherUntilMs : alarm.nextMs();
+    }
 
-@Override public void polled(boolean moreWaits) {
-backlog = moreWaits;
-if (awaitsCommit && !backlog && installation.clock().millis() >= gatherUntilMs) { context.commit(); }
-}
+    @Override
+    public void polled(boolean moreWaits) {
+      backlog = moreWaits;
+      if (awaitsCommit && !backlog && installation.clock().millis() >= gatherUntilMs) {
+        context.commit();
+      }
+    }
 
     @Override
     public void close() {

@@ -8,7 +8,8 @@ import java.util.List;
 /**
  * Gives a stream thread's partitions a say around its polls.
  *
- * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle scheduler spinning, and a long one would delay the last commands of every burst.
+ * <p>Streams commits and punctuates only between polls. A short {@code poll.ms} would keep an idle
+ * scheduler spinning, and a long one would delay the last commands of every burst.
  */
 final class PollPacer {
   interface Paced {
@@ -22,12 +23,27 @@ final class PollPacer {
   private final InstantSource clock;
   private final ThreadLocal<List<Paced>> partitions = ThreadLocal.withInitial(ArrayList::new);
 
-  PollPacer(InstantSource clock) { this.clock = clock; }
+  PollPacer(InstantSource clock) {
+    this.clock = clock;
+  }
 
   /** Call on the stream thread. Returns what undoes it. */
-  Runnable heed(Paced partition) { List<Paced> all = partitions.get(); all.add(partition); return () -> all.remove(partition); }
+  Runnable heed(Paced partition) {
+    List<Paced> all = partitions.get();
+    all.add(partition);
+    return () -> all.remove(partition);
+  }
 
-  Duration shorten(Duration timeout) { long nowMs = clock.millis(); long waitMs = timeout.toMillis(); for (Paced partition : partitions.get()) { waitMs = Math.min(waitMs, Math.max(1, partition.dueMs() - nowMs)); } return Duration.ofMillis(waitMs); }
+  Duration shorten(Duration timeout) {
+    long nowMs = clock.millis();
+    long waitMs = timeout.toMillis();
+    for (Paced partition : partitions.get()) {
+      waitMs = Math.min(waitMs, Math.max(1, partition.dueMs() - nowMs));
+    }
+    return Duration.ofMillis(waitMs);
+  }
 
-  void polled(boolean backlog) { partitions.get().forEach(partition -> partition.polled(backlog)); }
+  void polled(boolean backlog) {
+    partitions.get().forEach(partition -> partition.polled(backlog));
+  }
 }

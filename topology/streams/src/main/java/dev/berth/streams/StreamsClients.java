@@ -13,11 +13,9 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.errors.StreamsException;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +29,7 @@ final class StreamsClients implements KafkaClientSupplier {
 
   private static final int BACKLOG_RECORDS = 500;
 
-private final PollPacer pacer;
+  private final PollPacer pacer;
   private final ThreadLocal<List<StreamsException>> objections =
       ThreadLocal.withInitial(ArrayList::new);
   private final InputTopics inputs;
@@ -96,8 +94,8 @@ private final PollPacer pacer;
           throw objections.get().remove(0);
         }
         ConsumerRecords<byte[], byte[]> records = super.poll(pacer.shorten(timeout));
-pacer.polled(records.count() + lag() >= BACKLOG_RECORDS);
-return records;
+        pacer.polled(records.count() + lag() >= BACKLOG_RECORDS);
+        return records;
       }
     };
   }

@@ -38,11 +38,11 @@ public final class StreamsSettings {
     config.put("replication.factor", settings.replication() > 0 ? settings.replication() : -1);
     config.put("probing.rebalance.interval.ms", 60_000);
     // This holds only behind a backlog. Otherwise a partition asks for its commits, far sooner.
-config.put("commit.interval.ms", 100);
+    config.put("commit.interval.ms", 100);
     config.put("batch.size", 128 << 10);
     config.put("retry.backoff.ms", 20);
-// The next heartbeats are fetched only once the submissions in hand have been read.
-config.put("main.consumer.max.partition.fetch.bytes", 256 << 10);
+    // The next heartbeats are fetched only once the submissions in hand have been read.
+    config.put("main.consumer.max.partition.fetch.bytes", 256 << 10);
     // A standby that takes over must first wait out the fetch that it has under way.
     config.put("restore.consumer.fetch.max.wait.ms", 100);
     config.put("enable.metrics.push", false);

@@ -90,8 +90,9 @@ public final class DbSchedulerPeer implements JobQueuePeer {
       }
       double seconds = Jvm.secondsSince(startNs);
       Miscount.expect("runs beyond one for each job", 0, ran.availablePermits());
-      // After a vacuum of the empty table, PostgreSQL now and then picks a plan that is twenty times as slow.
-execute("TRUNCATE scheduled_tasks");
+      // After a vacuum of the empty table, PostgreSQL now and then picks a plan that is twenty
+      // times as slow.
+      execute("TRUNCATE scheduled_tasks");
       return seconds;
     }
 

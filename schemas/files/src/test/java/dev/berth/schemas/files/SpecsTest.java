@@ -47,7 +47,10 @@ class SpecsTest {
     for (String roles : new String[] {"[]", "[{name: w}]"}) {
       JobSpec job = job("{command: a, env: {KEY: secret}, roles: " + roles + "}");
 
-      assertThat(Specs.blanked(Specs.taskOf(job, 0))).isEqualTo(Specs.taskOf(job("{command: a, env: {KEY: ''}, roles: " + roles + "}"), 0)); assertThat(Specs.hidden(job).toString()).contains(Specs.HIDDEN).doesNotContain("secret"); assertThat(job.toString()).contains("secret");
+      assertThat(Specs.blanked(Specs.taskOf(job, 0)))
+          .isEqualTo(Specs.taskOf(job("{command: a, env: {KEY: ''}, roles: " + roles + "}"), 0));
+      assertThat(Specs.hidden(job).toString()).contains(Specs.HIDDEN).doesNotContain("secret");
+      assertThat(job.toString()).contains("secret");
     }
   }
 

@@ -82,26 +82,41 @@ public final class Specs {
   }
 
   /** The task as events and status show it. The result shares its other parts with {@code task}. */
-public static TaskSpec blanked(TaskSpec task) { return withSecretsAs(task, ""); }
+  public static TaskSpec blanked(TaskSpec task) {
+    return withSecretsAs(task, "");
+  }
 
-/** The job for a job file, which would wipe those values if it had them blank and were applied. */
-public static JobSpec hidden(JobSpec job) {
-JobSpec shown = copyFields(job, new JobSpec());
-if (job.getTask() != null) { shown.setTask(withSecretsAs(job.getTask(), HIDDEN)); }
-List<RoleSpec> roles = new ArrayList<>();
-for (RoleSpec role : job.getRoles()) { RoleSpec shownRole = copyFields(role, new RoleSpec()); shownRole.setTask(withSecretsAs(role.getTask(), HIDDEN)); roles.add(shownRole); }
-shown.setRoles(roles);
-return shown;
-}
+  /**
+   * The job for a job file, which would wipe those values if it had them blank and were applied.
+   */
+  public static JobSpec hidden(JobSpec job) {
+    JobSpec shown = copyFields(job, new JobSpec());
+    if (job.getTask() != null) {
+      shown.setTask(withSecretsAs(job.getTask(), HIDDEN));
+    }
+    List<RoleSpec> roles = new ArrayList<>();
+    for (RoleSpec role : job.getRoles()) {
+      RoleSpec shownRole = copyFields(role, new RoleSpec());
+      shownRole.setTask(withSecretsAs(role.getTask(), HIDDEN));
+      roles.add(shownRole);
+    }
+    shown.setRoles(roles);
+    return shown;
+  }
 
-private static TaskSpec withSecretsAs(TaskSpec task, String value) {
-if (task.getEnv().isEmpty() && task.getInput() == null) { return task; }
-TaskSpec shown = copyFields(task, new TaskSpec()); Map<String, String> blanked = new LinkedHashMap<>(); task.getEnv().keySet().forEach(name -> blanked.put(name, value)); shown.setEnv(blanked);
-shown.setInput(task.getInput() == null ? null : UTF_8.encode(value));
-return shown;
-}
+  private static TaskSpec withSecretsAs(TaskSpec task, String value) {
+    if (task.getEnv().isEmpty() && task.getInput() == null) {
+      return task;
+    }
+    TaskSpec shown = copyFields(task, new TaskSpec());
+    Map<String, String> blanked = new LinkedHashMap<>();
+    task.getEnv().keySet().forEach(name -> blanked.put(name, value));
+    shown.setEnv(blanked);
+    shown.setInput(task.getInput() == null ? null : UTF_8.encode(value));
+    return shown;
+  }
 
-/** A copy of a record's bytes, which leaves the buffer as it was. */
+  /** A copy of a record's bytes, which leaves the buffer as it was. */
   public static byte[] bytesOf(ByteBuffer buffer) {
     byte[] bytes = new byte[buffer.remaining()];
     buffer.get(buffer.position(), bytes);

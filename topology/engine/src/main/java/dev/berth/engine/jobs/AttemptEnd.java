@@ -125,7 +125,10 @@ final class AttemptEnd {
           : "was stopped (" + Codes.of(attempt.stopCause()) + ")";
     }
     return switch (outcome) {
-      case EXITED -> exitCode == null ? "exited" : success ? "exited with code 0" : "exited with code " + exitCode;
+      case EXITED ->
+          exitCode == null
+              ? "exited"
+              : success ? "exited with code 0" : "exited with code " + exitCode;
       case START_FAILED -> "could not be started";
       case OUT_OF_MEMORY -> "used more memory than it asked for";
       case BAD_RESULT -> "left a result that cannot be passed on";

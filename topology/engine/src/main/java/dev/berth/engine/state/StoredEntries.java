@@ -7,7 +7,6 @@ import dev.berth.avro.state.StoredJob;
 import dev.berth.avro.state.StoredMix;
 import dev.berth.avro.state.StoredVariant;
 import dev.berth.schemas.spec.IdSet;
-import dev.berth.schemas.spec.Specs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -69,20 +68,29 @@ public final class StoredEntries {
       out.accept(EntryKeys.chunk(job.id, chunk), entry(entry -> entry.setChunk(stored)));
     }
     // The heap has these four as objects, so the job's record holds them only while it is encoded.
-StoredJob header = job.stored;
+    StoredJob header = job.stored;
     List<StoredVariant> variants = new ArrayList<>(job.variants.size());
     job.variants.forEach(variant -> variants.add(variant.toStored()));
     header.setVariants(variants);
     header.setBase(Variant.indexes(job.base));
     header.setIds(job.instances.ids.toString());
     header.setInstances(instances(job, 0));
-    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header))); dropParts(header); }
+    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header)));
+    dropParts(header);
+  }
 
-static void dropParts(StoredJob header) { header.setVariants(null); header.setBase(null); header.setIds(null); header.setInstances(null); }
+  static void dropParts(StoredJob header) {
+    header.setVariants(null);
+    header.setBase(null);
+    header.setIds(null);
+    header.setInstances(null);
+  }
 
   private static List<StoredInstance> instances(Job job, int chunk) {
     List<StoredInstance> stored = new ArrayList<>();
-    for (int id = chunk * Instances.CHUNK; id < Math.min((chunk + 1) * Instances.CHUNK, job.instances.extent()); id++) {
+    for (int id = chunk * Instances.CHUNK;
+        id < Math.min((chunk + 1) * Instances.CHUNK, job.instances.extent());
+        id++) {
       Instance instance = job.instances.find(id);
       if (instance != null) {
         stored.add(instance.toStored());

@@ -1,7 +1,7 @@
 package dev.berth.engine.state;
 
-import dev.berth.schemas.spec.Specs;
 import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.avro.specific.SpecificRecord;
@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class Template {
   final long id;
   final TaskSpec task;
-  /** As events and status show it. */
-final TaskSpec shown;
 
-final Shape shape;
+  /** As events and status show it. */
+  final TaskSpec shown;
+
+  final Shape shape;
 
   /** About what the task adds to each of its placements. */
   final long bytes;
@@ -24,7 +25,8 @@ final Shape shape;
   Template(long id, TaskSpec task, Shape shape) {
     this.id = id;
     this.task = task;
-    this.shape = shape; this.shown = Specs.blanked(task);
+    this.shape = shape;
+    this.shown = Specs.blanked(task);
     this.bytes = textIn(task);
   }
 

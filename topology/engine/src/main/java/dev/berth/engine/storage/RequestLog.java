@@ -39,7 +39,9 @@ public final class RequestLog {
   private final Map<String, Page> pageById = new HashMap<>();
   private List<StoredRequest> unsaved = new ArrayList<>();
   private final Map<String, StoredRequest> unsavedById = new HashMap<>();
-  private String lastReadKey = ""; private List<StoredRequest> lastRead = List.of(); private long last;
+  private String lastReadKey = "";
+  private List<StoredRequest> lastRead = List.of();
+  private long last;
 
   public RequestLog(EntryStore store, Bounds bounds) {
     this.store = store;
@@ -78,12 +80,15 @@ public final class RequestLog {
   }
 
   /** A producer that starts over repeats its requests in their order. */
-private List<StoredRequest> read(Page page) {
-if (!page.key().equals(lastReadKey)) { lastRead = store.get(page.key()).getRequests(); lastReadKey = page.key(); }
-return lastRead;
-}
+  private List<StoredRequest> read(Page page) {
+    if (!page.key().equals(lastReadKey)) {
+      lastRead = store.get(page.key()).getRequests();
+      lastReadKey = page.key();
+    }
+    return lastRead;
+  }
 
-/** An id may be used again once it has been forgotten. */
+  /** An id may be used again once it has been forgotten. */
   private static @Nullable StoredRequest latest(List<StoredRequest> requests, String requestId) {
     for (int i = requests.size() - 1; i >= 0; i--) {
       if (idOf(requests.get(i)).equals(requestId)) {
