@@ -102,7 +102,8 @@ final class HandlerCalls implements NodeWork {
     // An id comes round again if Kafka has lost data.
     if (call != null
         && (placement == null || placement.getPlacedMs() != call.placement.getPlacedMs())) {
-      calls.remove(order.attemptId()).stop(Outcome.STOPPED, "");
+      calls.remove(order.attemptId());
+      call.stop(Outcome.STOPPED, "");
       news.remove(call);
       call = null;
     }

@@ -19,6 +19,8 @@ public record ProducerTopics(Connection connection, Admin admin) {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   /**
+   * The topics at one look.
+   *
    * @param sound those that a scheduler can read
    * @param faults a line for each of the rest
    */

@@ -18,10 +18,11 @@ public final class ResultFile {
 
   /** Null if it has left none. */
   public static @Nullable ByteBuffer read(AttemptFiles files) throws IOException {
-    Path kept = files.directory().resolve("result").resolve("value");
+    Path closed = files.directory().resolve("result");
+    Path kept = closed.resolve("value");
     if (Files.exists(files.result(), LinkOption.NOFOLLOW_LINKS)) {
       // Out of every task's reach first, so that what is checked is what is read.
-      PrivateFiles.directory(kept.getParent());
+      PrivateFiles.directory(closed);
       Files.move(files.result(), kept, StandardCopyOption.ATOMIC_MOVE);
     } else if (!Files.exists(kept, LinkOption.NOFOLLOW_LINKS)) {
       return null;

@@ -261,7 +261,7 @@ final class JobKeys {
   private static void readRoles(JobSpec job, Value list) {
     TaskSpec inherited = job.getTask();
     // Each role gets a copy of these, so their size is judged before they are multiplied.
-    long entries = 1 + (inherited.getInput() == null ? 0 : inherited.getInput().remaining());
+    long entries = 1L + (inherited.getInput() == null ? 0 : inherited.getInput().remaining());
     for (Schema.Field field : inherited.getSchema().getFields()) {
       Object value = inherited.get(field.pos());
       entries += value instanceof Map<?, ?> map ? map.size() : 0;
