@@ -15,7 +15,6 @@ import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.NodeFacts;
 import dev.berth.agent.node.PortRange;
 import dev.berth.agent.node.TaskUser;
-import dev.berth.agent.output.LogProducer;
 import dev.berth.agent.output.LogShipper;
 import dev.berth.agent.output.OutputTrimmer;
 import dev.berth.avro.Heartbeat;

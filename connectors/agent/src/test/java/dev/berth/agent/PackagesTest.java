@@ -14,21 +14,21 @@ class PackagesTest {
   private static final JavaClasses AGENT =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
-          .importPackages("dev.berth.agent");
+          .importPackages("dev.berth.agent", "dev.berth.link");
 
   @ParameterizedTest
   @CsvSource({
-    "link, agent.node agent.disk agent.driver agent.output agent.attempts java.nio.file",
-    "node, kafka agent.link agent.disk agent.driver agent.output agent.attempts",
-    "disk, kafka agent.link agent.driver agent.output agent.attempts",
-    "driver, kafka agent.link agent.output agent.attempts",
-    "output, kafka agent.link agent.driver agent.attempts",
-    "attempts, kafka"
+    "link, agent java.nio.file",
+    "agent.node, kafka link agent.disk agent.driver agent.output agent.attempts",
+    "agent.disk, kafka link agent.driver agent.output agent.attempts",
+    "agent.driver, kafka link agent.output agent.attempts",
+    "agent.output, kafka link agent.driver agent.attempts",
+    "agent.attempts, kafka"
   })
   void aPackageKeepsAwayFrom(String name, String forbidden) {
     noClasses()
         .that()
-        .resideInAPackage("dev.berth.agent." + name)
+        .resideInAPackage("dev.berth." + name)
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -49,7 +49,7 @@ class TopicSetupTest {
     assertThat(TopicSetup.create(connection, 5, 0)).isEqualTo(2);
     assertThat(TopicSetup.create(connection, 5, 0)).isEqualTo(2);
     assertThat(survey().found().values())
-        .hasSize(13)
+        .hasSize(15)
         .allMatch(topic -> topic.partitions() == (topic.name().endsWith(".schemas") ? 1 : 2));
   }
 
@@ -99,7 +99,7 @@ class TopicSetupTest {
         Futures.join(
             admin.createPartitions(Map.of(input.name(), NewPartitions.increaseTo(3))).all());
       }
-      await().until(() -> survey().grownInputs().size() == 4);
+      await().until(() -> survey().grownInputs().size() == topics.inputs().size());
 
       assertThatThrownBy(() -> setup.prepare(1, 1))
           .hasMessageContainingAll("1 here", ".submissions=3", ".admin=3", "delete the topics");

@@ -43,8 +43,9 @@ class BadInputTest {
     driver.send(
         TOPICS.updates(), "default", Arrays.copyOf(driver.encode(Commands.submit("a")), 20));
 
+    // The test driver counts the offsets of all input topics together.
     assertThat(onlyRejection(RejectionCode.MALFORMED).getMessage())
-        .startsWith("driven.updates partition 0 offset 1: ");
+        .startsWith("driven.updates partition 0 offset 3: ");
     assertThat(driver.takeEvents()).singleElement().matches(event -> event.getRejected() != null);
   }
 

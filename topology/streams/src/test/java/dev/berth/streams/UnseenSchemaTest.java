@@ -64,7 +64,7 @@ class UnseenSchemaTest {
     assertThat(driver.take(TOPICS.rejections()))
         .singleElement()
         .returns(RejectionCode.MALFORMED, Rejection::getCode)
-        .matches(rejection -> rejection.getMessage().contains("offset 1: "));
+        .matches(rejection -> rejection.getMessage().contains("offset 2: "));
   }
 
   @Test

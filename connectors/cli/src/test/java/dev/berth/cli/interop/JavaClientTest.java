@@ -87,6 +87,12 @@ class JavaClientTest {
       other.submit(job("java-bill", "true").build());
       awaitEnd(other, "java-bill");
       assertThat(other.follow(failed, status -> {}))
+          .succeedsWithin(PATIENCE)
+          .returns(failed.getJobId(), JobStatus::getJobId);
+
+      // Like a job whose status has been compacted away.
+      Reply gone = Reply.newBuilder(failed).setJobId(failed.getJobId() + 1_000_000).build();
+      assertThat(other.follow(gone, status -> {}))
           .failsWithin(PATIENCE)
           .withThrowableThat()
           .withMessageContaining("its name java-bill was used again");

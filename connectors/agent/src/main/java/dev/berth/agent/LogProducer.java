@@ -1,4 +1,4 @@
-package dev.berth.agent.output;
+package dev.berth.agent;
 
 import dev.berth.avro.LogChunk;
 import dev.berth.kafka.Connection;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Writes the logs topic. Heartbeats have a producer of their own, and never queue behind output.
  */
-public final class LogProducer implements AutoCloseable {
+final class LogProducer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogProducer.class);
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final int WARN_EVERY_TRIES = 60;
@@ -29,7 +29,7 @@ public final class LogProducer implements AutoCloseable {
   private final Producer<String, byte[]> producer;
 
   /** Waits for as long as the registry and its copy are both away. */
-  public LogProducer(Connection connection) {
+  LogProducer(Connection connection) {
     this.logs = connection.topics().logs();
     this.writer = awaitSchema(connection, logs);
     this.producer = connection.producer(Map.of("linger.ms", 5, "batch.size", 128 << 10));
@@ -50,7 +50,7 @@ public final class LogProducer implements AutoCloseable {
   }
 
   /** Completes once the broker has the chunk. It may block while Kafka is away. */
-  public CompletableFuture<?> send(LogChunk chunk) {
+  CompletableFuture<?> send(LogChunk chunk) {
     CompletableFuture<RecordMetadata> delivered = new CompletableFuture<>();
     var unused =
         producer.send(
