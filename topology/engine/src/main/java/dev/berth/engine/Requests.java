@@ -154,22 +154,34 @@ final class Requests {
       if (first.getFingerprint() == fingerprint) {
         send(first.getReply());
       } else {
-        refuse(
-            command,
-            origin,
-            Refusal.conflict(
-                "this request id was used for another command; use a new one for each"));
+        refuseReuse(command, origin);
       }
       return true;
     }
     Job job = pool.submittedBy(origin.producer(), command.getRequestId());
-    if (job == null || job.fingerprint() != fingerprint) {
+    if (job == null) {
       return false;
+    }
+    if (job.fingerprint() != fingerprint) {
+      // On the shared topics an id is promised to be free for another command after an hour.
+      boolean free =
+          origin.producer() == null && pool.nowMs() - job.submittedMs() > RequestLog.REMEMBERED_MS;
+      if (!free) {
+        refuseReuse(command, origin);
+      }
+      return !free;
     }
     Reply reply = about(job, command, origin);
     reply.setMessage(Handlers.SUBMITTED);
     send(reply);
     return true;
+  }
+
+  private void refuseReuse(Command command, Origin origin) {
+    refuse(
+        command,
+        origin,
+        Refusal.conflict("this request id was used for another command; use a new one for each"));
   }
 
   private boolean isEarly(Command command) {

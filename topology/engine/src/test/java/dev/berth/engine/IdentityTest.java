@@ -7,6 +7,7 @@ import dev.berth.avro.JobState;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -106,6 +107,22 @@ class IdentityTest {
     assertThat(bench.engine.job("cut").getFailures()).isZero();
     assertThat(bench.placements).containsOnlyKeys(3L);
     assertThat(bench.placements.get(3L).getIncarnation()).isEqualTo("second");
+  }
+
+  @Test
+  void anHeirsResultsCountThoughNoHeartbeatHoldsThemAll() {
+    bench.apply("{name: done, command: work}");
+    bench.apply("{name: other, command: work}");
+    TaskReport ended = Bench.ended(1, Outcome.EXITED, 0);
+    ended.setResult(ByteBuffer.allocate(65_536));
+
+    bench.beat(heir(ended).setComplete(false));
+    assertThat(bench.placements).containsOnlyKeys(1L, 2L);
+
+    bench.waitSeconds(10);
+    bench.beat(heir(ended).setComplete(false));
+    assertThat(bench.engine.job("done").getState()).isEqualTo(JobState.SUCCEEDED);
+    assertThat(bench.placements).containsOnlyKeys(2L);
   }
 
   @Test

@@ -179,6 +179,49 @@ class WorkQueueTest {
   }
 
   @Test
+  void roomThatWasKeptOnANodeGoesWhenItLeaves() {
+    bench.join("n1", 2);
+    bench.apply("{name: small, command: x, resources: {cpu: 1}}");
+    bench.apply("{name: wide, command: x, resources: {cpu: 2}}");
+    bench.waitSeconds(600, "n1");
+    assertThat(bench.engine.nodes().get(0).getReservedFor()).containsExactly("wide");
+
+    bench.beat(bench.heartbeat("n1").setLeft(true));
+    bench.open();
+    bench.join("n2", 4);
+
+    assertThat(bench.placements.values())
+        .extracting(Placement::getJob)
+        .containsExactlyInAnyOrder("small", "wide");
+  }
+
+  @Test
+  void anApplicationsIdIsTakenForAsLongAsItsJobIsKnown() {
+    Origin orders = Origin.ofProducer("orders");
+    bench.send(bench.applying("{command: x, delay: 1d}").setRequestId("9"), orders);
+    bench.nowMs += 2 * 3_600_000;
+
+    Reply again = bench.send(bench.applying("{command: x, delay: 22h}").setRequestId("9"), orders);
+
+    assertThat(again.getRejection().getCode()).isEqualTo(RejectionCode.CONFLICT);
+    assertThat(bench.engine.jobNames()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"resources", "fetch-resources", "labels", "env"})
+  void aPlanHidesTheInputOfARoleOfAnyName(String role) {
+    String job = "{name: a, type: service, roles: [{name: %s, command: x, input: %s}]}";
+    bench.apply(job.formatted(role, "old"));
+
+    assertThat(
+            bench
+                .send(bench.applying(job.formatted(role, "new")).setDryRun(true))
+                .getPlan()
+                .getFields())
+        .containsExactly(new FieldChange("roles." + role + ".input", "(hidden)", "(hidden)"));
+  }
+
+  @Test
   void aRepeatRunsNothingTwiceForAsLongAsItsJobIsKnown() {
     Command.Builder submit = bench.applying("{command: x, input: a, delay: 1d}");
     Reply first = bench.send(submit);

@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 public final class JobChanges {
   private static final int VALUE_CHARS = 200;
 
+  /** Mappings whose keys are the user's own words, so that one named input is no input. */
+  private static final Set<String> FREE_KEYS = Set.of("labels", "after", "resources", "maxPer");
+
   private JobChanges() {}
 
   /** The keys whose values differ. A side that lacks the key is empty. */
   public static List<FieldChange> between(JobSpec before, JobSpec after) {
     List<FieldChange> changes = new ArrayList<>();
-    compare("", false, keys(before), keys(after), changes);
+    compare("", "", keys(before), keys(after), changes);
     return changes;
   }
 
@@ -39,17 +42,15 @@ public final class JobChanges {
   }
 
   private static void compare(
-      String prefix, boolean hidden, Map<?, ?> before, Map<?, ?> after, List<FieldChange> changes) {
+      String prefix, String parent, Map<?, ?> before, Map<?, ?> after, List<FieldChange> changes) {
     Set<Object> keys = new LinkedHashSet<>(before.keySet());
     keys.addAll(after.keySet());
     for (Object key : keys) {
       Object was = before.get(key);
       Object now = after.get(key);
-      boolean secret =
-          hidden
-              || (key.equals("input") && !prefix.matches("(labels|after|.*resources|.*maxPer)\\."));
+      boolean secret = parent.equals("env") || (key.equals("input") && !FREE_KEYS.contains(parent));
       if (!secret && (was instanceof Map || now instanceof Map)) {
-        compare(prefix + key + ".", key.equals("env"), mapping(was), mapping(now), changes);
+        compare(prefix + key + ".", key.toString(), mapping(was), mapping(now), changes);
       } else if (was == null || !was.equals(now)) {
         changes.add(new FieldChange(prefix + key, text(was, secret), text(now, secret)));
       }

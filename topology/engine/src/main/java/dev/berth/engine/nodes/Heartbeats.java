@@ -2,6 +2,7 @@ package dev.berth.engine.nodes;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.TaskReport;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.NodeWriter;
@@ -11,6 +12,7 @@ import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Refusal;
+import java.util.List;
 import java.util.Objects;
 
 /** Takes in agents' heartbeats. One that changes nothing writes nothing. */
@@ -37,6 +39,9 @@ public final class Heartbeats {
       leave(heartbeat);
       return;
     }
+    if (takeHeirsResults(heartbeat)) {
+      return;
+    }
     Node node = register(heartbeat);
     leases.renew(node);
     boolean draining = node.state() == NodeState.DRAINING;
@@ -54,6 +59,24 @@ public final class Heartbeats {
     }
   }
 
+  /** Large results keep an heir's heartbeats from being complete until they are acknowledged. */
+  private boolean takeHeirsResults(Heartbeat heartbeat) {
+    Node node = pool.cluster.node(heartbeat.getNode());
+    if (node == null
+        || heartbeat.getComplete()
+        || !isHeir(node, heartbeat)
+        || leases.silenceMs(node) < patienceMs(true)) {
+      return false;
+    }
+    List<TaskReport> withResults =
+        heartbeat.getReports().stream().filter(report -> report.getResult() != null).toList();
+    return reports.takeEnds(node, withResults);
+  }
+
+  private long patienceMs(boolean heir) {
+    return pool.spec().getNodeTimeoutMs() / (heir ? 3 : 1);
+  }
+
   private Node register(Heartbeat heartbeat) {
     Node node = pool.cluster.node(heartbeat.getNode());
     if (node == null) {
@@ -61,7 +84,7 @@ public final class Heartbeats {
     }
     if (!node.info().getIncarnation().equals(heartbeat.getIncarnation())) {
       boolean heir = isHeir(node, heartbeat);
-      long patienceMs = pool.spec().getNodeTimeoutMs() / (heir ? 3 : 1);
+      long patienceMs = patienceMs(heir);
       boolean vacant = node.lost() && node.attempts().isEmpty();
       // Only a complete heartbeat has all the ends that an heir knows of.
       if (!vacant && !(heir && heartbeat.getComplete() && leases.silenceMs(node) >= patienceMs)) {

@@ -63,15 +63,23 @@ public final class Reports {
    * An heir, like a node that has left, knows how some attempts ended and runs none of the rest.
    */
   void endAll(Node node, Heartbeat last, String cause) {
-    for (TaskReport report : last.getReports()) {
-      Attempt attempt = attemptOf(node, report);
-      if (attempt != null && report.getOutcome() != null) {
-        end(attempt, report);
-      }
-    }
+    takeEnds(node, last.getReports());
     for (Attempt attempt : List.copyOf(node.attempts())) {
       lose(attempt, "was lost when " + node.name + " " + cause);
     }
+  }
+
+  /** Returns whether any attempt ended. */
+  boolean takeEnds(Node node, List<TaskReport> reports) {
+    boolean any = false;
+    for (TaskReport report : reports) {
+      Attempt attempt = attemptOf(node, report);
+      if (attempt != null && report.getOutcome() != null) {
+        end(attempt, report);
+        any = true;
+      }
+    }
+    return any;
   }
 
   /** Returns false for a report about nothing that the node is known to have. */

@@ -180,6 +180,7 @@ public final class NodeWriter {
    * Removes a node that has no attempts and no orphans. Its agent may still run, so a drain stays.
    */
   public void forget(Node node) {
+    keepNothingOn(node);
     for (ForgottenDrain old :
         pool.forgottenDrains.values().stream().filter(this::expired).toList()) {
       pool.forgottenDrains.remove(old.getNode());

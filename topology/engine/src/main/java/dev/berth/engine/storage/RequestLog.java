@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * and only their ids are in the heap. So a new request costs no read, and a part of one write.
  */
 public final class RequestLog {
-  private static final long REMEMBERED_MS = 3_600_000;
+  public static final long REMEMBERED_MS = 3_600_000;
   private static final int REMEMBERED_REQUESTS = 200_000;
 
   /** A stored page, with the number and time of its last request. */
