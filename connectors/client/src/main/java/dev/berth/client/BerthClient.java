@@ -171,7 +171,7 @@ public final class BerthClient implements AutoCloseable {
               (status, failure) -> {
                 // Any other failure says nothing about the job.
                 if (failure == null || failure.getCause() == null) {
-                  watch.lookLast();
+                  watch.lookLast(status == null ? null : status.getEndedMs());
                 }
               });
       var unusedStop = watch.outcome.whenComplete((outcome, failure) -> ended.cancel(false));

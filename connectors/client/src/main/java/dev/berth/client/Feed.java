@@ -173,7 +173,7 @@ final class Feed<T extends SpecificRecord> implements Listener<T> {
   }
 
   @Override
-  public synchronized void onPolled() {
+  public synchronized void onRecovered() {
     if (!closed) {
       lastingFailure = null;
     }
@@ -199,7 +199,9 @@ final class Feed<T extends SpecificRecord> implements Listener<T> {
   @Override
   public void onTrouble(SetupException trouble) {
     Listener.super.onTrouble(trouble);
-    if (!(trouble instanceof UnreachableException)) {
+    if (trouble instanceof UnreachableException) {
+      onRecovered();
+    } else {
       failAll(new BerthException(trouble.getMessage(), trouble));
     }
   }

@@ -7,9 +7,14 @@ import dev.berth.schemas.wire.Keys;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for the outcome of the very job, and round of it, that a reply is about. */
 final class OutcomeWatch implements Feed.Watch<JobOutcome> {
+  /** Another pool's open transaction hides an outcome until Kafka has aborted it, at the latest. */
+  private static final long HIDDEN_MS = 30_000;
+
   final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
 
   private final Feed<JobOutcome> feed;
@@ -56,8 +61,14 @@ final class OutcomeWatch implements Feed.Watch<JobOutcome> {
     }
   }
 
-  /** The job is known to have ended, so its outcome is on the topic now or never will be. */
-  void lookLast() {
+  /** The job is known to have ended, so its outcome is on the topic soon or never will be. */
+  void lookLast(@Nullable Long endedMs) {
+    long agoMs = endedMs == null ? 0 : Math.max(0, System.currentTimeMillis() - endedMs);
+    CompletableFuture.delayedExecutor(HIDDEN_MS - agoMs, TimeUnit.MILLISECONDS)
+        .execute(this::lookTwice);
+  }
+
+  private void lookTwice() {
     synchronized (feed) {
       // A look that is under way may have begun too early.
       looksLeft = 2;

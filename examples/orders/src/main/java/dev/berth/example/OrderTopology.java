@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.berth.avro.JobOutcome;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
+import dev.berth.avro.RejectionCode;
 import dev.berth.client.BerthSerdes;
 import dev.berth.client.JobBuilder;
 import java.time.Duration;
@@ -47,12 +48,15 @@ final class OrderTopology {
             .filter((key, outcome) -> PRODUCER.equals(outcome.getProducer()))
             .map((key, outcome) -> KeyValue.pair(outcome.getRequestId(), describe(outcome)));
 
-    // A submission that is refused makes no job, and so has no outcome.
+    // A submission that is refused makes no job, and so has no outcome. A conflict is a second
+    // order under one id, whose first has an outcome.
     KStream<String, String> refused =
         builder.stream("berth.rejections", Consumed.with(TEXT, BerthSerdes.rejections(settings)))
             .filter(
                 (key, refusal) ->
-                    PRODUCER.equals(refusal.getProducer()) && refusal.getJobId() == null)
+                    PRODUCER.equals(refusal.getProducer())
+                        && refusal.getJobId() == null
+                        && refusal.getCode() != RejectionCode.CONFLICT)
             .map(
                 (key, refusal) ->
                     KeyValue.pair(refusal.getRequestId(), "refused: " + refusal.getMessage()));

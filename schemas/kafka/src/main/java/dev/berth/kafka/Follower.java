@@ -106,18 +106,26 @@ public final class Follower implements Transport.Following {
   }
 
   private void report(@Nullable SetupException now) {
-    if (closed.getCount() > 0 && publish(now) && now != null) {
+    if (closed.getCount() == 0) {
+      return;
+    }
+    SetupException before = publish(now);
+    if (now == null) {
+      if (before != null) {
+        listener.onRecovered();
+      }
+    } else if (before == null || before.getClass() != now.getClass()) {
       listener.onTrouble(now);
     }
   }
 
-  /** Returns whether all was well before. */
-  private synchronized boolean publish(@Nullable SetupException now) {
-    boolean wasWell = trouble == null;
+  /** Returns the trouble that there was before. */
+  private synchronized @Nullable SetupException publish(@Nullable SetupException now) {
+    SetupException before = trouble;
     trouble = now;
     caughtUp = reader.caughtUp();
     notifyAll();
-    return wasWell;
+    return before;
   }
 
   /** Waits for the listener's current call to return, unless it is the listener that closes. */

@@ -40,7 +40,10 @@ public interface Listener<T> {
   /** The key of a record that was skipped or waits for its schema, so its value is not known. */
   default void onUnknownValue(String key) {}
 
-  /** A follower cannot read for now, and will keep trying. Called once for each outage. */
+  /** A follower's trouble is over. */
+  default void onRecovered() {}
+
+  /** A follower cannot read for now, and will keep trying. Called once for each kind in a row. */
   default void onTrouble(SetupException trouble) {
     LoggerFactory.getLogger(Listener.class).warn("{}", trouble.getMessage());
   }

@@ -143,10 +143,12 @@ public final class Requester implements AutoCloseable {
 
   private void onReply(Entry<Reply> entry) {
     Request request = requests.get(entry.key());
-    if (request != null && entry.value() != null) {
+    Reply reply = entry.value();
+    // The refusal of a pool name that is not valid can have any key.
+    if (request != null && reply != null && reply.getPool().equals(request.command.getPool())) {
       lastAnswered = request.number;
       requests.remove(entry.key(), request);
-      request.reply.complete(entry.value());
+      request.reply.complete(reply);
     }
   }
 

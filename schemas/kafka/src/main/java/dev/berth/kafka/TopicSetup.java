@@ -14,9 +14,11 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.LoggerFactory;
 
 /**
  * Creates Berth's topics, mends those that a broker made by itself, and refuses any whose
@@ -125,13 +127,17 @@ public final class TopicSetup implements AutoCloseable {
   private Map<TopicPartition, Long> ends(
       Map<TopicPartition, OffsetSpec> asked, IsolationLevel level, Duration timeout) {
     Map<TopicPartition, Long> ends = new HashMap<>();
-    Failures.await(
-            connection,
-            admin
-                .listOffsets(
-                    asked, new ListOffsetsOptions(level).timeoutMs((int) timeout.toMillis()))
-                .all())
-        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    ListOffsetsResult answers =
+        admin.listOffsets(asked, new ListOffsetsOptions(level).timeoutMs((int) timeout.toMillis()));
+    for (TopicPartition partition : asked.keySet()) {
+      try {
+        ends.put(
+            partition, Failures.await(connection, answers.partitionResult(partition)).offset());
+      } catch (SetupException e) {
+        // One application's topic without a leader says nothing of the others.
+        LoggerFactory.getLogger(TopicSetup.class).debug("cannot tell where {} ends", partition, e);
+      }
+    }
     return ends;
   }
 

@@ -49,8 +49,12 @@ final class Archive implements AutoCloseable {
 
   /** Negative if no record is as new as a time that was asked for. */
   long offset(TopicPartition partition, OffsetSpec which) throws InterruptedException {
-    ListOffsetsOptions options =
-        new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs((int) TIMEOUT.toMillis());
+    return offset(partition, which, IsolationLevel.READ_COMMITTED);
+  }
+
+  long offset(TopicPartition partition, OffsetSpec which, IsolationLevel level)
+      throws InterruptedException {
+    ListOffsetsOptions options = new ListOffsetsOptions(level).timeoutMs((int) TIMEOUT.toMillis());
     try {
       return admin
           .listOffsets(Map.of(partition, which), options)

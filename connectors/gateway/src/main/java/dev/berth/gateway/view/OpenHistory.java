@@ -78,7 +78,7 @@ final class OpenHistory implements AutoCloseable {
       throws InterruptedException {
     PartitionLog<JobOutcome> partition =
         outcomes.partition(Partitions.ofLogs(pool, job.getName(), outcomes.partitions()));
-    long end = partition.end();
+    long end = partition.writtenEnd();
     List<JobOutcome> found = new ArrayList<>();
     partition.scan(
         partition.offsetAt(task.getEndedMs(), end),

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,15 @@ final class PartitionLog<T> {
 
   /** Where the committed records end now. All before it can be read once this returns. */
   long end() throws InterruptedException {
-    long end = archive.offset(partition, OffsetSpec.latest());
+    return reach(archive.offset(partition, OffsetSpec.latest()));
+  }
+
+  /** Like {@link #end}, but waits for open transactions, which hide what was committed later. */
+  long writtenEnd() throws InterruptedException {
+    return reach(archive.offset(partition, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+  }
+
+  private long reach(long end) throws InterruptedException {
     if (!recent.awaitBeyond(end - 1, CATCH_UP_MS)) {
       throw new UnreachableException(
           "the gateway has fallen behind " + partition.topic() + "; try again soon", null);
