@@ -181,12 +181,15 @@ class WorkQueueTest {
   @Test
   void roomThatWasKeptOnANodeGoesWhenItLeaves() {
     bench.join("n1", 2);
-    bench.apply("{name: small, command: x, resources: {cpu: 1}}");
-    bench.apply("{name: wide, command: x, resources: {cpu: 2}}");
-    bench.waitSeconds(600, "n1");
-    assertThat(bench.engine.nodes().get(0).getReservedFor()).containsExactly("wide");
+        bench.apply("{name: small, command: x, resources: {cpu: 1}}");
+    bench.apply("{name: wide, command: x, priority: 10, resources: {cpu: 2}}");
+    for (int second = 0; second < 600 && bench.placements.get(1L).getTask() != null; second++) {
+      bench.waitSeconds(1, "n1");
+    }
+    assertThat(bench.placements.get(1L).getTask()).isNull();
 
     bench.beat(bench.heartbeat("n1").setLeft(true));
+    assertThat(bench.placements).isEmpty();
     bench.open();
     bench.join("n2", 4);
 
