@@ -22,21 +22,26 @@ public final class Instances {
       Comparator.<Instance>comparingLong(instance -> instance.backoffUntilMs)
           .thenComparingInt(instance -> instance.id);
 
+    // Shared, and never changed.
+  private static final IdSet NO_IDS = new IdSet();
+  private static final TreeSet<Instance> NO_INSTANCES = new TreeSet<>(BY_BACKOFF);
+
   private final Job job;
   private @Nullable Instance[] objects = new Instance[1];
 
   // Durable.
   final IdSet ids = new IdSet();
 
-  // Derived.
-  final IdSet running = new IdSet();
-  final IdSet unwanted = new IdSet();
-  final IdSet outgoing = new IdSet();
-  final IdSet toMove = new IdSet();
-  final IdSet claimed = new IdSet();
-  final IdSet succeeded = new IdSet();
-  final IdSet failed = new IdSet();
-  final TreeSet<Instance> backingOff = new TreeSet<>(BY_BACKOFF);
+    // Derived. The sets are made with the first object, which a backlog's jobs do not have yet.
+  private boolean hasSets;
+  IdSet running = NO_IDS;
+  IdSet unwanted = NO_IDS;
+  IdSet outgoing = NO_IDS;
+  IdSet toMove = NO_IDS;
+  IdSet claimed = NO_IDS;
+  IdSet succeeded = NO_IDS;
+  IdSet failed = NO_IDS;
+  private TreeSet<Instance> backingOff = NO_INSTANCES;
   int stopping;
   int available;
 
@@ -128,10 +133,25 @@ public final class Instances {
         objects =
             Arrays.copyOf(objects, Math.max(id + 1, Math.min(Math.max(2 * id, CHUNK), ids.end())));
       }
+            if (!hasSets) {
+        makeSets();
+      }
       instance = new Instance(job, id, job.baseVariant(id));
       objects[id] = instance;
     }
     return instance;
+  }
+
+  private void makeSets() {
+    hasSets = true;
+    running = new IdSet();
+    unwanted = new IdSet();
+    outgoing = new IdSet();
+    toMove = new IdSet();
+    claimed = new IdSet();
+    succeeded = new IdSet();
+    failed = new IdSet();
+    backingOff = new TreeSet<>(BY_BACKOFF);
   }
 
   /** One more than the highest id that may have an object. */
