@@ -181,7 +181,7 @@ class WorkQueueTest {
   @Test
   void roomThatWasKeptOnANodeGoesWhenItLeaves() {
     bench.join("n1", 2);
-        bench.apply("{name: small, command: x, resources: {cpu: 1}}");
+    bench.apply("{name: small, command: x, resources: {cpu: 1}}");
     bench.apply("{name: wide, command: x, priority: 10, resources: {cpu: 2}}");
     for (int second = 0; second < 600 && bench.placements.get(1L).getTask() != null; second++) {
       bench.waitSeconds(1, "n1");

@@ -22,7 +22,7 @@ public final class Instances {
       Comparator.<Instance>comparingLong(instance -> instance.backoffUntilMs)
           .thenComparingInt(instance -> instance.id);
 
-    // Shared, and never changed.
+  // Shared, and never changed.
   private static final IdSet NO_IDS = new IdSet();
   private static final TreeSet<Instance> NO_INSTANCES = new TreeSet<>(BY_BACKOFF);
 
@@ -32,7 +32,7 @@ public final class Instances {
   // Durable.
   final IdSet ids = new IdSet();
 
-    // Derived. The sets are made with the first object, which a backlog's jobs do not have yet.
+  // Derived. The sets are made with the first object, which a backlog's jobs do not have yet.
   private boolean hasSets;
   IdSet running = NO_IDS;
   IdSet unwanted = NO_IDS;
@@ -133,7 +133,7 @@ public final class Instances {
         objects =
             Arrays.copyOf(objects, Math.max(id + 1, Math.min(Math.max(2 * id, CHUNK), ids.end())));
       }
-            if (!hasSets) {
+      if (!hasSets) {
         makeSets();
       }
       instance = new Instance(job, id, job.baseVariant(id));

@@ -44,7 +44,7 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
   private static List<List<TaskSpec>> minimum(KnownJob job, IdSet waiting) {
     List<TaskSpec> members = new ArrayList<>();
     waiting.forEach(id -> members.addAll(job.instance(id).possible.specs()));
-    int needs = Math.max(1, job.gangNeeds());
+    int needs = Math.max(1, job.gangNeeds(waiting));
     boolean known =
         members.size() == waiting.size()
             && needs <= Math.min(MAX_MEMBERS, members.size())

@@ -6,6 +6,7 @@ import dev.berth.avro.JobState;
 import dev.berth.avro.JobType;
 import dev.berth.avro.RoleSpec;
 import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -110,7 +111,15 @@ final class KnownJob {
 
   /** How many members must be placed. Those that were killed or have exited 0 need not be. */
   int gangNeeds() {
-    long present = instances.values().stream().filter(member -> !member.possible.absent()).count();
+    return gangNeeds(new IdSet());
+  }
+
+  /** A retry may have brought killed members back, which is sure only of those that wait. */
+  int gangNeeds(IdSet waiting) {
+    long present =
+        instances.entrySet().stream()
+            .filter(one -> waiting.contains(one.getKey()) || !one.getValue().possible.absent())
+            .count();
     long finished = instances.values().stream().filter(member -> member.exitedZero).count();
     Integer min = spec.getGang().getMin();
     return (int) (Math.min(present, min == null ? present : min) - finished);
