@@ -79,7 +79,7 @@ public final class Claims {
     }
     Claim claim = claimOf(instance);
     Variant variant = claim.variant();
-    if (outgrown(instance.job, variant.request())) {
+    if (outgrown(instance.job, variant.request()) || instance.crowdedOut(variant, claim.node())) {
       write.instances.setClaim(instance, null);
       return;
     }

@@ -211,4 +211,9 @@ public final class Instance {
     }
     return job.verdict() == null ? TaskState.WAITING : TaskState.REMOVED;
   }
+
+  /** Whether {@code maxPer} keeps it from starting again on a node where it has room. */
+  public boolean crowdedOut(Variant next, Node node) {
+    return job.spread.crowdOut(this, next, node);
+  }
 }

@@ -21,6 +21,26 @@ final class SpreadCounts {
         || maxPer.entrySet().stream().allMatch(max -> count(max.getKey(), node) < max.getValue());
   }
 
+  /** Whether others fill the cap where an instance has room of its own, as after a relabel. */
+  boolean crowdOut(Instance instance, Variant variant, Node node) {
+    for (Map.Entry<String, Integer> max : variant.task().getMaxPer().entrySet()) {
+      String label = max.getKey();
+      // The count is quick but too high, since it has claims and stopping attempts too.
+      if (count(label, node) > max.getValue()
+          && runningBeside(instance, label, node) >= max.getValue()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private long runningBeside(Instance instance, String label, Node node) {
+    return job.instances.running.stream()
+        .filter(id -> id != instance.id)
+        .filter(id -> job.instances.attemptOf(id).node.valueOf(label).equals(node.valueOf(label)))
+        .count();
+  }
+
   /** How many the job has on nodes that share this node's value of the label. */
   int count(String label, Node node) {
     if (counts.isEmpty()) {

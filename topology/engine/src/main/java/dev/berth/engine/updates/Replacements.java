@@ -100,7 +100,7 @@ public final class Replacements {
     boolean sameSpread = present.task().getMaxPer().equals(next.task().getMaxPer());
     if (!node.open()
         || !next.shape().fitsEmpty(node)
-        || !(sameSpread || spread.allows(next, node))) {
+        || (sameSpread ? instance.crowdedOut(next, node) : !spread.allows(next, node))) {
       return null;
     }
     // What needs no more than it has takes nothing from a reservation.
