@@ -11,6 +11,10 @@
   <artifactId>berth-benchmarks</artifactId>
   <description>The benchmarks behind benchmarks/run</description>
 
+  <properties>
+    <berth.test.parallel>true</berth.test.parallel>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.berth</groupId>
