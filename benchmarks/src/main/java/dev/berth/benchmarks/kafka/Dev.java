@@ -22,11 +22,21 @@ final class Dev implements AutoCloseable {
   private final Process process;
   private final String url;
 
-  Dev(Path data) throws IOException, InterruptedException {
+  Dev(Path data, String isolation) throws IOException, InterruptedException {
     // The launcher builds first if it must, and that is no part of the wait below.
     run(new ProcessBuilder(BERTH, "--version"));
     process =
-        quiet(new ProcessBuilder(BERTH, "dev", "--data", data.toString(), "--port", "0")).start();
+        quiet(
+                new ProcessBuilder(
+                    BERTH,
+                    "dev",
+                    "--data",
+                    data.toString(),
+                    "--port",
+                    "0",
+                    "--isolation",
+                    isolation))
+            .start();
     Path endpoints = data.resolve("endpoints.json");
     try {
       Wait.until("berth dev", () -> Files.exists(endpoints) || !process.isAlive());
@@ -47,6 +57,10 @@ final class Dev implements AutoCloseable {
     return command
         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .redirectError(ProcessBuilder.Redirect.INHERIT);
+  }
+
+  boolean hasCgroups() throws IOException, InterruptedException {
+    return send(request("nodes/local")).path("abilities").toString().contains("cgroup");
   }
 
   void status() throws IOException, InterruptedException {

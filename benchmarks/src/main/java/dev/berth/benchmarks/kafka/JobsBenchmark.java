@@ -32,13 +32,17 @@ public final class JobsBenchmark extends Benchmark {
           "Keep Berth's pool from round to round, so that it also forgets a job for each that it runs.")
   private boolean sustained;
 
+  @Option(names = "--flush", description = "Both sides wait for the disk at each commit.")
+  private boolean flush;
+
   @Override
   protected void measure(Figures report) {
     int jobs = sized(JOBS);
     Samples ours = new Samples();
     Samples theirs = new Samples();
-    try (LocalKafka site = new LocalKafka(Map.of());
-        JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory())) {
+    try (LocalKafka site =
+            new LocalKafka(flush ? Map.of("log.flush.interval.messages", "1") : Map.of());
+        JobQueuePeer.Running peer = JobQueuePeer.dbScheduler().start(site.newDirectory(), flush)) {
       JobQueue queue = new JobQueue(site, slots);
       for (int round = -WARM_UP_ROUNDS; round < roundsOr(7); round++) {
         Jvm.collectGarbage();

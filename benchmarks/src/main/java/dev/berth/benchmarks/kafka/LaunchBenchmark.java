@@ -30,14 +30,20 @@ public final class LaunchBenchmark extends Benchmark {
   @Override
   protected void measure(Figures report) throws IOException, InterruptedException {
     Samples ours = new Samples();
+    Samples watched = new Samples();
     Samples xargs = new Samples();
+    boolean hasCgroups;
     Samples startMs = new Samples();
     Samples statusSeconds = new Samples();
     try (Scratch scratch = new Scratch();
-        Dev dev = new Dev(scratch.path().resolve("dev"))) {
+        Dev dev = new Dev(scratch.path().resolve("dev"), "auto");
+        Dev plain = new Dev(scratch.path().resolve("plain"), "none")) {
+      hasCgroups = dev.hasCgroups();
       for (int round = -WARM_UP_ROUNDS; round < roundsOr(5); round++) {
         (round < 0 ? new Samples() : ours).add(throughBerth(dev, sized(1_000)));
         // What Berth still has to tidy up must not slow xargs.
+        Wait.seconds(1);
+        (round < 0 ? new Samples() : watched).add(throughBerth(plain, sized(1_000)));
         Wait.seconds(1);
         (round < 0 ? new Samples() : xargs).add(throughXargs(scratch.path(), sized(1_000)));
       }
@@ -52,10 +58,14 @@ public final class LaunchBenchmark extends Benchmark {
       }
     }
     report.show("Berth, until the job shows as succeeded", ours, "s");
+    report.show("the same with --isolation none", watched, "s");
     report.show("xargs -P 64", xargs, "s");
     report.show("submission to start, when idle", startMs, "ms");
     report.show("berth status", statusSeconds, "s");
     report.putRatio("vsXargs", ours, xargs);
+    if (hasCgroups) {
+      report.putRatio("vsNoCgroups", ours, watched);
+    }
     report.put("submitToStartMs", startMs.median());
     report.put("statusSeconds", statusSeconds.median());
   }

@@ -16,7 +16,8 @@ public interface JobQueuePeer {
     void close();
   }
 
-  Running start(Path directory);
+  /** With {@code flush}, each commit waits for the disk. */
+  Running start(Path directory, boolean flush);
 
   static JobQueuePeer dbScheduler() {
     return ServiceLoader.load(JobQueuePeer.class)

@@ -37,7 +37,8 @@ class VerdictTest {
         1_000);
     if (outcome != null) {
       Integer code = outcome == Outcome.EXITED ? 0 : null;
-      AttemptEnded end = new AttemptEnded(id, 0, outcome, null, code, false, TaskState.WAITING, "");
+      AttemptEnded end =
+          new AttemptEnded(id, 0, outcome, null, code, false, TaskState.WAITING, "", null);
       add(Event.newBuilder().setAttemptEnded(end), 20_000);
     }
     for (String word : ledger) {

@@ -106,6 +106,9 @@ public final class Broker implements AutoCloseable {
   private static Broker launch(Settings settings, Path logs, DirectoryLock lock) {
     int port = Loopback.claim("Kafka", settings.port());
     int controllerPort = Loopback.claim("Kafka", 0);
+    while (controllerPort == port) {
+      controllerPort = Loopback.claim("Kafka", 0);
+    }
     Map<String, String> config = BrokerConfig.of(logs, port, controllerPort);
     if (StaleBrokerSession.wasKilled(logs)) {
       StaleBrokerSession.end(config, Loopback.HOST + ":" + controllerPort);

@@ -39,9 +39,9 @@ public final class DbSchedulerPeer implements JobQueuePeer {
       """;
 
   @Override
-  public Running start(Path directory) {
+  public Running start(Path directory, boolean flush) {
     try {
-      return new OnPostgres(new Postgres(directory));
+      return new OnPostgres(new Postgres(directory, flush));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -13,10 +13,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/**
- * A new database on loopback. Like the broker that it is compared with, it commits without waiting
- * for the disk.
- */
+/** A new database on loopback. */
 final class Postgres implements AutoCloseable {
   static final String USER = "benchmark";
 
@@ -27,7 +24,7 @@ final class Postgres implements AutoCloseable {
   private final int port;
   private final List<String> asItsUser = new ArrayList<>();
 
-  Postgres(Path home) throws IOException {
+  Postgres(Path home, boolean flush) throws IOException {
     this.home = Files.createDirectories(home);
     Path passwordFile = Files.writeString(home.resolve("password"), password);
     if (UnixAccount.own().uid() == 0) {
@@ -62,8 +59,8 @@ final class Postgres implements AutoCloseable {
         "-l",
         "server.log",
         "-o",
-        "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c synchronous_commit=off -p "
-            + port);
+        "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c synchronous_commit=%s -p %s"
+            .formatted(flush ? "on" : "off", port));
   }
 
   String url() {
