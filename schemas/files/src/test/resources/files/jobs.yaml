@@ -52,3 +52,19 @@ name: at-nine
 command: wc -c
 input: {base64: AAEC/w==}
 startAt: 2030-01-01T09:00:00Z
+---
+name: boxed
+image: python:3.12
+command: ./run.sh
+mounts: [/data, "/ref:/in:ro"]
+files:
+  run.sh: {text: "python train.py\n", executable: true}
+  model:
+    url: https://models.test/a.tar
+    sha256: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+    unpack: true
+secrets: {DB_PASSWORD: db}
+stdout: /out/{job}-{instance}.log
+stderr: /out/{job}-{attempt}.err
+timeLimit: 1h
+warn: {signal: SIGUSR2, before: 5m}

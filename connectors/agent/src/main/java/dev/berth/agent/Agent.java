@@ -2,6 +2,7 @@ package dev.berth.agent;
 
 import dev.berth.agent.attempts.AttemptContext;
 import dev.berth.agent.attempts.AttemptEndings;
+import dev.berth.agent.attempts.CacheSweeper;
 import dev.berth.agent.attempts.NodeFitness;
 import dev.berth.agent.attempts.OpenAttempts;
 import dev.berth.agent.attempts.TaskEnvironment;
@@ -14,7 +15,7 @@ import dev.berth.agent.driver.TaskDriver;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.NodeFacts;
 import dev.berth.agent.node.PortRange;
-import dev.berth.agent.node.TaskUser;
+import dev.berth.agent.node.TaskAccounts;
 import dev.berth.agent.output.LogShipper;
 import dev.berth.agent.output.OutputTrimmer;
 import dev.berth.avro.Heartbeat;
@@ -25,7 +26,6 @@ import dev.berth.link.NodeLink;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.host.UnixAccount;
-import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Names;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Quantities;
@@ -35,7 +35,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -115,13 +114,18 @@ public final class Agent implements AutoCloseable {
         NodeFacts.discover(settings.node(), settings.address(), settings.resources(), environment);
     Heartbeat self = describe(settings, node);
     PortRange ports = new PortRange(settings.ports(), (pool + "/" + node.name()).hashCode());
-    TaskUser user =
-        TaskUser.of(settings.runAs(), settings.runAsCaller(), UnixAccount.own().uid(), environment);
+    TaskAccounts accounts =
+        new TaskAccounts(
+            settings.runAs(),
+            settings.runAsCaller(),
+            settings.tasks().runAsSubmitter(),
+            UnixAccount.own().uid(),
+            environment);
     String fallocate = Linux.require("fallocate", "util-linux");
     DataDirectory data =
         own(
             DataDirectory.open(
-                settings.dataDir(), pool, node.name(), user, settings.besideKafka()));
+                settings.dataDir(), pool, node.name(), accounts, settings.besideKafka()));
     data.join(connection.checkReachable() + "/" + connection.topics().prefix());
     identity = data.identity();
     self.setIncarnation(identity.incarnation());
@@ -138,8 +142,15 @@ public final class Agent implements AutoCloseable {
                 KafkaTransport.shared(connection), pool, self, settings.heartbeatMs(), lease));
     ExecutorService background = Executors.newCachedThreadPool(Daemons.named("berth-agent-work"));
     own(() -> interruptAndAwait(background));
-    TaskDriver driver = own(choose.apply(new ProcessDriver(data, user, link, background)));
     long minFreeBytes = settings.minFreeBytes();
+    long cpu = node.capacity().getOrDefault("cpu", 0L);
+    TaskDriver driver =
+        own(
+            choose.apply(
+                new ProcessDriver(
+                    data, settings.tasks(), minFreeBytes, accounts, cpu, link, background)));
+    self.setAbilities(driver.abilities());
+    self.setTaskDirectory(data.attempts() + "/{attempt}/work");
     NodeFitness fitness = own(new NodeFitness(data, driver, minFreeBytes));
     DirectoryJanitor janitor = own(new DirectoryJanitor(data, settings.keepMs(), minFreeBytes));
     OutputTrimmer trimmer =
@@ -150,7 +161,7 @@ public final class Agent implements AutoCloseable {
             node,
             data,
             ports,
-            new TaskEnvironment(environment, settings.passEnv(), user, node),
+            new TaskEnvironment(environment, settings.passEnv(), node),
             driver,
             fitness,
             new AttemptEndings(data, minFreeBytes, settings.maxOutputBytes()),
@@ -163,6 +174,7 @@ public final class Agent implements AutoCloseable {
     fitness.start();
     shipper.start(attemptId -> link.execute(() -> attempts.markShipped(attemptId)));
     janitor.start();
+    own(new CacheSweeper(data, driver, settings.keepMs(), minFreeBytes)).start();
     trimmer.start();
     // Its thread uses all the other parts, so it stops before they do.
     own(link::stop);
@@ -188,7 +200,6 @@ public final class Agent implements AutoCloseable {
             .setVersion(Objects.requireNonNullElse(version, "dev"))
             .setCapacity(node.capacity())
             .setLabels(settings.labels())
-            .setAbilities(List.of(Abilities.COMMAND, Abilities.INPUT))
             .build();
     try {
       Names.check("pool", settings.pool());

@@ -1,5 +1,6 @@
 package dev.berth.agent;
 
+import dev.berth.agent.driver.TaskSettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +42,8 @@ public record AgentSettings(
     long keepMs,
     long minFreeBytes,
     long maxOutputBytes,
-    long logBytesPerSecond) {
-
+    long logBytesPerSecond,
+    TaskSettings tasks) {
   public AgentSettings {
     resources = Map.copyOf(resources);
     labels = Map.copyOf(labels);
@@ -53,7 +54,7 @@ public record AgentSettings(
     return new Builder(dataDir);
   }
 
-  /** Has a method for each component of the record. */
+  /** Has a method for each component of the record, and of its {@link TaskSettings}. */
   public static final class Builder {
     private final Path dataDir;
     private String pool = "default";
@@ -71,6 +72,13 @@ public record AgentSettings(
     private long minFreeBytes = 64 << 20;
     private long maxOutputBytes = 1 << 30;
     private long logBytesPerSecond = 512 << 10;
+    private boolean runAsSubmitter;
+    private @Nullable Path secrets;
+    private TaskSettings.Isolation isolation = TaskSettings.Isolation.AUTO;
+    private boolean cpuLimit;
+    private int maxProcesses = 8_192;
+    private @Nullable String containerEngine;
+    private long maxFilesBytes = 10L << 30;
 
     private Builder(Path dataDir) {
       this.dataDir = dataDir;
@@ -151,6 +159,41 @@ public record AgentSettings(
       return this;
     }
 
+    public Builder runAsSubmitter(boolean runAsSubmitter) {
+      this.runAsSubmitter = runAsSubmitter;
+      return this;
+    }
+
+    public Builder secrets(@Nullable Path secrets) {
+      this.secrets = secrets;
+      return this;
+    }
+
+    public Builder isolation(TaskSettings.Isolation isolation) {
+      this.isolation = isolation;
+      return this;
+    }
+
+    public Builder cpuLimit(boolean cpuLimit) {
+      this.cpuLimit = cpuLimit;
+      return this;
+    }
+
+    public Builder maxProcesses(int maxProcesses) {
+      this.maxProcesses = maxProcesses;
+      return this;
+    }
+
+    public Builder containerEngine(@Nullable String containerEngine) {
+      this.containerEngine = containerEngine;
+      return this;
+    }
+
+    public Builder maxFilesBytes(long maxFilesBytes) {
+      this.maxFilesBytes = maxFilesBytes;
+      return this;
+    }
+
     public AgentSettings build() {
       return new AgentSettings(
           dataDir,
@@ -168,7 +211,15 @@ public record AgentSettings(
           keepMs,
           minFreeBytes,
           maxOutputBytes,
-          logBytesPerSecond);
+          logBytesPerSecond,
+          new TaskSettings(
+              runAsSubmitter,
+              secrets,
+              isolation,
+              cpuLimit,
+              maxProcesses,
+              containerEngine,
+              maxFilesBytes));
     }
   }
 }

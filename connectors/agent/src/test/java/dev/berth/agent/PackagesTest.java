@@ -20,6 +20,9 @@ class PackagesTest {
   @CsvSource({
     "link, agent java.nio.file",
     "agent.node, kafka link agent.disk agent.driver agent.output agent.attempts",
+    "agent.cgroup, kafka link agent.node agent.disk agent.driver agent.attempts",
+    "agent.supply, kafka link agent.disk agent.driver agent.attempts",
+    "agent.container, kafka link agent.driver agent.attempts",
     "agent.disk, kafka link agent.driver agent.output agent.attempts",
     "agent.driver, kafka link agent.output agent.attempts",
     "agent.output, kafka link agent.driver agent.attempts",

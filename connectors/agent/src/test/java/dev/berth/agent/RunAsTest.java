@@ -6,6 +6,7 @@ import static dev.berth.agent.TestNode.shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.berth.agent.driver.TaskSettings;
 import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.HealthCheck;
 import dev.berth.avro.Outcome;
@@ -62,6 +63,7 @@ class RunAsTest extends OnNode {
   void anAgentThatMayNotInspectItsTasksStillCountsSharedPagesOnceAndFindsDaemons()
       throws IOException {
     node.admitOthers();
+    node.isolation = TaskSettings.Isolation.NONE;
     node.startProcessFor("nobody", "setpriv", "--bounding-set", "-sys_ptrace,-sys_admin,-perfmon");
     String fill = "text=$(head -c 10M /dev/zero | tr '\\0' x); ";
     String twelve = "for i in 1 2 3 4 5 6 7 8 9 10 11 12; do (%s sleep %s; :) & done; wait";

@@ -14,7 +14,7 @@ import dev.berth.agent.disk.DataDirectory;
 import dev.berth.agent.disk.LeaseFile;
 import dev.berth.agent.disk.RecordedAttempt;
 import dev.berth.agent.node.Linux;
-import dev.berth.agent.node.TaskUser;
+import dev.berth.agent.node.TaskAccounts;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens the directory of each release, and compares with what that release's agent made of it. */
 class StoredFormatTest extends OnNode {
-  private static final TaskUser USER = new TaskUser.Caller(Map.of());
+  private static final TaskAccounts USER = new TaskAccounts(null, true, false, 0, Map.of());
   private static final String FIRST_RELEASE = "0.1.0";
 
   /** Returns the frozen views. The directory is from another boot, and of the node "worker". */

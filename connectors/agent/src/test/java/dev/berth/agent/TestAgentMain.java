@@ -1,8 +1,10 @@
 package dev.berth.agent;
 
+import dev.berth.agent.driver.TaskSettings;
 import dev.berth.kafka.Connection;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** An agent that a test can kill or freeze. It prints its incarnation, and ends with its stdin. */
 final class TestAgentMain {
@@ -17,6 +19,10 @@ final class TestAgentMain {
             .heartbeatMs(200)
             .runAs(args[5].isEmpty() ? null : args[5])
             .minFreeBytes(64 << 10)
+            .runAsSubmitter(Boolean.getBoolean("submitter"))
+            .secrets(Optional.ofNullable(System.getProperty("secrets")).map(Path::of).orElse(null))
+            .containerEngine(System.getProperty("engine"))
+            .isolation(TaskSettings.Isolation.valueOf(System.getProperty("isolation", "AUTO")))
             .build();
     try (Agent agent = Agent.start(new Connection(args[0], args[1], args[2]), settings)) {
       System.out.println(agent.incarnation());

@@ -6,12 +6,15 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.berth.agent.driver.TaskDriver;
+import dev.berth.agent.driver.TaskSettings;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.LogStream;
+import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
+import dev.berth.avro.TaskFile;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
 import dev.berth.embedded.SharedKafka;
@@ -26,11 +29,13 @@ import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.ValueWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,6 +50,7 @@ import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** A real agent on the real broker, with the test in the scheduler's place. */
 final class TestNode implements AutoCloseable {
@@ -75,6 +81,11 @@ final class TestNode implements AutoCloseable {
   final String name = "n" + NODES.incrementAndGet();
   final Path directory;
   final Path data;
+
+  /** Further settings of an agent in a process of its own, which {@link TestAgentMain} reads. */
+  final Map<String, Object> properties = new HashMap<>();
+
+  TaskSettings.Isolation isolation = TaskSettings.Isolation.AUTO;
   private final List<Process> processes = new ArrayList<>();
   private Agent agent;
   private String incarnation;
@@ -120,7 +131,7 @@ final class TestNode implements AutoCloseable {
   }
 
   Agent start(Connection kafka, UnaryOperator<AgentSettings.Builder> change) {
-    agent = Agent.start(kafka, change.apply(settings(data, name)).build());
+    agent = Agent.start(kafka, change.apply(settings(data, name).isolation(isolation)).build());
     incarnation = agent.incarnation();
     return agent;
   }
@@ -153,6 +164,8 @@ final class TestNode implements AutoCloseable {
                 name,
                 runAs)
             .redirectError(directory.resolve("agent.log").toFile());
+    properties.put("isolation", isolation);
+    properties.forEach((key, value) -> builder.command().add(2, "-D" + key + "=" + value));
     builder.command().addAll(0, List.of(wrapper));
     builder.environment().put("KAFKA_PASSWORD", "not-for-tasks");
     Process process = builder.start();
@@ -236,6 +249,33 @@ final class TestNode implements AutoCloseable {
     Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx--x--x"));
   }
 
+  /** Skips the test unless the agent that has just been started has this ability. */
+  void require(Predicate<String> ability, String lack) {
+    assumeTrue(nextHeartbeat(heartbeat -> true).getAbilities().stream().anyMatch(ability), lack);
+  }
+
+  void requireCgroups() {
+    require(ability -> ability.startsWith("cgroup"), "this user may make no cgroups");
+  }
+
+  /** The end of a task that cannot start, which has left none of its files. */
+  String startFailure(Placement.Builder placement) {
+    long id = place(placement);
+    TaskReport end = awaitEnd(id);
+    assertThat(end.getOutcome()).as(end.getMessage()).isEqualTo(Outcome.START_FAILED);
+    assertThat(attempt(id)).isDirectoryNotContaining("regex:.*/(work|remove|start)");
+    assertThat(data.resolve("cache/scratch")).isEmptyDirectory();
+    return end.getMessage();
+  }
+
+  String startFailure(TaskSpec.Builder task) {
+    return startFailure(placement(task));
+  }
+
+  static TaskFile text(String content) {
+    return TaskFile.newBuilder().setContent(ByteBuffer.wrap(content.getBytes(UTF_8))).build();
+  }
+
   static void execute(String... command) throws IOException, InterruptedException {
     assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
   }
@@ -289,7 +329,12 @@ final class TestNode implements AutoCloseable {
   }
 
   TaskReport awaitReport(long attemptId, Predicate<TaskReport> wanted) {
-    return eventually(() -> reports(attemptId).stream().filter(wanted).findFirst().orElse(null));
+    try {
+      return eventually(() -> reports(attemptId).stream().filter(wanted).findFirst().orElse(null));
+    } catch (ConditionTimeoutException e) {
+      throw new AssertionError(
+          "the reports were " + reports(attemptId).stream().distinct().toList(), e);
+    }
   }
 
   TaskReport awaitEnd(long attemptId) {
@@ -351,7 +396,7 @@ final class TestNode implements AutoCloseable {
 
   private static <T> T eventually(Callable<T> value) {
     return await()
-        .atMost(Duration.ofSeconds(60))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(10))
         .until(value, Objects::nonNull);
@@ -366,7 +411,8 @@ final class TestNode implements AutoCloseable {
     }
     if (agent != null) {
       agent.stopTasks();
-      agent.close();
+      closeAgent();
+      incarnation = null;
     }
   }
 }

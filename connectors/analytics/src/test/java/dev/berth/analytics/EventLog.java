@@ -173,7 +173,7 @@ final class EventLog implements AutoCloseable {
   EventLog end(Job job, long attempt, Outcome outcome, Integer code) {
     add(job, "n1")
         .setAttemptEnded(
-            new AttemptEnded(attempt, 0, outcome, null, code, false, TaskState.WAITING, ""));
+            new AttemptEnded(attempt, 0, outcome, null, code, false, TaskState.WAITING, "", null));
     return this;
   }
 
@@ -181,7 +181,7 @@ final class EventLog implements AutoCloseable {
     TaskState next = code == 0 ? TaskState.SUCCEEDED : TaskState.FAILED;
     add(job, "n1")
         .setAttemptEnded(
-            new AttemptEnded(attempt, 0, Outcome.EXITED, null, code, code != 0, next, ""));
+            new AttemptEnded(attempt, 0, Outcome.EXITED, null, code, code != 0, next, "", null));
     return this;
   }
 
@@ -197,7 +197,8 @@ final class EventLog implements AutoCloseable {
                 143,
                 false,
                 TaskState.WAITING,
-                ""));
+                "",
+                null));
     return this;
   }
 

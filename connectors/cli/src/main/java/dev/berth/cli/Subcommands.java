@@ -22,6 +22,7 @@ import dev.berth.cli.pool.NodeActionCommands;
 import dev.berth.cli.pool.NodesCommand;
 import dev.berth.cli.pool.PoolsCommand;
 import dev.berth.cli.pool.QueuesCommand;
+import dev.berth.cli.pool.TopCommand;
 import dev.berth.cli.simulation.SimulateCommand;
 import dev.berth.cli.simulation.TraceCommand;
 import java.util.List;
@@ -54,6 +55,7 @@ final class Subcommands {
           "restart",
           "rollout",
           "events",
+          "top",
           "nodes",
           "queues",
           "pools",
@@ -88,6 +90,7 @@ final class Subcommands {
       case "add-producer" -> AddProducerCommand.class;
       case "wait" -> WaitCommand.class;
       case "rollout" -> RolloutCommand.class;
+      case "top" -> TopCommand.class;
       case "nodes" -> NodesCommand.class;
       case "queues" -> QueuesCommand.class;
       case "pools" -> PoolsCommand.class;

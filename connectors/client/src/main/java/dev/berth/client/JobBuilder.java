@@ -213,6 +213,9 @@ public final class JobBuilder {
     builtTask.setArgv(List.copyOf(task.getArgv()));
     builtTask.setMaxPer(Map.of());
     builtTask.setPorts(List.of());
+    builtTask.setMounts(List.of());
+    builtTask.setFiles(Map.of());
+    builtTask.setSecrets(Map.of());
     JobSpec built = Specs.copyFields(job, new JobSpec());
     built.setTask(builtTask);
     built.setLabels(copy(labels));

@@ -3,7 +3,7 @@ package dev.berth.client;
 import dev.berth.avro.JobOutcome;
 import dev.berth.avro.LogChunk;
 import dev.berth.avro.Reply;
-import dev.berth.avro.Status;
+import dev.berth.avro.TaskChunk;
 import dev.berth.avro.TaskStatus;
 import dev.berth.kafka.Reading;
 import dev.berth.kafka.Transport;
@@ -28,15 +28,21 @@ record JobParts(Transport transport, Reply reply) {
 
   List<TaskStatus> instances() {
     String prefix = Keys.taskStatusPrefix(reply.getPool(), reply.getJobId());
-    Map<String, Status> chunks = new HashMap<>();
+    String jobKey = Keys.jobStatus(reply.getPool(), reply.getJob());
+    Map<Integer, TaskChunk> chunks = new HashMap<>();
     transport.read(
         Reading.of(transport.topics().status())
             .partitionOfPool(reply.getPool())
-            .keys(key -> key.startsWith(prefix)),
+            .keys(key -> key.startsWith(prefix) || key.equals(jobKey)),
         reply.getSubmittedMs() - SKEW_MS,
-        entry -> chunks.compute(entry.key(), (key, before) -> entry.value()));
+        entry -> {
+          TaskChunk chunk = entry.value() == null ? null : entry.value().getTasks();
+          if (chunk != null && chunk.getJobId() == reply.getJobId()) {
+            chunks.put(chunk.getChunk(), chunk);
+          }
+        });
     return chunks.values().stream()
-        .flatMap(chunk -> chunk.getTasks().getTasks().stream())
+        .flatMap(chunk -> chunk.getTasks().stream())
         .sorted(Comparator.comparingInt(TaskStatus::getInstance))
         .toList();
   }

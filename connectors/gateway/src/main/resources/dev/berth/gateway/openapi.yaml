@@ -62,6 +62,14 @@ paths:
       responses:
         "200": {description: The samples, content: {application/json: {schema: {type: object, properties: {samples: {type: array, items: {$ref: "#/components/schemas/UsageSample"}}}}}}}
         default: *problem
+  /v1/pools/{pool}/top:
+    parameters: [*pool]
+    get:
+      summary: What running tasks use against what they asked for, by job and by node, the busiest first
+      parameters: [{$ref: "#/components/parameters/limit"}]
+      responses:
+        "200": {description: Both lists, content: {application/json: {schema: {type: object, properties: {jobs: &topRows {type: array, items: {$ref: "#/components/schemas/TopRow"}}, totalJobs: {type: integer, format: int32}, nodes: *topRows, totalNodes: {type: integer, format: int32}}}}}}
+        default: *problem
   /v1/pools/{pool}/jobs:
     parameters: [*pool]
     get:
@@ -325,6 +333,18 @@ components:
     UsageSample:
       type: object
       properties: {timeMs: {type: integer, format: int64}, used: &resources {type: object, additionalProperties: {type: integer, format: int64}}, capacity: *resources}
+    TopRow:
+      type: object
+      properties:
+        name: {type: string}
+        tasks: {type: integer, format: int32}
+        measured: {type: integer, format: int32, description: The tasks whose nodes have sent figures}
+        cpu: {type: integer, format: int64, description: Over the last few seconds}
+        cpuRequested: {type: integer, format: int64}
+        memory: {type: integer, format: int64}
+        memoryRequested: {type: integer, format: int64}
+        peakMemory: {type: integer, format: int64, description: The highest of any one task}
+        cpuSeconds: {type: number, format: double}
     JobRow:
       type: object
       description: The fields of JobView whose size does not grow with the job, and the start of its `command`

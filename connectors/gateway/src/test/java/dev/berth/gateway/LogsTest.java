@@ -190,7 +190,7 @@ class LogsTest {
       event(job, events)
           .setAttemptEnded(
               new AttemptEnded(
-                  id, instance, Outcome.LOST, null, null, false, TaskState.WAITING, ""));
+                  id, instance, Outcome.LOST, null, null, false, TaskState.WAITING, "", null));
     }
     TaskStatus unstarted = Samples.task(1, 4, TaskState.REMOVED);
     unstarted.setOutcome(Outcome.LOST);

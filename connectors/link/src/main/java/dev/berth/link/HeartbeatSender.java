@@ -117,7 +117,8 @@ final class HeartbeatSender {
     if (scope != NodeWork.Scope.CHANGES) {
       repeatAtMs = nowMs + Math.min(bytes / REPEATED_BYTES_PER_MS, LONGEST_REPEAT_GAP_MS);
     }
-    heartbeat.setReports(unsent.take());
+    heartbeat.setReports(
+        unsent.take(heartbeat.getUsage() == null ? 0 : heartbeat.getUsage().size()));
     heartbeat.setComplete(scope == NodeWork.Scope.COMPLETE && unsent.isEmpty());
     heartbeat.setLeft(heartbeat.getLeft() && unsent.isEmpty());
     return heartbeat;

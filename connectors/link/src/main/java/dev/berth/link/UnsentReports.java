@@ -16,7 +16,8 @@ final class UnsentReports {
   /** More than a command's other fields and those of a heartbeat that change can take. */
   private static final int ENVELOPE_BYTES = 4_096;
 
-  private static final int REPORT_BYTES = 32;
+  private static final int REPORT_BYTES = 52;
+  private static final int USAGE_BYTES = 48;
 
   private record Name(long attemptId, long placedMs) {}
 
@@ -41,10 +42,10 @@ final class UnsentReports {
     return bytes;
   }
 
-  /** The oldest, as many as one heartbeat holds. */
-  List<TaskReport> take() {
+  /** The oldest, as many as one heartbeat holds beside the live figures of that many attempts. */
+  List<TaskReport> take(int usages) {
     List<TaskReport> taken = new ArrayList<>();
-    int left = room;
+    int left = room - usages * USAGE_BYTES;
     for (Iterator<TaskReport> all = reports.values().iterator(); all.hasNext(); ) {
       TaskReport report = all.next();
       left -= bytesOf(report);

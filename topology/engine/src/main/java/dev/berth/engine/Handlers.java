@@ -101,7 +101,7 @@ final class Handlers {
         updates.update(
             job, spec, submit != null ? submit.getOnly() : command.getUpdate().getOnly(), caller);
     if (!request.origin().verified()) {
-      wiring.write.jobs.distrust(job);
+      wiring.write.shapes.distrust(job);
     }
     return accepted;
   }

@@ -143,16 +143,16 @@ public final class Bench implements Outputs {
   void join(String name, long cpus, long gpus, Map<String, String> labels) {
     Map<String, Long> capacity =
         Map.of("cpu", cpus * 1000, "memory", 64L << 30, "gpu", gpus * 1000);
-    nodes.put(
+    join(
         name,
         Heartbeat.newBuilder()
-            .setNode(name)
-            .setIncarnation("first")
-            .setSequence(0)
             .setCapacity(capacity)
             .setLabels(labels)
-            .setAbilities(List.of("command", "input"))
-            .build());
+            .setAbilities(List.of("command", "input")));
+  }
+
+  void join(String name, Heartbeat.Builder node) {
+    nodes.put(name, node.setNode(name).setIncarnation("first").setSequence(0).build());
     beat(name);
   }
 
@@ -161,17 +161,12 @@ public final class Bench implements Outputs {
   }
 
   void joinWorker(String name, String handler) {
-    nodes.put(
+    join(
         name,
         Heartbeat.newBuilder()
-            .setNode(name)
-            .setIncarnation("first")
-            .setSequence(0)
             .setCapacity(Map.of("cpu", 4000L))
             .setAbilities(List.of("handler:" + handler))
-            .setEphemeral(true)
-            .build());
-    beat(name);
+            .setEphemeral(true));
   }
 
   Heartbeat.Builder heartbeat(String node) {

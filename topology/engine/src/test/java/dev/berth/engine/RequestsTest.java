@@ -161,16 +161,16 @@ class RequestsTest {
   @Test
   void eventsAndStatusLeaveOutTheValuesOfEnv() {
     bench.join("n1", 1);
-    bench.apply("{name: web, type: service, command: serve, env: {TOKEN: first-secret}}");
+    bench.apply("{name: web, type: service, command: serve, env: {TOKEN: first-hush}}");
     Reply plan =
         bench.send(
             bench
-                .applying("{name: web, type: service, command: serve, env: {TOKEN: next-secret}}")
+                .applying("{name: web, type: service, command: serve, env: {TOKEN: next-hush}}")
                 .setDryRun(true));
-    bench.apply("{name: web, type: service, command: serve, env: {TOKEN: next-secret}}");
+    bench.apply("{name: web, type: service, command: serve, env: {TOKEN: next-hush}}");
 
     assertThat(bench.events + " " + bench.status + " " + plan)
         .contains("TOKEN")
-        .doesNotContain("secret");
+        .doesNotContain("hush");
   }
 }

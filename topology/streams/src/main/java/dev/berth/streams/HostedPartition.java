@@ -97,10 +97,14 @@ final class HostedPartition {
     }
   }
 
-  /** Does all that the commands since the last commit call for. Returns when to be called again. */
-  long settle(long nowMs) {
+  /**
+   * Does all that the commands since the last commit call for. Returns when to be called again.
+   *
+   * @param backlog whether much more input waits
+   */
+  long settle(long nowMs, boolean backlog) {
     boolean moreParked = parking.release((input, decoded) -> deliver(input, decoded, nowMs));
-    pools.settle();
+    pools.settle(backlog);
     if (marks.placementsInDoubt() && pools.haveRepeatedPlacements()) {
       marks.placementsRepeated();
     }

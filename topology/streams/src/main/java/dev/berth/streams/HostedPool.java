@@ -32,6 +32,9 @@ final class HostedPool {
   private static final long FLOOD_RECORDS = 2_000;
   private static final long STATUS_REST_PER_WORK = 20;
 
+  /** While commands wait to be read they go first, for up to so many of the longest rests. */
+  private static final long BACKLOG_FACTOR = 30;
+
   private final String name;
   private final Sinks sinks;
   private final Meters meters;
@@ -46,6 +49,10 @@ final class HostedPool {
   private boolean statusDue;
   private boolean repeating;
   private long nextStatusMs;
+  private long statusDueSinceMs;
+
+  /** A gateway answers its caller only once the status shows the command. */
+  private boolean callerWaits;
 
   /** Records since the last rest. */
   private long published;
@@ -79,6 +86,7 @@ final class HostedPool {
 
   void apply(Command command, Origin origin, long timeMs) {
     engine.apply(command, origin, timeMs);
+    callerWaits |= origin.equals(Origin.GATEWAY);
     changed();
   }
 
@@ -111,6 +119,7 @@ final class HostedPool {
       passDue = engine.pass();
     } while (passDue && System.nanoTime() - deadlineNs < 0);
     unsaved = true;
+    statusDueSinceMs = statusDue ? statusDueSinceMs : clock.millis();
     statusDue = true;
     meters.passes.increment();
     meters.passNs.add(System.nanoTime() - startNs);
@@ -121,11 +130,15 @@ final class HostedPool {
    * and a quiet pool's caller, whose answer waits for the status, does not wait for more than a
    * commit.
    */
-  void publish(long deadlineNs) {
+  void publish(long deadlineNs, boolean backlog) {
     long startMs = clock.millis();
     // Our clock may have been set back since the last time.
     nextStatusMs = Math.min(nextStatusMs, startMs + FLOOD_FACTOR * longestRestMs);
-    if (!statusDue || !caughtUp || startMs < nextStatusMs) {
+    boolean yields =
+        backlog
+            && !callerWaits
+            && Math.abs(startMs - statusDueSinceMs) < BACKLOG_FACTOR * longestRestMs;
+    if (!statusDue || !caughtUp || startMs < nextStatusMs || yields) {
       return;
     }
     long writesBefore = sinks.writes();
@@ -140,6 +153,8 @@ final class HostedPool {
     published += sinks.writes() - writesBefore;
     if (!pressing) {
       repeating = false;
+      callerWaits = false;
+      statusDueSinceMs = startMs;
       long restMs =
           Math.max(
               (sinks.writes() - writesBefore) / STATUS_RECORDS_PER_REST_MS,

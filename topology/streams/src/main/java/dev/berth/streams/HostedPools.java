@@ -169,11 +169,11 @@ final class HostedPools {
   }
 
   /** Schedules, publishes and saves. */
-  void settle() {
+  void settle(boolean backlog) {
     long passDeadlineNs = deadlineNs();
     forEach(pool -> pool.pass(passDeadlineNs));
     long statusDeadlineNs = deadlineNs();
-    forEach(pool -> pool.publish(statusDeadlineNs));
+    forEach(pool -> pool.publish(statusDeadlineNs, backlog));
     forEach(HostedPool::save);
     hosted.values().removeIf(pool -> !pool.exists());
   }

@@ -194,7 +194,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       }
       midway = true;
       long nowMs = installation.clock().millis();
-      long nextMs = partition.settle(nowMs);
+      long nextMs = partition.settle(nowMs, backlog);
       workIsLeft = nextMs <= nowMs;
       midway = false;
       awaitsCommit = false;

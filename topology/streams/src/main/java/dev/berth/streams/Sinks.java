@@ -56,7 +56,7 @@ final class Sinks {
     this.statusCounts = marks.statusCounts();
   }
 
-  /** How many records other than ticks have been written. */
+  /** How many records have been written, but for ticks and live usage, which may be repeated. */
   long writes() {
     return writes;
   }
@@ -88,9 +88,13 @@ final class Sinks {
   }
 
   void status(String pool, String key, @Nullable Status value) {
-    send(
-        new OutputAddress(status, key, pool, false, statusCounts),
-        value == null ? null : RecordLimit.write(formats.status, value));
+    OutputAddress address = new OutputAddress(status, key, pool, false, statusCounts);
+    byte[] bytes = value == null ? null : RecordLimit.write(formats.status, value);
+    if (value != null && value.getUsage() != null) {
+      context.forward(new Record<>(address, bytes, context.currentSystemTimeMs()));
+    } else {
+      send(address, bytes);
+    }
   }
 
   /** Clients look for it by time, so it is never stamped before the pool's own. */

@@ -14,12 +14,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Says how an attempt ended, from its files alone, so that a later agent would say the same. */
 public final class AttemptEndings {
   private static final int NOT_FOUND = 127;
   private static final int KILLED = 128 + 9;
   private static final int STDERR_BYTES = 1_024;
+  private static final int ENGINE_FAILED = 125;
+  private static final Pattern ENGINE_ERROR =
+      Pattern.compile("Error: unable to start container \\w+: (.*)");
+  private static final Pattern INIT_ERROR =
+      Pattern.compile(
+          "(?:ERROR \\(catatonit:\\d+\\): failed to exec pid1:|\\[FATAL tini \\(\\d+\\)]|Error response from daemon:) (.*)");
 
   private final DataDirectory data;
   private final long minFreeBytes;
@@ -49,6 +57,9 @@ public final class AttemptEndings {
                   .formatted(Durations.format(record.stopGraceMs())))
           : cause;
     }
+    if (attempt.status().killedForMemory()) {
+      return new AttemptOutcome(Outcome.OUT_OF_MEMORY, UsageWatch.killedMessage(record));
+    }
     if (exitCode == null) {
       return new AttemptOutcome(
           Outcome.LOST,
@@ -60,6 +71,14 @@ public final class AttemptEndings {
     }
     if (!attempt.hasStarted()) {
       return AttemptOutcome.byNodeFault("cannot write to " + attempt.files().directory());
+    }
+    if (record.container() && exitCode != 0) {
+      Matcher refusal =
+          (exitCode == ENGINE_FAILED ? ENGINE_ERROR : INIT_ERROR).matcher(firstErrorLine(attempt));
+      if (refusal.matches()) {
+        return new AttemptOutcome(
+            Outcome.START_FAILED, "cannot start its command in the container: " + refusal.group(1));
+      }
     }
     String complaint = exitCode == NOT_FOUND ? firstErrorLine(attempt) : "";
     if (complaint.startsWith(TaskDriver.CANNOT_START)) {

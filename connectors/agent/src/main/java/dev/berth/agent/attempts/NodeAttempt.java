@@ -11,13 +11,15 @@ import dev.berth.agent.driver.TaskLaunch;
 import dev.berth.agent.node.LaunchFailure;
 import dev.berth.agent.node.Linux;
 import dev.berth.avro.HealthCheck;
+import dev.berth.avro.LiveUsage;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
+import dev.berth.avro.WarnSpec;
 import dev.berth.link.NodeLease;
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.spec.Quantities;
+import dev.berth.schemas.spec.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -47,13 +49,21 @@ final class NodeAttempt {
 
   private record Health(HealthSchedule schedule, HealthProbe probe) {}
 
+  private record Warning(String signal, long afterMs) {}
+
   private record Stop(AttemptOutcome cause, long graceMs) {}
 
   private final AttemptContext context;
   private final RecordedAttempt recorded;
   private final AttemptRecord record;
   private final AttemptStatus status;
+  private final UsageWatch usage;
   private @Nullable Preparation preparation;
+
+  /** What the node has told the scheduler that it is doing, until the task starts. */
+  private @Nullable String preparing;
+
+  private @Nullable Warning warning;
   private @Nullable TaskHandle task;
   private @Nullable Health health;
   private @Nullable Stop order;
@@ -62,8 +72,7 @@ final class NodeAttempt {
   private boolean startReported;
   private boolean changed;
   private boolean termSent;
-  private boolean measuring;
-  private boolean wasOverMemory;
+
   private long killAtMs = Long.MAX_VALUE;
   private long dueMs;
 
@@ -72,6 +81,7 @@ final class NodeAttempt {
     this.recorded = recorded;
     this.record = recorded.record();
     this.status = recorded.status();
+    this.usage = new UsageWatch(recorded);
   }
 
   /** Begins to launch a new placement, whose record has the time {@code recordMs}. */
@@ -86,8 +96,10 @@ final class NodeAttempt {
         throw LaunchFailure.ofNode(unfit);
       }
       NodeAttempt attempt = fresh(context, placement, context.ports().pick(spec.getPorts()));
-      attempt.addHealthCheck(placement);
-      attempt.preparation = new Preparation(context, attempt.launchOf(placement));
+      attempt.learnFrom(placement);
+      attempt.preparation =
+          new Preparation(
+              context, attempt.launchOf(placement), step -> attempt.progress(step, recordMs));
       attempt.preparation.start(failure -> attempt.prepared(failure, recordMs));
       return attempt;
     } catch (LaunchFailure e) {
@@ -104,7 +116,9 @@ final class NodeAttempt {
 
   private static NodeAttempt fresh(
       AttemptContext context, Placement placement, Map<String, Integer> ports) {
-    AttemptRecord record = AttemptRecord.of(placement, ports, context.node().gpus());
+    AttemptRecord record =
+        AttemptRecord.of(
+            placement, ports, context.node().gpus(), context.driver().cgroupFor(placement));
     AttemptFiles files = context.data().files(record.attemptId());
     return new NodeAttempt(context, new RecordedAttempt(record, files, new AttemptStatus()));
   }
@@ -115,6 +129,10 @@ final class NodeAttempt {
       recorded.forestall(new AttemptOutcome(Outcome.LOST, "the agent stopped while launching it"));
     }
     if (!recorded.isLocal() || (!recorded.hasStarted() && recorded.status().cause() != null)) {
+      // In the same boot, what a copy of a directory has inherited belongs to the original.
+      if (recorded.isLocal() || !recorded.record().bootId().equals(Linux.bootId())) {
+        context.background().execute(() -> context.driver().discard(recorded));
+      }
       return recalled(context, recorded);
     }
     NodeAttempt attempt = new NodeAttempt(context, recorded);
@@ -130,12 +148,17 @@ final class NodeAttempt {
   }
 
   private TaskLaunch launchOf(Placement placement) {
-    return new TaskLaunch(
-        recorded, placement.getTask(), context.environment().of(placement, recorded));
+    return new TaskLaunch(recorded, placement, context.environment().of(placement, recorded));
   }
 
-  /** An adopted attempt gets its check back from its placement. */
-  void addHealthCheck(Placement placement) {
+  /** An adopted attempt gets its check and its warning back from its placement. */
+  void learnFrom(Placement placement) {
+    WarnSpec warn = placement.getTask().getWarn();
+    Long limitMs = placement.getTask().getTimeLimitMs();
+    warning =
+        warn == null || limitMs == null
+            ? null
+            : new Warning(warn.getSignal(), AttemptRecord.bounded(limitMs - warn.getBeforeMs()));
     HealthCheck check = placement.getTask().getHealth();
     if (record.checked() && check != null && health == null && end == null) {
       health =
@@ -145,12 +168,33 @@ final class NodeAttempt {
     }
   }
 
-  /** The lease is judged only now, since preparing can take longer than it lasts. */
+  /**
+   * A report that it is preparing answers the placement, so it must come in time as a start must.
+   */
+  private void progress(String step, long recordMs) {
+    NodeLease.Veto veto = veto(recordMs);
+    if (veto != null) {
+      stop(veto.outcome(), veto.message());
+    } else {
+      preparing = step;
+      changed = true;
+    }
+  }
+
+  private NodeLease.@Nullable Veto veto(long recordMs) {
+    Long leaseMs = record.disconnectAfterMs();
+    return leaseMs == null
+        ? null
+        : context.lease().veto(preparing == null ? record.placedMs() : 0, recordMs, leaseMs);
+  }
+
+  /** The lease is judged now, since preparing can take longer than it lasts. */
   private void prepared(Optional<AttemptOutcome> failure, long recordMs) {
     preparation = null;
-    Long leaseMs = record.disconnectAfterMs();
-    NodeLease.Veto veto =
-        leaseMs == null ? null : context.lease().veto(record.placedMs(), recordMs, leaseMs);
+    NodeLease.Veto veto = veto(recordMs);
+    if (failure.isEmpty() && (order != null || veto != null)) {
+      context.background().execute(() -> context.driver().discard(recorded));
+    }
     if (order != null) {
       decline(order.cause());
     } else if (failure.isPresent()) {
@@ -203,7 +247,8 @@ final class NodeAttempt {
   @Nullable TaskReport takeReport() {
     changed = false;
     startReported = recorded.hasStarted();
-    if (end == null && !recorded.hasStarted()) {
+    boolean unstarted = end == null && !recorded.hasStarted();
+    if (unstarted && preparing == null) {
       return null;
     }
     TaskReport report = new TaskReport();
@@ -211,15 +256,26 @@ final class NodeAttempt {
     report.setPlacedMs(recorded.placedMs());
     report.setHealthy(!record.checked() || status.healthy());
     report.setPorts(record.ports());
-    report.setMessage(end == null ? "" : end.message());
+    report.setPreparing(unstarted);
+    report.setMessage(
+        end != null
+            ? end.message()
+            : unstarted
+                ? Text.clip(Objects.requireNonNull(preparing), AttemptOutcome.MESSAGE_CHARS)
+                : "");
     if (end != null) {
       boolean ran = end.outcome() != Outcome.START_FAILED && !end.nodeFault();
       report.setOutcome(end.outcome());
       report.setNodeFault(end.nodeFault());
       report.setExitCode(ran ? status.exitCode() : null);
       report.setResult(result);
+      report.setUsage(ran ? status.usage() : null);
     }
     return report;
+  }
+
+  @Nullable LiveUsage liveUsage() {
+    return usage.live();
   }
 
   private void hear() {
@@ -263,7 +319,7 @@ final class NodeAttempt {
       }
       case ENDING -> dueMs = nowMs + LOOK_SOON_MS;
       case GONE -> {
-        handle.cleanUp();
+        usage.end(handle.cleanUp(nowMs));
         task = null;
         conclude(context.endings().of(recorded));
       }
@@ -271,9 +327,16 @@ final class NodeAttempt {
   }
 
   private void watch(TaskHandle handle, long nowMs) {
-    if (record.memoryBytes() > 0 && !measuring) {
-      measuring = true;
-      then(handle.measureMemory(record.memoryBytes()).exceptionally(failure -> 0L), this::measured);
+    if (usage.begin()) {
+      then(
+          handle.measure(nowMs).handle((use, failure) -> Optional.ofNullable(use)),
+          use ->
+              usage.finish(use.orElse(null)).ifPresent(why -> stop(Outcome.OUT_OF_MEMORY, why, 0)));
+    }
+    long ranMs = nowMs - Objects.requireNonNull(status.started()).uptimeMs();
+    if (warning != null && ranMs >= warning.afterMs() && order == null && !status.warned()) {
+      recorded.note("warned");
+      handle.warn(warning.signal());
     }
     Long leaseMs = record.disconnectAfterMs();
     if (leaseMs != null && context.lease().hasLapsed(leaseMs + SUPERVISOR_LEAD_MS)) {
@@ -288,20 +351,6 @@ final class NodeAttempt {
       }
       dueMs = Math.min(dueMs, schedule.dueMs());
     }
-  }
-
-  private void measured(long usedBytes) {
-    measuring = false;
-    boolean over = usedBytes > record.memoryBytes();
-    // One look can count a parent's memory twice, while its child has not yet loaded a program.
-    if (over && wasOverMemory) {
-      stop(
-          Outcome.OUT_OF_MEMORY,
-          "it used %s of memory and had asked for %s; raise resources.memory"
-              .formatted(Linux.size(usedBytes), Quantities.format("memory", record.memoryBytes())),
-          0);
-    }
-    wasOverMemory = over;
   }
 
   private void checked(HealthSchedule schedule, Optional<String> fault) {

@@ -87,6 +87,7 @@ final class OpenAttempt {
     // placement has been seen, and the attempt is listed meanwhile, so as not to count as lost.
     report.setOutcome(null);
     report.setExitCode(null);
+    report.setUsage(null);
     report.setMessage("");
     return scope == NodeWork.Scope.COMPLETE && !acknowledged ? report : null;
   }

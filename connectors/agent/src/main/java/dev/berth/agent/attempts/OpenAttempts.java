@@ -10,6 +10,7 @@ import dev.berth.agent.node.Linux;
 import dev.berth.agent.output.AttemptLog;
 import dev.berth.agent.output.LogShipper;
 import dev.berth.avro.Heartbeat;
+import dev.berth.avro.LiveUsage;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.TaskReport;
@@ -34,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenAttempts implements NodeWork {
   private static final long LONGEST_REST_MS = 40;
+  private static final long USAGE_EVERY_MS = 2_500;
+  private static final int MOST_USAGES = 2_000;
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final Pattern MARK = Pattern.compile("/([0-9]{1,18})/([0-9]{1,18})$");
 
@@ -51,6 +54,8 @@ public final class OpenAttempts implements NodeWork {
   private @Nullable CompletableFuture<Void> leaving;
   private @Nullable String saidUnfit;
   private String gangPorts = "";
+  private List<LiveUsage> saidUsage = List.of();
+  private long usageDueMs;
 
   public OpenAttempts(
       AttemptContext context, LogShipper shipper, DirectoryJanitor janitor, long logBytesPerSecond)
@@ -166,7 +171,7 @@ public final class OpenAttempts implements NodeWork {
     if (placement.getTask() == null) {
       entry.attempt.stop(Outcome.STOPPED, "");
     } else {
-      entry.attempt.addHealthCheck(placement);
+      entry.attempt.learnFrom(placement);
     }
   }
 
@@ -228,6 +233,23 @@ public final class OpenAttempts implements NodeWork {
     heartbeat.setGangPorts(gangPorts);
     heartbeat.setUnfit(saidUnfit);
     heartbeat.setLastAttemptId(highest.attemptId());
+    heartbeat.setUsage(takeUsage());
+  }
+
+  /** Null unless it is due and has changed, since each costs a record in the status topic. */
+  private @Nullable List<LiveUsage> takeUsage() {
+    long nowMs = Linux.uptimeMs();
+    if (nowMs < usageDueMs) {
+      return null;
+    }
+    List<LiveUsage> usage =
+        attempts().map(NodeAttempt::liveUsage).filter(Objects::nonNull).limit(MOST_USAGES).toList();
+    if (usage.equals(saidUsage)) {
+      return null;
+    }
+    usageDueMs = nowMs + USAGE_EVERY_MS;
+    saidUsage = usage;
+    return usage;
   }
 
   private @Nullable String unfit() {

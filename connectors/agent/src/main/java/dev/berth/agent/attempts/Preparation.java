@@ -22,11 +22,14 @@ final class Preparation {
   private static final Logger LOG = LoggerFactory.getLogger(Preparation.class);
   private final AttemptContext context;
   private final TaskLaunch launch;
+  private final Consumer<String> progress;
   private final FutureTask<Void> work = new FutureTask<>(this::prepare, null);
   private @Nullable AttemptOutcome failure =
       new AttemptOutcome(Outcome.LOST, "its launch was given up");
 
-  Preparation(AttemptContext context, TaskLaunch launch) {
+  /** Tells {@code progress}, on the link's thread, of each slow step. */
+  Preparation(AttemptContext context, TaskLaunch launch, Consumer<String> progress) {
+    this.progress = progress;
     this.context = context;
     this.launch = launch;
   }
@@ -38,6 +41,11 @@ final class Preparation {
         .execute(
             () -> {
               work.run();
+              if (failure != null) {
+                // The interrupt that cancelled the work must not cut this short.
+                Thread.interrupted();
+                context.driver().discard(launch.attempt());
+              }
               context.linkThread().execute(() -> onDone.accept(Optional.ofNullable(failure)));
             });
   }
@@ -54,7 +62,9 @@ final class Preparation {
         throw LaunchFailure.ofNode(unfit.get());
       }
       attempt.files().create(attempt.record());
-      context.driver().prepare(launch);
+      context
+          .driver()
+          .prepare(launch, step -> context.linkThread().execute(() -> progress.accept(step)));
       context.data().forceAttempts();
       failure = null;
     } catch (LaunchFailure e) {
@@ -65,7 +75,8 @@ final class Preparation {
               context.fitness().probe().orElse(context.fitness().cannotWrite(e)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      // Left as lost, it would be placed again for ever.
       LOG.error("cannot prepare attempt {}", attempt.record().attemptId(), e);
       failure = new AttemptOutcome(Outcome.START_FAILED, SetupException.causeOf(e));
     }

@@ -4,7 +4,6 @@ import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.disk.RecordedAttempt;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.NodeFacts;
-import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.GangPeers;
 import dev.berth.avro.Placement;
 import java.util.List;
@@ -26,10 +25,10 @@ public final class TaskEnvironment {
   private final NodeFacts node;
 
   public TaskEnvironment(
-      Map<String, String> agentEnvironment, List<String> passEnv, TaskUser user, NodeFacts node) {
+      Map<String, String> agentEnvironment, List<String> passEnv, NodeFacts node) {
     this.node = node;
     inherited.put("PATH", Linux.SYSTEM_PATH);
-    inherited.putAll(user.environment());
+
     agentEnvironment.forEach(
         (name, value) -> {
           if (PASSED.contains(name) || LOCALE.contains(name) || passEnv.contains(name)) {
@@ -41,6 +40,10 @@ public final class TaskEnvironment {
   Map<String, String> of(Placement placement, RecordedAttempt attempt) {
     AttemptRecord record = attempt.record();
     Map<String, String> variables = new TreeMap<>(inherited);
+    if (record.container()) {
+      // The image has its own.
+      variables.remove("PATH");
+    }
     variables.putAll(placement.getTask().getEnv());
     variables.put("BERTH_JOB", placement.getJob());
     variables.put("BERTH_INSTANCE", String.valueOf(placement.getInstance()));
@@ -49,6 +52,9 @@ public final class TaskEnvironment {
     variables.put("BERTH_NODE", node.name());
     variables.put("BERTH_ADDRESS", node.address());
     variables.put("BERTH_RESULT", attempt.files().result().toString());
+    variables.put("BERTH_FILES", attempt.files().work().toString());
+    variables.put("BERTH_CPUS", String.valueOf(Math.max(1, (record.cpu() + 999) / 1000)));
+    variables.put("BERTH_MEMORY", String.valueOf(record.memoryBytes()));
     variables.put(AttemptRecord.MARK, record.mark());
     node.gpus().assign(placement.getGpuDevices(), variables);
     record.ports().forEach((name, port) -> variables.put(portVariable(name), port.toString()));

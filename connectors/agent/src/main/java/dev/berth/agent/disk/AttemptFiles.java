@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.TaskUser;
 import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
@@ -19,9 +20,11 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,15 +37,16 @@ import org.slf4j.LoggerFactory;
  * attempt.json    see {@link AttemptRecord}
  * status          see {@link AttemptStatus}
  * start           the script that becomes the task; removed when the attempt ends
- * input          its stdin, if it has any; removed when the attempt ends
- * result/        what it left in $BERTH_RESULT
+ * remove          the script that removes its container, for as long as it may have one
+ * input           its stdin, if it has any; removed when the attempt ends
+ * result/         what it left in $BERTH_RESULT
  * stdout, stderr  its output
  * shipped         how much of that is in the logs topic, or was dropped
  * dropped         is there if --max-output has cost output that was never sent
- * work/           where it runs unless it names a workdir
+ * work/           has its files, and is where it runs unless it names a workdir
  * </pre>
  *
- * Under {@code --run-as} the task owns work/ and its input, and can change nothing else.
+ * In an account of its own the task owns work/ and its input, and can change nothing else.
  */
 public record AttemptFiles(long attemptId, Path directory) {
   private static final Logger LOG = LoggerFactory.getLogger(AttemptFiles.class);
@@ -78,20 +82,45 @@ public record AttemptFiles(long attemptId, Path directory) {
     write("attempt.json", VersionedJson.write(record), CREATE_NEW, WRITE);
   }
 
-  /** Makes all that the supervisor needs to start the task. */
-  public void prepare(String startScript, @Nullable ByteBuffer input, TaskUser user)
-      throws IOException {
-    write("start", startScript, CREATE_NEW, WRITE);
+  /** The script that kills and removes its container, which the agent's own user runs. */
+  public Path removal() {
+    return directory.resolve("remove");
+  }
+
+  /** The task cannot reach what is put there until {@link #handOver}. */
+  public void createWork(@Nullable ByteBuffer input) throws IOException {
     if (input != null) {
       write("input", input.duplicate(), CREATE_NEW, WRITE);
     }
     Files.createDirectory(work(), PRIVATE_DIRECTORY);
+  }
+
+  public void handOver(TaskUser user) throws IOException {
     if (user instanceof TaskUser.Other other) {
-      other.give(work());
-      if (input != null) {
+      try (Stream<Path> all = Files.walk(work())) {
+        for (Iterator<Path> paths = all.iterator(); paths.hasNext(); ) {
+          other.give(paths.next());
+        }
+      }
+      if (Files.exists(input())) {
         other.give(input());
       }
       Files.setPosixFilePermissions(directory, PASSABLE);
+    }
+  }
+
+  public void writeStartScript(String script) throws IOException {
+    write("start", script, CREATE_NEW, WRITE);
+  }
+
+  public void writeRemoval(String script) throws IOException {
+    write("remove", script, CREATE_NEW, WRITE);
+  }
+
+  /** With {@code rm}, which no link leads astray. */
+  public void removeWork() {
+    if (Files.exists(work())) {
+      Linux.run(List.of(Linux.require("rm", "coreutils"), "-rf", work().toString()));
     }
   }
 

@@ -10,7 +10,7 @@ import dev.berth.schemas.spec.Text;
  * @param nodeFault whether it is lost because the node could not launch it
  */
 public record AttemptOutcome(Outcome outcome, String message, boolean nodeFault) {
-  private static final int MESSAGE_CHARS = 400;
+  public static final int MESSAGE_CHARS = 400;
 
   public AttemptOutcome {
     message = Text.printable(Text.clip(message, MESSAGE_CHARS));

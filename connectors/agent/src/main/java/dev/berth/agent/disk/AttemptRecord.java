@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param checked whether it has a health check
  * @param placedMs with the id, names the attempt; 0 if the placement did not say
  * @param gpus the name of each device that it was given, by position; null from release 0.1.0
+ * @param cpu what it asked for, in thousandths of a core
+ * @param cgroup the directories of its cgroup, or null if it has none
  */
 public record AttemptRecord(
     int version,
@@ -36,7 +38,10 @@ public record AttemptRecord(
     Map<String, Integer> ports,
     @Nullable Integer masterPort,
     long placedMs,
-    @Nullable Map<Integer, String> gpus) {
+    @Nullable Map<Integer, String> gpus,
+    long cpu,
+    @Nullable List<String> cgroup,
+    boolean container) {
 
   /** The variable that holds the mark. */
   public static final String MARK = "BERTH_TREE";
@@ -44,7 +49,11 @@ public record AttemptRecord(
   /** As good as for ever, and small enough for a shell to add to. */
   private static final long LONGEST_MS = 1L << 50;
 
-  public static AttemptRecord of(Placement placement, Map<String, Integer> ports, NodeGpus gpus) {
+  public static AttemptRecord of(
+      Placement placement,
+      Map<String, Integer> ports,
+      NodeGpus gpus,
+      @Nullable List<String> cgroup) {
     TaskSpec task = placement.getTask();
     Long disconnectAfterMs = placement.getDisconnectAfterMs();
     return new AttemptRecord(
@@ -65,7 +74,10 @@ public record AttemptRecord(
         placement.getPlacedMs(),
         placement.getGpuDevices().stream()
             .distinct()
-            .collect(Collectors.toMap(at -> at, gpus::name)));
+            .collect(Collectors.toMap(at -> at, gpus::name)),
+        task == null ? 0 : task.getResources().getOrDefault("cpu", 0L),
+        cgroup,
+        task != null && task.getImage() != null);
   }
 
   /** Stands in for a record that a crash left unwritten. It belongs to no job and to no boot. */
@@ -86,7 +98,10 @@ public record AttemptRecord(
         Map.of(),
         null,
         0,
-        null);
+        null,
+        0,
+        null,
+        false);
   }
 
   /** Its named ports, and its gang's. */

@@ -3,6 +3,7 @@ package dev.berth.agent.disk;
 import dev.berth.agent.node.ProcessStat;
 import dev.berth.avro.LogStream;
 import dev.berth.avro.Outcome;
+import dev.berth.avro.Usage;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * healthy true|false                       by the agent
  * cut stdout|stderr                        by a relay that could not write all of that stream
  * stopping OUTCOME KILL_UPTIME_MS MESSAGE  by whoever is about to signal it
- * exited CODE                              by the supervisor
+ * exited CODE CPU_TICKS                    by the supervisor; release 0.1.0 wrote no ticks
+ * used CPU_MS PEAK_BYTES                   by the agent; the highest of each counts
+ * killed-for-memory                        by the agent, if the kernel has killed a process of it
+ * warned                                   by the agent, before it sends the signal of `warn`
  * unstarted OUTCOME MESSAGE                by the agent, in place of `started`
  * placed PLACED_MS                         by the agent, on learning what attempt.json lacks
  * inherited                                by an agent that found the directory in a new place
@@ -29,6 +33,10 @@ public final class AttemptStatus {
 
   /** A process id names the same process only together with its start time. */
   public record Started(long pid, long startTicks, long supervisorPid) {
+    public long uptimeMs() {
+      return startTicks * ProcessStat.TICK_MS;
+    }
+
     public boolean supervisorLives() {
       ProcessStat process = ProcessStat.read(supervisorPid);
       return process != null && process.startTicks() <= startTicks;
@@ -44,6 +52,10 @@ public final class AttemptStatus {
   private long placedMs;
   private boolean inherited;
   private boolean closed;
+  private long cpuMs = -1;
+  private long peakMemory;
+  private boolean killedForMemory;
+  private boolean warned;
 
   public void apply(String line) {
     String[] words = line.split(" ", 4);
@@ -59,7 +71,18 @@ public final class AttemptStatus {
           killAtMs = Math.min(killAtMs, Long.parseLong(words[2]));
           blame(words[1], words.length > 3 ? words[3] : "");
         }
-        case "exited" -> exitCode = Integer.valueOf(words[1]);
+        case "exited" -> {
+          exitCode = Integer.valueOf(words[1]);
+          if (words.length > 2) {
+            cpuMs = Math.max(cpuMs, Long.parseLong(words[2]) * ProcessStat.TICK_MS);
+          }
+        }
+        case "used" -> {
+          cpuMs = Math.max(cpuMs, Long.parseLong(words[1]));
+          peakMemory = Math.max(peakMemory, Long.parseLong(words[2]));
+        }
+        case "killed-for-memory" -> killedForMemory = true;
+        case "warned" -> warned = true;
         case "unstarted" -> blame(words[1], words.length > 2 ? line.split(" ", 3)[2] : "");
         case "placed" -> placedMs = Long.parseLong(words[1]);
         case "inherited" -> inherited = true;
@@ -100,6 +123,19 @@ public final class AttemptStatus {
 
   public boolean healthy() {
     return healthy;
+  }
+
+  /** Null if nothing was measured. */
+  public @Nullable Usage usage() {
+    return cpuMs < 0 ? null : new Usage(cpuMs / 1000.0, peakMemory);
+  }
+
+  public boolean killedForMemory() {
+    return killedForMemory;
+  }
+
+  public boolean warned() {
+    return warned;
   }
 
   public Set<LogStream> cut() {

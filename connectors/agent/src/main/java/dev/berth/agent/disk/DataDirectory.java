@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.READ;
 
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.ProcessStat;
+import dev.berth.agent.node.TaskAccounts;
 import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.Outcome;
 import dev.berth.schemas.SetupException;
@@ -37,6 +38,8 @@ import org.slf4j.LoggerFactory;
  * closed        see {@link HighestAttempt}
  * lease         see {@link LeaseFile}
  * attempts/ID/  see {@link AttemptFiles}
+ * cache/        downloads, and a note of each image that the agent has pulled
+ * homes/UID/    for the images of an account that has no home of its own
  * </pre>
  */
 public final class DataDirectory implements AutoCloseable {
@@ -52,6 +55,8 @@ public final class DataDirectory implements AutoCloseable {
           "closed",
           "lease",
           "attempts",
+          "cache",
+          "homes",
           "lost+found");
 
   private final Path root;
@@ -63,7 +68,8 @@ public final class DataDirectory implements AutoCloseable {
 
   /** With {@code besideKafka}, a copy keeps the incarnation, as its Kafka is a copy too. */
   public static DataDirectory open(
-      Path path, String pool, String node, TaskUser user, boolean besideKafka) throws IOException {
+      Path path, String pool, String node, TaskAccounts accounts, boolean besideKafka)
+      throws IOException {
     Path root = (Files.isDirectory(path) ? path : Files.createDirectories(path)).toRealPath();
     DirectoryLock lock =
         DirectoryLock.tryTake(root, "lock")
@@ -73,7 +79,7 @@ public final class DataDirectory implements AutoCloseable {
                         "another agent is using %s; stop it, or choose another data directory"
                             .formatted(root)));
     try {
-      return new DataDirectory(root, lock, pool, node, user, besideKafka);
+      return new DataDirectory(root, lock, pool, node, accounts, besideKafka);
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
@@ -81,17 +87,28 @@ public final class DataDirectory implements AutoCloseable {
   }
 
   private DataDirectory(
-      Path root, DirectoryLock lock, String pool, String node, TaskUser user, boolean besideKafka)
+      Path root,
+      DirectoryLock lock,
+      String pool,
+      String node,
+      TaskAccounts accounts,
+      boolean besideKafka)
       throws IOException {
     this.root = root;
     this.lock = lock;
     Files.createDirectories(attempts());
-    keepPrivate(user instanceof TaskUser.Other);
-    if (user instanceof TaskUser.Other other) {
+    keepPrivate(accounts.changesUser());
+    if (accounts.usual() instanceof TaskUser.Other other) {
       other.checkAccess(attempts());
     }
     identity = save(nextIdentity(pool, node, besideKafka));
     PrivateFiles.file(lease());
+    PrivateFiles.directory(cache());
+    try (Stream<Path> left = Files.list(PrivateFiles.directory(scratch()))) {
+      for (Path file : left.toList()) {
+        Files.delete(file);
+      }
+    }
     inodes = inodes();
   }
 
@@ -221,6 +238,19 @@ public final class DataDirectory implements AutoCloseable {
 
   public Path attempts() {
     return root.resolve("attempts");
+  }
+
+  public Path cache() {
+    return root.resolve("cache");
+  }
+
+  /** For files that no later agent needs. */
+  public Path scratch() {
+    return cache().resolve("scratch");
+  }
+
+  public Path homes() {
+    return root.resolve("homes");
   }
 
   public Path lease() {

@@ -1,9 +1,11 @@
 package dev.berth.agent.driver;
 
 import dev.berth.agent.node.ProcessStat;
+import dev.berth.agent.node.TaskAccounts;
 import dev.berth.agent.node.TaskUser;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
@@ -16,14 +18,15 @@ final class ProcessMemory {
   private static final Pattern RESIDENT = Pattern.compile("Rss(?:Anon|Shmem):\\s*([0-9]+) kB");
   private static final Pattern SHARE = Pattern.compile("Pss_(?:Anon|Shmem):\\s*([0-9]+) kB");
 
-  private final TaskUser user;
+  private final TaskAccounts accounts;
   private final Executor background;
 
-  ProcessMemory(TaskUser user, Executor background) {
-    this.user = user;
+  ProcessMemory(TaskAccounts accounts, Executor background) {
+    this.accounts = accounts;
     this.background = background;
   }
 
+  /** Any figure up to {@code limitBytes} says only that they are within that. */
   CompletableFuture<Long> measure(List<Long> pids, long limitBytes) {
     // Shares are slow to work out, and their sum is never above this one.
     long mostBytes = pids.stream().mapToLong(ProcessMemory::residentBytes).sum();
@@ -43,10 +46,12 @@ final class ProcessMemory {
         hidden.add(pid);
       }
     }
-    if (!hidden.isEmpty() && user instanceof TaskUser.Other other) {
+    Optional<TaskUser.Other> owner =
+        hidden.stream().flatMap(pid -> accounts.ownerOf(pid).stream()).findFirst();
+    if (owner.isPresent()) {
       List<String> arguments = new ArrayList<>(List.of("-H", "^Pss_"));
       hidden.forEach(pid -> arguments.add("/proc/" + pid + "/smaps_rollup"));
-      String shares = other.grep(arguments);
+      String shares = owner.get().grep(arguments);
       bytes += sum(SHARE, shares);
       hidden.removeIf(pid -> shares.contains("/" + pid + "/smaps_rollup:Pss_Anon"));
     }

@@ -2,7 +2,7 @@ package dev.berth.agent.driver;
 
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.node.ProcessStat;
-import dev.berth.agent.node.TaskUser;
+import dev.berth.agent.node.TaskAccounts;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,11 +34,11 @@ final class ProcessTable {
   private final Map<Long, List<ProcessStat>> byParent = new HashMap<>();
   private final Map<Long, List<ProcessStat>> bySession = new HashMap<>();
   private final Map<String, List<ProcessStat>> byMark = new HashMap<>();
-  private final TaskUser user;
+  private final TaskAccounts accounts;
   private long scannedMs;
 
-  ProcessTable(TaskUser user) {
-    this.user = user;
+  ProcessTable(TaskAccounts accounts) {
+    this.accounts = accounts;
   }
 
   /** Looks for marks on processes that began at {@code sinceTicks} or later, but for the known. */
@@ -130,11 +130,13 @@ final class ProcessTable {
       }
       LockSupport.parkNanos(500_000);
     }
-    if (environment.isEmpty()
-        && user instanceof TaskUser.Other other
-        && other.owns(process.pid())) {
+    if (environment.isEmpty()) {
       String file = "/proc/" + process.pid() + "/environ";
-      environment = other.grep(List.of("-z", "^" + MARK + "=", file));
+      environment =
+          accounts
+              .ownerOf(process.pid())
+              .map(owner -> owner.grep(List.of("-z", "^" + MARK + "=", file)))
+              .orElse("");
     }
     String entries = "\0" + environment + "\0";
     int start = entries.indexOf("\0" + MARK + "=");

@@ -1,7 +1,6 @@
 package dev.berth.agent.driver;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.berth.agent.cgroup.Cgroup;
 import dev.berth.agent.disk.AttemptFiles;
 import dev.berth.agent.disk.AttemptOutcome;
 import dev.berth.agent.disk.AttemptRecord;
@@ -9,19 +8,17 @@ import dev.berth.agent.disk.AttemptStatus;
 import dev.berth.agent.disk.RecordedAttempt;
 import dev.berth.agent.node.Linux;
 import dev.berth.agent.node.ProcessStat;
-import dev.berth.schemas.SetupException;
-import dev.berth.schemas.spec.Durations;
-import java.io.IOException;
-import java.io.OutputStream;
+import dev.berth.schemas.spec.Signals;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The processes of one attempt, and those of its health command. */
+/** One attempt that has been launched: its processes, its cgroup and its container. */
 final class ProcessTask implements TaskHandle {
   /** An order that the launcher has not carried out by then has died with it. */
   private static final long START_TIMEOUT_MS = 30_000;
@@ -30,12 +27,15 @@ final class ProcessTask implements TaskHandle {
   private static final long RELAY_PATIENCE_MS = 500;
 
   private static final int RELAYS = 2;
+  private static final int KILLED = 128 + 9;
 
   /** What all tasks share. */
   record Tools(
       ShellScripts scripts,
       TaskLauncher launcher,
-      ProcessTable table,
+      TaskSetup setup,
+      TaskGroups groups,
+      Supplier<ProcessTable> table,
       ProcessMemory memory,
       Executor background,
       LongConsumer forget) {}
@@ -46,12 +46,14 @@ final class ProcessTask implements TaskHandle {
   private final boolean adopted;
   private final Runnable onNews;
   private final long orderedMs = Linux.uptimeMs();
-  private @Nullable ProcessTree tree;
+  private final @Nullable Cgroup group;
+  private final Gauge gauge;
+  private final HealthCommand health;
+  private @Nullable TaskProcesses tree;
+  private @Nullable CompletableFuture<Void> removal;
   private boolean unsupervised;
   private int relaysEnded;
   private long emptiedMs = Long.MAX_VALUE;
-  private volatile @Nullable ProcessTree checkTree;
-  private volatile boolean checking;
 
   ProcessTask(Tools tools, RecordedAttempt attempt, boolean adopted, Runnable onNews) {
     this.tools = tools;
@@ -59,18 +61,21 @@ final class ProcessTask implements TaskHandle {
     this.status = attempt.status();
     this.adopted = adopted;
     this.onNews = onNews;
-    if (adopted && attempt.record().checked()) {
-      // The last agent may have left one under way.
-      checkTree = new ProcessTree(checkMark(), -1, 0);
+    AttemptRecord record = attempt.record();
+    Cgroup recorded = TaskGroups.of(record);
+    group = recorded != null && (!adopted || recorded.exists()) ? recorded : null;
+    if (adopted && group != null) {
+      tools.groups().restore(group, record);
     }
+    gauge =
+        group != null
+            ? new Gauge.OfGroup(group)
+            : new Gauge.OfProcesses(tools.memory(), tools.groups().limits(record).memoryBytes());
+    health = new HealthCommand(tools, record, group, adopted);
   }
 
   String mark() {
     return attempt.record().mark();
-  }
-
-  private String checkMark() {
-    return mark() + "/check";
   }
 
   AttemptStatus.@Nullable Started main() {
@@ -96,11 +101,16 @@ final class ProcessTask implements TaskHandle {
     if (main == null) {
       return awaitStart(nowMs);
     }
-    ProcessTree processes = tree != null ? tree : ProcessTree.of(main, mark(), adopted);
+    TaskProcesses processes =
+        tree != null
+            ? tree
+            : group != null
+                ? new GroupedProcesses(group, main.pid(), main.startTicks())
+                : ProcessTree.of(main, mark(), adopted);
     tree = processes;
     processes.update(tools.table());
     boolean exited = unsupervised || status.exitCode() != null;
-    boolean checkIsOver = sweepCheck(exited);
+    boolean checkIsOver = health.sweep(exited);
     if (!exited) {
       if (processes.leaderLives()) {
         return Stage.RUNNING;
@@ -111,11 +121,24 @@ final class ProcessTask implements TaskHandle {
       // The scan is older than the exit, so it may lack what the task started last.
       return Stage.ENDING;
     }
+    if (!containerIsGone()) {
+      return Stage.ENDING;
+    }
     if (!processes.living().isEmpty()) {
       return Stage.LINGERING;
     }
     emptiedMs = Math.min(emptiedMs, nowMs);
     return checkIsOver && isRelayed(nowMs) ? Stage.GONE : Stage.ENDING;
+  }
+
+  /** Its main process is only the engine's client, which a container can outlive. */
+  private boolean containerIsGone() {
+    if (removal == null && attempt.record().container()) {
+      removal =
+          CompletableFuture.runAsync(
+              () -> tools.setup().removeContainer(attempt.files()), tools.background());
+    }
+    return removal == null || removal.isDone();
   }
 
   private Stage awaitStart(long nowMs) {
@@ -128,9 +151,8 @@ final class ProcessTask implements TaskHandle {
       onNews.run();
       return Stage.STARTING;
     }
-    return late || status.cause() != null || status.exitCode() != null
-        ? Stage.GONE
-        : Stage.STARTING;
+    boolean over = late || status.cause() != null || status.exitCode() != null;
+    return over && containerIsGone() ? Stage.GONE : Stage.STARTING;
   }
 
   /** A relay that is asleep has emptied its pipe. */
@@ -142,6 +164,7 @@ final class ProcessTask implements TaskHandle {
     if ((!adopted && nowMs < emptiedMs + RELAY_PATIENCE_MS)
         || tools
             .table()
+            .get()
             .isAnyWriting(List.of(files.stdout().toString(), files.stderr().toString()))) {
       return false;
     }
@@ -151,69 +174,66 @@ final class ProcessTask implements TaskHandle {
 
   @Override
   public void signal(String name) {
-    if (tree != null) {
+    if (attempt.record().container() && !name.equals("KILL")) {
+      signalContainer(name);
+    } else if (tree != null) {
       tree.signal(name, tools.launcher());
     }
   }
 
+  /** A shell around the program would die of a signal that only the program expects. */
   @Override
-  public CompletableFuture<Long> measureMemory(long limitBytes) {
-    return tools.memory().measure(tree == null ? List.of() : tree.pids(), limitBytes);
+  public void warn(String name) {
+    int number = Signals.NUMBERS.getOrDefault(name, 0);
+    List<Long> expecting =
+        tree == null || number == 0 || attempt.record().container()
+            ? List.of()
+            : tree.living().stream()
+                .filter(process -> process.expects(number))
+                .map(ProcessStat::pid)
+                .toList();
+    if (expecting.isEmpty()) {
+      signal(name);
+    } else {
+      tools.launcher().signal(name, expecting);
+    }
+  }
+
+  /** The client gets it if the container has not started, or is hidden behind Docker's daemon. */
+  private void signalContainer(String name) {
+    if (tree == null) {
+      return;
+    }
+    List<Long> inside =
+        ContainerProcesses.toSignal(tree.living(), Signals.NUMBERS.getOrDefault(name, 0));
+    if (!inside.isEmpty()) {
+      tools.launcher().signal(name, inside);
+    } else if (tree.leaderLives()) {
+      tools.launcher().signal(name, List.of(tree.leaderPid));
+    }
+  }
+
+  @Override
+  public CompletableFuture<TaskUse> measure(long nowMs) {
+    return gauge.measure(Objects.requireNonNull(tree), nowMs);
   }
 
   @Override
   public CompletableFuture<Optional<String>> check(
       TaskLaunch launch, String command, long timeoutMs) {
-    checking = true;
-    return CompletableFuture.supplyAsync(
-            () -> runCheck(launch, command, timeoutMs), tools.background())
-        .whenComplete((fault, failure) -> checking = false);
-  }
-
-  private Optional<String> runCheck(TaskLaunch launch, String command, long timeoutMs) {
-    String script = tools.scripts().checkScript(launch, command, checkMark());
-    ProcessBuilder builder =
-        Linux.bare(tools.scripts().asTaskUser()).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-    builder.environment().put(AttemptRecord.MARK, checkMark());
-    try {
-      Process process = builder.start();
-      ProcessStat leader = ProcessStat.read(process.pid());
-      long startTicks = leader == null ? 0 : leader.startTicks();
-      checkTree = new ProcessTree(checkMark(), process.pid(), startTicks);
-      try (OutputStream input = process.getOutputStream()) {
-        input.write(script.getBytes(UTF_8));
-      }
-      if (!process.waitFor(timeoutMs, TimeUnit.MILLISECONDS)) {
-        return Optional.of("its command ran for more than " + Durations.format(timeoutMs));
-      }
-      return process.exitValue() == 0
-          ? Optional.empty()
-          : Optional.of("its command exited " + process.exitValue());
-    } catch (IOException e) {
-      return Optional.of("its command could not run: " + SetupException.causeOf(e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Optional.of("the agent is stopping");
-    }
-  }
-
-  /** Kills what is left of a check that is over or has no task. Gives whether nothing is. */
-  private boolean sweepCheck(boolean taskHasExited) {
-    boolean over = !checking;
-    ProcessTree check = checkTree;
-    if (check != null) {
-      check.update(tools.table());
-      if (over && check.living().isEmpty()) {
-        checkTree = null;
-      } else if (over || taskHasExited) {
-        check.signal("KILL", tools.launcher());
-      }
-    }
-    return over && checkTree == null;
+    return health.start(launch, command, timeoutMs);
   }
 
   @Override
-  public void cleanUp() {
+  public TaskUse cleanUp(long nowMs) {
+    TaskUse last =
+        gauge.last(
+            nowMs, Objects.equals(status.exitCode(), KILLED) && tools.setup().hadSubgroup(attempt));
+    if (group != null) {
+      tools.background().execute(group::removePatiently);
+    }
+    health.cleanUp();
     tools.forget().accept(attempt.record().attemptId());
+    return last;
   }
 }

@@ -8,23 +8,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /**
  * The processes of one attempt: those in its session, those that inherited its mark, and all their
  * descendants. A process that has once been seen among them stays, even if it then becomes a
  * daemon.
  */
-final class ProcessTree {
+final class ProcessTree extends TaskProcesses {
   private final String mark;
-  private final long leaderPid;
-  private final long leaderTicks;
+
   private Map<Long, ProcessStat> members = Map.of();
 
   /** The leader is that of their session, or -1 to go by the mark alone. */
   ProcessTree(String mark, long leaderPid, long leaderTicks) {
+    super(leaderPid, leaderTicks);
     this.mark = mark;
-    this.leaderPid = leaderPid;
-    this.leaderTicks = leaderTicks;
   }
 
   /** The session's id is the main process's, and may have been used again if nobody was looking. */
@@ -34,12 +33,9 @@ final class ProcessTree {
     return ownsSession ? tree : new ProcessTree(mark, -1, 0);
   }
 
-  boolean leaderLives() {
-    ProcessStat process = ProcessStat.read(leaderPid);
-    return process != null && process.startTicks() == leaderTicks;
-  }
-
-  void update(ProcessTable table) {
+  @Override
+  void update(Supplier<ProcessTable> scan) {
+    ProcessTable table = scan.get();
     Deque<ProcessStat> found = new ArrayDeque<>(table.marked(mark));
     ProcessStat leader = table.get(leaderPid);
     if (leader == null || leader.startTicks() == leaderTicks) {
@@ -63,26 +59,8 @@ final class ProcessTree {
     members = next;
   }
 
+  @Override
   List<ProcessStat> living() {
     return members.values().stream().map(ProcessStat::again).filter(Objects::nonNull).toList();
-  }
-
-  List<Long> pids() {
-    return List.copyOf(members.keySet());
-  }
-
-  /** Signals the group as one, so that no process escapes by forking, and the others singly. */
-  void signal(String name, TaskLauncher launcher) {
-    List<ProcessStat> living = living();
-    launcher.signal(
-        name,
-        living.stream()
-            .map(process -> process.group() == leaderPid ? -leaderPid : process.pid())
-            .distinct()
-            .toList());
-    if (name.equals("KILL")) {
-      // This works on a node that can start no launcher.
-      living.forEach(one -> ProcessHandle.of(one.pid()).ifPresent(ProcessHandle::destroyForcibly));
-    }
   }
 }

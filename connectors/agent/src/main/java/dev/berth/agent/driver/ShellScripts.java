@@ -1,119 +1,174 @@
 package dev.berth.agent.driver;
 
+import dev.berth.agent.cgroup.Cgroup;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.node.LaunchFailure;
 import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.Shell;
 import dev.berth.agent.node.TaskUser;
 import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.OutputPath;
 import dev.berth.schemas.spec.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the scripts that become tasks and health checks. Every word of a user's is quoted, so it
- * reaches the program as it was written. Under {@code --run-as} a script is read only after the
- * change of user, so nothing in it, such as LD_PRELOAD, ever acts with the agent's rights.
+ * reaches the program as it was written. In another account a script is read only after the change
+ * of user, so nothing in it, such as LD_PRELOAD, ever acts with the agent's rights.
  */
 final class ShellScripts {
-  private static final String NO_INPUT = "/dev/null";
-  private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
-
-  /** Names that some shell will not assign, or assigns again by itself. */
-  private static final Set<String> SPECIAL =
-      Set.of(
-          "_",
-          "BASHOPTS",
-          "BASHPID",
-          "BASH_VERSINFO",
-          "EUID",
-          "GROUPS",
-          "LINENO",
-          "OPTIND",
-          "PPID",
-          "RANDOM",
-          "SECONDS",
-          "SHELLOPTS",
-          "SHLVL",
-          "UID");
+  private static final String NO_INPUT = " </dev/null";
 
   private final String env = Linux.require("env", "coreutils");
   private final List<String> isolate = new ArrayList<>();
-  private final TaskUser user;
 
-  ShellScripts(TaskUser user) {
-    this.user = user;
+  ShellScripts() {
     // A shell starts background processes with INT and QUIT ignored, and dash cannot undo that.
-    List<String> resetSignals = List.of(env, "--default-signal");
     if (Linux.run(List.of(env, "--default-signal", Linux.SHELL, "-c", ":")).isPresent()) {
-      isolate.addAll(resetSignals);
+      isolate.addAll(List.of(env, "--default-signal"));
     }
     isolate.add(Linux.require("setsid", "util-linux"));
   }
 
-  /** A shell in a session of its own, as the tasks' user, that reads a script from stdin. */
-  List<String> asTaskUser() {
-    return shell(user.prefix(), "-s");
-  }
-
-  /** The same as the agent's own user. */
-  List<String> asAgent() {
-    return shell(List.of(), "-s");
-  }
-
-  /** A command that succeeds if a task could be started, and could reach its directory. */
-  List<String> trial(Path attempts) {
-    return shell(user.prefix(), "-c", "cd -P " + quote(attempts.toString()) + " && cat </dev/null");
-  }
-
-  private List<String> shell(List<String> asUser, String... arguments) {
-    return Stream.of(isolate, asUser, List.of(Linux.SHELL), List.of(arguments))
+  /** A shell in a session of its own. With nulls it has the agent's cgroup and user. */
+  List<String> shellIn(@Nullable Cgroup group, @Nullable TaskUser user, String... arguments) {
+    List<String> join =
+        group == null
+            ? List.of()
+            : List.of(Linux.SHELL, "-c", join(group, "") + " && exec \"$@\"", "sh");
+    return Stream.of(
+            join,
+            isolate,
+            user == null ? List.<String>of() : user.prefix(),
+            List.of(Linux.SHELL),
+            List.of(arguments))
         .flatMap(List::stream)
         .toList();
   }
 
-  /** How a fork of the launcher runs a start script. With no change of user it reads it itself. */
-  String runStartScript() {
-    // A task that writes to /dev/stdout opens its pipe again, in its own name.
-    return user instanceof TaskUser.Other other
-        ? "chown %s /proc/self/fd/1 /proc/self/fd/2; exec %s <start"
-            .formatted(Integer.toUnsignedString(other.userId()), quote(asTaskUser()))
-        : ". ./start";
+  /** A command that succeeds if a task could be started, and could reach its directory. */
+  List<String> trial(@Nullable Cgroup group, @Nullable TaskUser user, Path attempts) {
+    return shellIn(
+        group, user, "-c", "cd -P " + Shell.quote(attempts.toString()) + " && cat </dev/null");
   }
 
-  String startScript(TaskLaunch launch) {
-    List<String> wrapper = new ArrayList<>();
-    if (user instanceof TaskUser.Caller) {
-      wrapper.addAll(isolate);
-      wrapper.add("--");
-    }
+  /** What launcher.sh needs to know of this node. */
+  String launcherDefinitions(@Nullable Cgroup groups) {
+    return
+"""
+groups=%s
+join_group() { %s; }
+become_user() { exec %s %s --reuid="$uid" --regid="$gid" --init-groups %s -s; }
+"""
+        .formatted(
+            groups == null ? "" : Shell.quote(groups.listing().toString()),
+            groups == null ? ":" : join(groups, "/$id"),
+            Shell.quote(isolate),
+            Shell.quote(Linux.find("setpriv").orElse("setpriv")),
+            Linux.SHELL);
+  }
+
+  private static String join(Cgroup group, String child) {
+    return group.directories().stream()
+        .distinct()
+        .map(directory -> "echo 0 >" + Shell.quote(directory) + child + "/" + group.entrance())
+        .collect(Collectors.joining(" && "));
+  }
+
+  String startScript(TaskLaunch launch, TaskUser user, Map<String, String> variables) {
     TaskSpec task = launch.task();
     if (task.getCommand() == null && task.getArgv().isEmpty()) {
       throw LaunchFailure.ofJob("it has no command");
     }
     List<String> command =
-        task.getCommand() == null ? task.getArgv() : inShell(task.getCommand(), launch);
-    String stdin = task.getInput() == null ? NO_INPUT : launch.attempt().files().input().toString();
-    return script(workdir(launch), launch.environment(), wrapper, command, stdin);
+        task.getCommand() == null ? task.getArgv() : inShell(task.getCommand(), variables);
+    return openOutput(launch)
+        + script(workdir(launch), variables, wrapper(user), command, streams(launch));
   }
 
-  /** For {@link #asTaskUser}. */
-  String checkScript(TaskLaunch launch, String command, String mark) {
-    Map<String, String> environment = new TreeMap<>(launch.environment());
-    environment.put(AttemptRecord.MARK, mark);
-    return script(workdir(launch), environment, List.of(), inShell(command, launch), NO_INPUT);
+  /** The container has the task's variables and workdir already. */
+  String containerScript(TaskLaunch launch, TaskUser user, List<String> client) {
+    return openOutput(launch)
+        + script(
+            "/",
+            Map.of(AttemptRecord.MARK, launch.attempt().record().mark()),
+            wrapper(user),
+            client,
+            streams(launch));
+  }
+
+  String checkScript(TaskLaunch launch, String command, Map<String, String> variables) {
+    return script(workdir(launch), variables, List.of(), inShell(command, variables), NO_INPUT);
+  }
+
+  /**
+   * With no change of user a fork of the launcher reads the script itself, and is not isolated yet.
+   */
+  private List<String> wrapper(TaskUser user) {
+    return user instanceof TaskUser.Caller
+        ? Stream.concat(isolate.stream(), Stream.of("--")).toList()
+        : List.of();
+  }
+
+  /**
+   * Makes the files of {@code stdout} and {@code stderr}, which only the account may read if new.
+   */
+  private static String openOutput(TaskLaunch launch) {
+    StringBuilder script = new StringBuilder();
+    for (String template :
+        Stream.of(launch.task().getStdout(), launch.task().getStderr())
+            .filter(Objects::nonNull)
+            .toList()) {
+      String path = outputPath(template, launch);
+      String fixed = new OutputPath(template).fixedDirectory();
+      // A missing directory may be a disk that is not mounted, so only those of placeholders are
+      // made.
+      script
+          .append("[ -d ")
+          .append(Shell.quote(fixed))
+          .append(" ]")
+          .append(
+              orGiveUp(
+                  "the directory \"%s\" for its output is missing or may not be entered"
+                      .formatted(fixed)));
+      script.append(
+          "(mkdir -p %s && umask 077 && : >>%s) 2>/dev/null"
+              .formatted(
+                  Shell.quote(path.substring(0, path.lastIndexOf('/') + 1)), Shell.quote(path)));
+      script.append(orGiveUp("its account may not write its output to \"" + path + "\""));
+    }
+    return script.toString();
+  }
+
+  private static String streams(TaskLaunch launch) {
+    TaskSpec task = launch.task();
+    return (task.getInput() == null
+            ? NO_INPUT
+            : " <" + Shell.quote(launch.attempt().files().input().toString()))
+        + (task.getStdout() == null
+            ? ""
+            : " >>" + Shell.quote(outputPath(task.getStdout(), launch)))
+        + (task.getStderr() == null
+            ? ""
+            : " 2>>" + Shell.quote(outputPath(task.getStderr(), launch)));
+  }
+
+  private static String outputPath(String template, TaskLaunch launch) {
+    AttemptRecord record = launch.attempt().record();
+    return new OutputPath(template).of(record.job(), record.instance(), record.attemptId());
   }
 
   /** Debian's sh passes on no variable with a name like {@code a.b}, and bash does. */
-  private static List<String> inShell(String command, TaskLaunch launch) {
-    for (String name : launch.environment().keySet()) {
-      if (!VARIABLE.matcher(name).matches()) {
+  private static List<String> inShell(String command, Map<String, String> variables) {
+    for (String name : variables.keySet()) {
+      if (!Shell.isVariable(name)) {
         String lack =
             "%s can pass through a shell only if the node has bash; give the command as a list"
                 .formatted(Text.quote(name));
@@ -134,21 +189,21 @@ final class ShellScripts {
 
   private String script(
       String workdir,
-      Map<String, String> environment,
+      Map<String, String> variables,
       List<String> wrapper,
       List<String> command,
-      String stdin) {
+      String streams) {
     StringBuilder script = new StringBuilder();
-    script.append("cd -P ").append(quote(workdir)).append(" 2>/dev/null");
+    script.append("cd -P ").append(Shell.quote(workdir)).append(" 2>/dev/null");
     script.append(orGiveUp("the workdir \"" + workdir + "\" is missing or may not be entered"));
     script.append("unset OLDPWD\n");
     List<String> words = new ArrayList<>();
-    environment.forEach(
+    variables.forEach(
         (name, value) -> {
           if (name.isEmpty() || name.contains("=")) {
             throw LaunchFailure.ofJob("\"" + name + "\" cannot be the name of a variable");
-          } else if (VARIABLE.matcher(name).matches() && !SPECIAL.contains(name)) {
-            script.append("export ").append(name).append('=').append(quote(value)).append('\n');
+          } else if (Shell.canExport(name)) {
+            script.append(Shell.export(name, value));
           } else {
             words.add(name + "=" + value);
           }
@@ -158,35 +213,27 @@ final class ShellScripts {
     }
     String program = command.get(0);
     if (program.contains("/")) {
-      script.append("[ -f ").append(quote(program)).append(" ]");
+      script.append("[ -f ").append(Shell.quote(program)).append(" ]");
       script.append(orGiveUp("there is no file \"" + program + "\" on this node"));
-      script.append("[ -x ").append(quote(program)).append(" ]");
+      script.append("[ -x ").append(Shell.quote(program)).append(" ]");
       script.append(orGiveUp("the file \"" + program + "\" is not executable"));
     } else {
-      script.append("command -v -- ").append(quote(program)).append(" >/dev/null");
+      script.append("command -v -- ").append(Shell.quote(program)).append(" >/dev/null");
       script.append(orGiveUp("there is no executable \"" + program + "\" on the task's PATH"));
     }
     words.addAll(wrapper);
     words.addAll(command);
     return script
         .append("exec ")
-        .append(quote(words))
-        .append(" <" + quote(stdin) + "\n")
+        .append(Shell.quote(words))
+        .append(streams)
+        .append('\n')
         .toString();
   }
 
   private static String orGiveUp(String cause) {
-    return " || { printf '%s\\n' " + quote(TaskDriver.CANNOT_START + cause) + " >&2; exit 127; }\n";
-  }
-
-  private static String quote(List<String> words) {
-    return words.stream().map(ShellScripts::quote).collect(Collectors.joining(" "));
-  }
-
-  static String quote(String word) {
-    if (word.indexOf('\0') >= 0) {
-      throw LaunchFailure.ofJob("a command, variable or workdir cannot hold a NUL character");
-    }
-    return "'" + word.replace("'", "'\\''") + "'";
+    return " || { printf '%s\\n' "
+        + Shell.quote(TaskDriver.CANNOT_START + cause)
+        + " >&2; exit 127; }\n";
   }
 }

@@ -72,7 +72,7 @@ final class StrayTasks {
   /** Gives whether any stray lives. */
   private boolean look() {
     table.scan(Linux.uptimeMs(), 0, Set.of());
-    strays.values().forEach(tree -> tree.update(table));
+    strays.values().forEach(tree -> tree.update(() -> table));
     return strays.values().stream().anyMatch(tree -> !tree.living().isEmpty());
   }
 

@@ -24,8 +24,11 @@ public interface TaskHandle {
    */
   void signal(String name);
 
-  /** The memory in use. Any figure up to {@code limitBytes} says only that it is within that. */
-  CompletableFuture<Long> measureMemory(long limitBytes);
+  /** Sends the signal of {@code warn} to the processes that expect it, or to all if none does. */
+  void warn(String name);
+
+  /** For a task that is running, and one measurement at a time. */
+  CompletableFuture<TaskUse> measure(long nowMs);
 
   /**
    * Runs a health command beside the task, one at a time. Gives the fault in words, or nothing for
@@ -33,6 +36,6 @@ public interface TaskHandle {
    */
   CompletableFuture<Optional<String>> check(TaskLaunch launch, String command, long timeoutMs);
 
-  /** Frees what the task held, once it is gone. */
-  void cleanUp();
+  /** Frees what the task held, once it is gone, and gives its last figures. */
+  TaskUse cleanUp(long nowMs);
 }

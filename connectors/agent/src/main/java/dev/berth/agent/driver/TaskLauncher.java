@@ -2,8 +2,11 @@ package dev.berth.agent.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.berth.agent.cgroup.Cgroup;
 import dev.berth.agent.disk.AttemptRecord;
 import dev.berth.agent.node.Linux;
+import dev.berth.agent.node.Shell;
+import dev.berth.agent.node.TaskUser;
 import dev.berth.schemas.host.Daemons;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,33 +31,43 @@ final class TaskLauncher implements AutoCloseable {
 
   /** Calls {@code onLine}, on another thread, with an attempt's id and a line of news. */
   TaskLauncher(
-      ShellScripts shell, Path attempts, String incarnation, BiConsumer<Long, String> onLine)
+      ShellScripts shell,
+      @Nullable Cgroup groups,
+      Path attempts,
+      String incarnation,
+      BiConsumer<Long, String> onLine)
       throws IOException {
     this.onLine = onLine;
     try (InputStream text =
         Objects.requireNonNull(TaskLauncher.class.getResourceAsStream("launcher.sh"))) {
       script =
-          "%sincarnation=%s\nstart_task() { %s; }\n"
+          "%sincarnation=%s\n%s"
               .formatted(
                   new String(text.readAllBytes(), UTF_8),
-                  ShellScripts.quote(incarnation),
-                  shell.runStartScript());
+                  Shell.quote(incarnation),
+                  shell.launcherDefinitions(groups));
     }
-    builder = Linux.bare(shell.asAgent()).directory(attempts.toFile());
+    builder = Linux.bare(shell.shellIn(null, null, "-s")).directory(attempts.toFile());
     running();
   }
 
-  /** After a failure it may have been launched all the same. None is ever ordered twice. */
-  void launch(AttemptRecord attempt) throws IOException {
+  /**
+   * After a failure it may have been launched all the same. None is ever ordered twice.
+   *
+   * @param user null for the agent's own
+   */
+  void launch(AttemptRecord attempt, TaskUser.@Nullable Other user) throws IOException {
     // The braces make a syntax error of an order that the agent's death cuts short.
     send(
         running(),
-        "{ launch %s %s %s %s; }\n"
+        "{ launch %s %s %s '%s' '%s' %s; }\n"
             .formatted(
                 attempt.attemptId(),
                 attempt.placedMs(),
                 attempt.stopGraceMs(),
-                Objects.toString(attempt.disconnectAfterMs(), "")));
+                Objects.toString(attempt.disconnectAfterMs(), ""),
+                attempt.cgroup() == null ? "" : "grouped",
+                user == null ? "" : user.uid() + " " + Integer.toUnsignedString(user.groupId())));
   }
 
   /** A negative target is a group. Java itself can signal no group, and send only TERM and KILL. */
@@ -64,7 +77,7 @@ final class TaskLauncher implements AutoCloseable {
     }
     String ids = targets.stream().map(String::valueOf).collect(Collectors.joining(" "));
     try {
-      send(running(), "{ send " + ShellScripts.quote(name) + " " + ids + "; }\n");
+      send(running(), "{ send " + Shell.quote(name) + " " + ids + "; }\n");
     } catch (IOException e) {
       LOG.debug("cannot send {}", name, e);
     }

@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A process as /proc/PID/stat shows it. */
 public record ProcessStat(
     long pid, char state, long parent, long group, long session, long startTicks) {
+
+  /** The unit in which /proc gives times. */
+  public static final long TICK_MS = 10;
 
   /** Null if there is no such process, or only its exit code is left. */
   public static @Nullable ProcessStat read(long pid) {
@@ -37,6 +42,28 @@ public record ProcessStat(
   public @Nullable ProcessStat again() {
     ProcessStat now = read(pid);
     return now != null && now.startTicks == startTicks ? now : null;
+  }
+
+  /** The CPU that a process has used, with that of the children that it has waited for. */
+  public static long cpuMs(long pid) {
+    String line = readFile(pid, "stat");
+    return Stream.of(line.substring(line.lastIndexOf(')') + 1).split(" ", 17))
+            .skip(12)
+            .limit(4)
+            .mapToLong(Long::parseLong)
+            .sum()
+        * TICK_MS;
+  }
+
+  /** Whether it has a handler for the signal with this number, or waits for it. */
+  public boolean expects(int signal) {
+    return readFile(pid, "status")
+        .lines()
+        .filter(line -> line.startsWith("SigCgt:") || line.startsWith("SigBlk:"))
+        .anyMatch(
+            line ->
+                new BigInteger(line.substring(line.indexOf(':') + 1).strip(), 16)
+                    .testBit(signal - 1));
   }
 
   public static Path workingDirectory(long pid) {

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Whom tasks run as. Only a user other than the agent's own is kept away from its records. */
@@ -16,6 +18,11 @@ public sealed interface TaskUser {
 
   /** The words that run a command as this user. */
   List<String> prefix();
+
+  long uid();
+
+  /** Its login name, or its id if it has none. It may block. */
+  String name();
 
   /** HOME and its kin. */
   Map<String, String> environment();
@@ -29,11 +36,17 @@ public sealed interface TaskUser {
             "the agent is running as root, and so would every task; name a user for them with"
                 + " --run-as USER");
       }
-      return Caller.from(environment);
+      return Caller.of(agentUserId, environment);
     }
-    Other user = Other.lookUp(name);
-    if (Integer.toUnsignedLong(user.userId()) == agentUserId) {
-      return Caller.from(environment);
+    Other user =
+        Other.lookUp(name)
+            .orElseThrow(
+                () ->
+                    new SetupException(
+                        "there is no user \"%s\" on this host; create it, or name another with --run-as"
+                            .formatted(name)));
+    if (user.uid() == agentUserId) {
+      return Caller.of(agentUserId, environment);
     }
     if (agentUserId != 0) {
       throw new SetupException(
@@ -44,11 +57,16 @@ public sealed interface TaskUser {
   }
 
   /** The agent's own user. */
-  record Caller(Map<String, String> environment) implements TaskUser {
-    private static Caller from(Map<String, String> agentEnvironment) {
+  record Caller(long uid, Map<String, String> environment) implements TaskUser {
+    static Caller of(long uid, Map<String, String> agentEnvironment) {
       Map<String, String> environment = new HashMap<>(agentEnvironment);
       environment.keySet().retainAll(List.of("HOME", "USER", "LOGNAME", "TMPDIR"));
-      return new Caller(environment);
+      return new Caller(uid, environment);
+    }
+
+    @Override
+    public String name() {
+      return Other.lookUp(Long.toString(uid)).map(Other::name).orElse(Long.toString(uid));
     }
 
     @Override
@@ -57,9 +75,8 @@ public sealed interface TaskUser {
     }
   }
 
-  /** The user of {@code --run-as}. */
-  record Other(String name, int userId, int groupId, String home, String setpriv)
-      implements TaskUser {
+  /** The user of {@code --run-as}, or a job's submitter. */
+  record Other(String name, int userId, int groupId, String home) implements TaskUser {
 
     /** Prints the first directory from $1 upwards in which this user could swap the records. */
     private static final String FIND_WRITABLE =
@@ -72,22 +89,35 @@ public sealed interface TaskUser {
         done
         """;
 
-    private static Other lookUp(String name) {
+    /** By name or by id. */
+    static Optional<Other> lookUp(String name) {
       String[] entry =
           Linux.run(List.of(Linux.require("getent", "the C library's tools"), "--", "passwd", name))
               .orElse("")
               .split(":", -1);
-      if (entry.length < 7) {
-        throw new SetupException(
-            "there is no user \"%s\" on this host; create it, or name another with --run-as"
-                .formatted(name));
-      }
+      return entry.length < 7
+          ? Optional.empty()
+          : Optional.of(
+              new Other(
+                  entry[0],
+                  Integer.parseUnsignedInt(entry[2]),
+                  Integer.parseUnsignedInt(entry[3]),
+                  entry[5]));
+    }
+
+    /** The owner of a file, with no name and no home. */
+    public static Other owning(Path file) throws IOException {
+      Map<String, Object> ids = Files.readAttributes(file, "unix:uid,gid");
       return new Other(
-          entry[0],
-          Integer.parseUnsignedInt(entry[2]),
-          Integer.parseUnsignedInt(entry[3]),
-          entry[5],
-          Linux.require("setpriv", "util-linux"));
+          "",
+          (int) Objects.requireNonNull(ids.get("uid")),
+          (int) Objects.requireNonNull(ids.get("gid")),
+          "/");
+    }
+
+    @Override
+    public long uid() {
+      return Integer.toUnsignedLong(userId);
     }
 
     @Override
@@ -97,7 +127,7 @@ public sealed interface TaskUser {
 
     private List<String> prefix(String groups) {
       return List.of(
-          setpriv,
+          Linux.require("setpriv", "util-linux"),
           "--reuid=" + Integer.toUnsignedString(userId),
           "--regid=" + Integer.toUnsignedString(groupId),
           groups);
@@ -117,14 +147,6 @@ public sealed interface TaskUser {
       command.addAll(List.of(Linux.SHELL, "-c", "grep -as \"$@\"; :", "sh"));
       command.addAll(arguments);
       return Linux.run(command).orElse("");
-    }
-
-    public boolean owns(long pid) {
-      try {
-        return Files.getAttribute(Path.of("/proc/" + pid), "unix:uid").equals(userId);
-      } catch (IOException gone) {
-        return false;
-      }
     }
 
     public void give(Path path) throws IOException {

@@ -5,19 +5,19 @@
 # Supervisors live on. Each writes what happens to the attempt's status file, where a later agent
 # finds it, and to descriptor 3, where the present one hears it at once.
 #
-# The agent defines $incarnation and start_task. Orders hold numbers only: a user's text is in the
-# attempt's start file, which the launcher itself never reads.
+# The agent defines $incarnation, $groups, join_group and become_user. Orders hold no text of a
+# user's: that is in the attempt's start file, which the launcher itself never reads.
 
 umask go-w
 task_umask=$(umask)
 umask 077
 exec 3>&1
 
-# Sets line, parent, group, session and start for the process $1.
+# Sets line, parent, group, session, start and children_ticks for the process $1.
 read_stat() {
   read -r line <"/proc/$1/stat" || return
   set -- ${line##*) }
-  parent=$2 group=$3 session=$4 start=${20}
+  parent=$2 group=$3 session=$4 start=${20} children_ticks=$((${14} + ${15}))
 }
 
 # Sets now_ms to the time since boot.
@@ -43,7 +43,13 @@ send() {
 }
 
 group_lives() {
-  kill -s 0 -- "-$pid"
+  kill -s 0 -- "-$pid" || { [ -n "$grouped" ] && read -r _ <"$groups/$id/cgroup.procs"; }
+}
+
+# Sends the signal $1 to every process in the task's cgroup, and in those beneath it.
+signal_cgroup() {
+  [ "$1" != KILL ] || echo 0 >"$groups/$id/pids.max"
+  send "$1" $(cat "$groups/$id/cgroup.procs" "$groups/$id"/*/cgroup.procs)
 }
 
 # Waits up to $1 ms for as long as the command $2 succeeds, and fails if it no longer does.
@@ -61,6 +67,11 @@ outlasts() {
 
 # Sends the signal $1 to the task's group, the rest of its session, and whatever bears its mark.
 signal_tree() {
+  [ "$1" != KILL ] || [ ! -e "$id/remove" ] || sh "$id/remove" &
+  if [ -n "$grouped" ]; then
+    signal_cgroup "$1"
+    return
+  fi
   leader=$pid
   if read_stat "$pid" && [ "$start" != "$task_start" ]; then
     leader=reused
@@ -127,6 +138,20 @@ relay() {
   echo "$id relayed" >&3
 }
 
+start_task() {
+  if [ -n "$grouped" ] && ! join_group 2>/dev/null; then
+    echo "berth: cannot start: it cannot join its cgroup" >&2
+    exit 127
+  fi
+  if [ -z "$uid" ]; then
+    . ./start
+  else
+    # A task that writes to /dev/stdout opens its pipe again, in its own name.
+    chown "$uid" /proc/self/fd/1 /proc/self/fd/2
+    become_user <start
+  fi
+}
+
 # Becomes the task, unless it cannot create the status file. A restarted agent gives up an attempt
 # by creating that file first, so exactly one of the two wins.
 become_task() {
@@ -160,15 +185,19 @@ supervise() {
   fi
   wait "$pid"
   code=$?
-  echo "exited $code" >>"$id/status"
-  echo "$id exited $code" >&3
+  read_stat self
+  echo "exited $code $children_ticks" >>"$id/status"
+  echo "$id exited $code $children_ticks" >&3
   # A live agent has ended what the task left behind by this time.
-  group_lives && outlasts $((grace_ms + 1000)) group_lives && kill -s KILL -- "-$pid"
+  if group_lives && outlasts $((grace_ms + 1000)) group_lives; then
+    kill -s KILL -- "-$pid"
+    [ -z "$grouped" ] || signal_cgroup KILL
+  fi
 }
 
-# launch ATTEMPT PLACED_MS GRACE_MS [DISCONNECT_MS]
+# launch ATTEMPT PLACED_MS GRACE_MS DISCONNECT_MS GROUPED UID GID. The last four may be empty.
 launch() {
-  id=$1 placed_ms=$2 grace_ms=$3 disconnect_ms=$4
+  id=$1 placed_ms=$2 grace_ms=$3 disconnect_ms=$4 grouped=$5 uid=$6 gid=$7
   : | supervise | relay stdout &
   # A shell remembers its ended jobs until it is asked about them.
   jobs >/dev/null

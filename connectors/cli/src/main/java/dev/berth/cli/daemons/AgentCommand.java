@@ -43,7 +43,7 @@ public final class AgentCommand implements Runnable {
         node.applyTo(AgentSettings.in(directory).address(dev != null ? DevCluster.LOOPBACK : null));
     Connection connection = kafka.connection();
     if (directory.toAbsolutePath().normalize().startsWith(home.toAbsolutePath().normalize())) {
-      DataModes.closeHome(home, node.runAs != null);
+      DataModes.closeHome(home, node.confinement.changesUser());
     }
     DataModes.closeAgent(directory);
     try (RunningParts parts = new RunningParts()) {

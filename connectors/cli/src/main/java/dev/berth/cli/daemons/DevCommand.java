@@ -95,7 +95,7 @@ public final class DevCommand implements Callable<Integer> {
     boolean finished;
     try (RunningParts parts = new RunningParts()) {
       CompletableFuture<Void> done = new CompletableFuture<>();
-      DataModes.closeHome(data, node.runAs != null);
+      DataModes.closeHome(data, node.confinement.changesUser());
       parts.add(directory.claim());
       DevCluster cluster =
           DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, agent);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The agent's flags, which {@code berth dev} takes too. Their defaults are the agent's own. */
@@ -44,8 +45,7 @@ final class NodeOptions {
   @Option(names = "--address", paramLabel = "HOST", description = "Where others reach its tasks.")
   @Nullable String address;
 
-  @Option(names = "--run-as", paramLabel = "USER", description = "As root: who tasks run as.")
-  @Nullable String runAs;
+  @Mixin ConfinementOptions confinement = new ConfinementOptions();
 
   @Option(names = "--pass-env", paramLabel = "NAME", description = "Give tasks this variable.")
   List<String> passEnv = new ArrayList<>();
@@ -64,7 +64,7 @@ final class NodeOptions {
       names = "--keep",
       paramLabel = "DURATION",
       converter = Converters.DurationMs.class,
-      description = "How long an ended task's directory stays. Default: 24h.")
+      description = "How long ended tasks' directories and unused images stay. Default: 24h.")
   @Nullable Long keepMs;
 
   @Option(
@@ -96,7 +96,8 @@ final class NodeOptions {
     ifGiven(memory, text -> amounts.put("memory", amount("memory", text)));
     ifGiven(gpu, text -> amounts.put("gpu", amount("gpu", text)));
     resources.forEach((name, text) -> amounts.put(name, amount(name, text)));
-    builder.pool(pool).resources(amounts).labels(labels).passEnv(passEnv).runAs(runAs);
+    builder.pool(pool).resources(amounts).labels(labels).passEnv(passEnv);
+    confinement.applyTo(builder);
     ifGiven(node, builder::node);
     ifGiven(address, builder::address);
     ifGiven(ports, builder::ports);

@@ -43,7 +43,9 @@ public record Document(String pool, SpecFile file) {
 
   /** A file named on the command line, where "-" is stdin. */
   public static Source source(String path) {
-    return path.equals("-") ? Source.read("stdin", System.in) : Source.read(Path.of(path));
+    return path.equals("-")
+        ? Source.read("stdin", System.in).in(Path.of(""))
+        : Source.read(Path.of(path));
   }
 
   public boolean isJob() {

@@ -44,6 +44,27 @@ final class JobFlags {
       description = "Up to 128 KiB for its stdin; - for your own.")
   @Nullable String input;
 
+  @Option(names = "--image", description = "Run it in this container image.")
+  @Nullable String image;
+
+  @Option(
+      names = "--mount",
+      paramLabel = "PATH[:PATH][:ro]",
+      description = "Show a path of the node in the container.")
+  List<String> mounts = new ArrayList<>();
+
+  @Option(
+      names = "--file",
+      paramLabel = "PATH",
+      description = "Send this file along, and run in the directory that gets it.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--secret",
+      paramLabel = "VARIABLE=NAME",
+      description = "Set a variable from a secret on the node.")
+  Map<String, String> secrets = new LinkedHashMap<>();
+
   @Option(names = "--priority", paramLabel = "N", description = "Higher goes first in its queue.")
   @Nullable String priority;
 
@@ -80,7 +101,10 @@ final class JobFlags {
       description = "Set a variable, or pass on your own.")
   List<String> env = new ArrayList<>();
 
-  @Option(names = "--workdir", paramLabel = "DIR", description = "On the node. Default: this one.")
+  @Option(
+      names = "--workdir",
+      paramLabel = "DIR",
+      description = "On the node. Default: this one, unless you give --image or --file.")
   @Nullable String workdir;
 
   @Option(names = "--retries", paramLabel = "N", description = "For each instance. Default: 0.")
@@ -119,7 +143,7 @@ final class JobFlags {
 
   /** The checked job, as the gateway takes it. */
   JsonNode toJob(List<String> command) {
-    if (command.isEmpty() && handler == null) {
+    if (command.isEmpty() && handler == null && image == null) {
       throw Failure.usage(
           "say what to run, as in `berth run -- echo hello`. See `berth run --help`.");
     }
@@ -144,10 +168,14 @@ final class JobFlags {
         input == null ? null : Map.of("base64", Base64.getEncoder().encodeToString(read(input))));
     job.put(
         "workdir",
-        handler != null && workdir == null
+        workdir == null && (handler != null || image != null || !files.isEmpty())
             ? null
             : Path.of(workdir == null ? "" : workdir).toAbsolutePath().toString());
     job.put("env", variables());
+    job.put("image", image);
+    job.put("mounts", mounts);
+    job.put("files", filesByName());
+    job.put("secrets", secrets);
     job.put("delay", delay);
     job.put("serial", serial);
     job.put("resources", amounts);
@@ -159,11 +187,29 @@ final class JobFlags {
     job.put("onUnsatisfiable", onUnsatisfiable);
     job.values().removeIf(Objects::isNull);
     try {
-      return Json.of(JobFile.from(new Source("run", Json.of(job).toString()).document()).toTree());
+      return Json.of(
+          JobFile.from(new Source("run", Json.of(job).toString()).in(Path.of("")).document())
+              .toTree());
     } catch (Refusal refusal) {
       String reason = refusal.getMessage().replaceFirst("^run(:\\d+)?: ", "");
       throw Failure.usage(reason + ". See `berth run --help`.");
     }
+  }
+
+  /**
+   * A file under this directory keeps its path, so that the command can name it as it does here.
+   */
+  private Map<String, Object> filesByName() {
+    Map<String, Object> named = new LinkedHashMap<>();
+    for (Path given : files) {
+      Path path = given.normalize();
+      String name =
+          String.valueOf(path.isAbsolute() || path.startsWith("..") ? path.getFileName() : path);
+      if (named.put(name, Map.of("from", given.toString())) != null) {
+        throw Failure.usage("--file gives two files that would both be " + name);
+      }
+    }
+    return named;
   }
 
   private static byte[] read(String file) {
@@ -189,7 +235,7 @@ final class JobFlags {
 
   private Map<String, String> variables() {
     Map<String, String> variables = new LinkedHashMap<>();
-    if (handler == null && System.getenv("PATH") != null) {
+    if (handler == null && image == null && System.getenv("PATH") != null) {
       variables.put("PATH", System.getenv("PATH"));
     }
     for (String setting : env) {

@@ -79,7 +79,14 @@ final class JobPage {
             : task.path("command").asText(String.join(" ", Json.strings(task.path("argv"))));
     Map<String, Long> resources = Json.amounts(task.path("resources"));
     resources.putIfAbsent("cpu", 1000L);
-    String oneLine = Text.clip(command.strip().replaceAll("\\s+", " "), 100);
+    String image = task.has("image") ? " in " + task.path("image").asText() : "";
+    String oneLine =
+        Text.clip(
+                (command.isEmpty() ? "the default command" : command)
+                    .strip()
+                    .replaceAll("\\s+", " "),
+                100)
+            + image;
     Say.result("  " + role + oneLine + "  (" + Quantities.describe(resources) + ")");
   }
 
@@ -95,6 +102,8 @@ final class JobPage {
             "VERSION",
             "HEALTH",
             "TIME",
+            "CPU TIME",
+            "PEAK",
             "NOTE");
     for (JsonNode task : tasks) {
       boolean running = task.path("state").asText().equals("running");
@@ -111,6 +120,12 @@ final class JobPage {
           task.path("version").asInt(),
           !running ? "" : task.path("healthy").asBoolean() ? "healthy" : "unhealthy",
           task.has("placedMs") ? Times.roughly(untilMs - task.path("placedMs").asLong()) : "",
+          task.has("usage")
+              ? Times.roughly(Math.round(1000 * task.at("/usage/cpuSeconds").asDouble()))
+              : "",
+          task.at("/usage/peakMemory").asLong() > 0
+              ? Quantities.brief("memory", task.at("/usage/peakMemory").asLong())
+              : "",
           Text.clip(ending(task), 100));
     }
     return table;

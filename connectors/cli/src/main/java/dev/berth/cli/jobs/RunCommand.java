@@ -23,13 +23,14 @@ import picocli.CommandLine.Parameters;
     name = "run",
     description = {
       "Run a command as a job, and show its output.",
-      "It gets your directory and PATH, and berth exits with its code. Ctrl-C cancels it.",
+      "Outside a container it gets your directory and PATH. berth exits with its code, and Ctrl-C cancels it.",
       "A single quoted argument such as 'a | b' runs under sh -c."
     },
     footer = {
       "",
       "Example:",
       "  berth run --cpu 2 --memory 1Gi -- ./train.sh --epochs 3",
+      "  berth run --image python:3.12 --file try.py -- python try.py",
       "  berth run --name sweep -n 500 --max-running 20 -- './try.sh $BERTH_INSTANCE'"
     })
 public final class RunCommand implements Callable<Integer> {

@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 public final class StatusCommand implements Runnable {
   private static final int ROWS_IN_A_TABLE = 50;
   private static final String ALL_BUT_REMOVED =
-      "waiting,starting,running,stopping,succeeded,failed";
+      "waiting,starting,preparing,running,stopping,succeeded,failed";
 
   @Parameters(paramLabel = "JOB", arity = "0..1", description = "The job to show.")
   @Nullable String name;

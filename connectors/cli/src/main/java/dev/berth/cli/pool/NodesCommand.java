@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,7 +54,17 @@ public final class NodesCommand implements Runnable {
 
   private static Table table(List<JsonNode> nodes) {
     Table table =
-        new Table("NAME", "STATE", "TASKS", "CPU", "MEMORY", "GPU", "VERSION", "LABELS", "NOTE");
+        new Table(
+            "NAME",
+            "STATE",
+            "TASKS",
+            "CPU",
+            "MEMORY",
+            "GPU",
+            "ISOLATION",
+            "VERSION",
+            "LABELS",
+            "NOTE");
     for (JsonNode node : nodes) {
       table.row(
           node.path("name").asText(),
@@ -62,6 +73,7 @@ public final class NodesCommand implements Runnable {
           ResourceCells.use(node, "cpu"),
           ResourceCells.use(node, "memory"),
           ResourceCells.use(node, "gpu"),
+          isolation(Json.strings(node.path("abilities"))),
           node.path("version").asText(),
           node.path("labels")
               .propertyStream()
@@ -74,6 +86,22 @@ public final class NodesCommand implements Runnable {
     return table;
   }
 
+  /** Empty for a worker, whose tasks are threads. */
+  private static String isolation(List<String> abilities) {
+    if (!abilities.contains(Abilities.COMMAND)) {
+      return "";
+    }
+    String groups =
+        abilities.contains(Abilities.CGROUP_V2)
+            ? Abilities.CGROUP_V2
+            : abilities.contains(Abilities.CGROUP_V1) ? Abilities.CGROUP_V1 : "none";
+    return Stream.concat(
+            Stream.of(groups),
+            Stream.of(Abilities.CPU_LIMIT, Abilities.ACCOUNTS, Abilities.VERIFIED_ONLY)
+                .filter(abilities::contains))
+        .collect(Collectors.joining(","));
+  }
+
   private static String note(JsonNode node) {
     List<String> parts = new ArrayList<>();
     Json.amounts(node.path("capacity")).keySet().stream()
@@ -82,6 +110,9 @@ public final class NodesCommand implements Runnable {
     List<String> handlers = Abilities.handlersAmong(Json.strings(node.path("abilities")));
     if (!handlers.isEmpty()) {
       parts.add("handles " + String.join(", ", handlers));
+    }
+    if (Json.strings(node.path("abilities")).contains(Abilities.IMAGE)) {
+      parts.add("runs images");
     }
     if (node.has("drainDeadlineMs") && node.path("state").asText().equals("draining")) {
       parts.add("deadline " + Times.upcoming(node.path("drainDeadlineMs").asLong()));

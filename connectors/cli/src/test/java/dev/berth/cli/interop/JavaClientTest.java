@@ -134,7 +134,8 @@ class JavaClientTest {
       released.complete(null);
     }
     assertThat(slow).succeedsWithin(PATIENCE);
-    assertThat(seen).hasSize(2).endsWith(JobState.CANCELLED);
+    // The other follower may have had the end first, so JobCallbackTest counts the calls.
+    assertThat(seen).endsWith(JobState.CANCELLED).containsOnlyOnce(JobState.CANCELLED);
   }
 
   private static Command submission(JobSpec job) {

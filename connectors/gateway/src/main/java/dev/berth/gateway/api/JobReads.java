@@ -84,11 +84,12 @@ final class JobReads {
   private void job(Exchange exchange) throws InterruptedException {
     JobStatus job = status(exchange);
     List<TaskStatus> tasks = new ArrayList<>();
-    for (TaskStatus task : lookup.pool(exchange).tasks(job.getJobId())) {
+    PoolView pool = lookup.pool(exchange);
+    for (TaskStatus task : pool.tasks(job.getJobId())) {
       if (tasks.size() == FEW_TASKS) {
         exchange.awaitLargeTurn();
       }
-      tasks.add(task);
+      tasks.add(pool.detailed(task));
     }
     exchange.json(JobView.of(job, tasks));
   }
@@ -102,7 +103,8 @@ final class JobReads {
     Query query = exchange.query();
     Set<TaskState> states = query.codes("state", TaskState.class);
     long cursor = query.number("cursor", -1);
-    Iterable<TaskStatus> tasks = lookup.pool(exchange).tasks(status(exchange).getJobId());
+    PoolView pool = lookup.pool(exchange);
+    Iterable<TaskStatus> tasks = pool.tasks(status(exchange).getJobId());
     Page<TaskStatus> page =
         Page.of(
             tasks,
@@ -111,11 +113,11 @@ final class JobReads {
             query.limit());
     Map<Integer, Integer> versions = new TreeMap<>();
     for (TaskStatus task : tasks) {
-      if (PoolView.isLive(task)) {
+      if (JobView.isLive(task)) {
         versions.merge(task.getVersion(), 1, Integer::sum);
       }
     }
-    Map<String, Object> json = page.toJson("tasks", task -> task, TaskStatus::getInstance);
+    Map<String, Object> json = page.toJson("tasks", pool::detailed, TaskStatus::getInstance);
     json.put("versions", versions);
     exchange.json(json);
   }

@@ -47,6 +47,7 @@ public final class Routes {
     Lookup lookup = new Lookup(view);
     routes.addAll(new PoolReads(lookup).routes());
     routes.addAll(new JobReads(lookup).routes());
+    routes.addAll(new TopReads(lookup).routes());
     routes.addAll(new HistoryReads(lookup, history).routes());
     routes.addAll(new ResultReads(lookup, history).routes());
     routes.addAll(new Writes(lookup, new Dispatcher(requester, view)).routes());

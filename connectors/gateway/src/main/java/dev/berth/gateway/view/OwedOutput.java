@@ -7,6 +7,7 @@ import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.view.JobView;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -161,7 +162,7 @@ final class OwedOutput {
 
   private Stream<TaskStatus> endedUnheard() {
     return wantedTasks()
-        .filter(task -> !PoolView.isLive(task) && isUnheard(task))
+        .filter(task -> !JobView.isLive(task) && isUnheard(task))
         .filter(task -> orZero(task.getEndedMs()) >= sinceMs);
   }
 
@@ -176,7 +177,7 @@ final class OwedOutput {
   }
 
   boolean isAnyLive() {
-    return wantedTasks().anyMatch(PoolView::isLive);
+    return wantedTasks().anyMatch(JobView::isLive);
   }
 
   /** Of at least how many attempts, since replaced by others, nothing is known. */
@@ -202,7 +203,7 @@ final class OwedOutput {
     if (task == null) {
       return 0;
     }
-    boolean unfailed = PoolView.isLive(task) || task.getState() == TaskState.SUCCEEDED;
+    boolean unfailed = JobView.isLive(task) || task.getState() == TaskState.SUCCEEDED;
     return task.getFailures() + (unfailed ? 1 : 0) - known;
   }
 
@@ -212,7 +213,7 @@ final class OwedOutput {
     // An attempt's first chunk can come before its status.
     boolean live =
         (task != null && open.attemptId <= latest)
-            ? (open.attemptId == latest && PoolView.isLive(task))
+            ? (open.attemptId == latest && JobView.isLive(task))
             : !(job.gone() || TrackedJob.isOver(job.status()));
     if (live || (open.attemptId != latest && !shown.isOpen(open.attemptId))) {
       return null;

@@ -1,15 +1,18 @@
 package dev.berth.gateway.view;
 
 import dev.berth.avro.JobStatus;
+import dev.berth.avro.LiveUsage;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.PoolStatus;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskChunk;
-import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.view.JobView;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -42,6 +45,7 @@ public final class PoolView {
   // A dot sorts before any other character here, which keeps a queue's children next to it.
   private final NavigableMap<String, QueueStatus> queues =
       new ConcurrentSkipListMap<>(Comparator.comparing(path -> path.replace('.', ' ')));
+  private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
   private final JobCounts counts = new JobCounts();
   private final UsageHistory usage = new UsageHistory();
   private final Signal changed;
@@ -105,16 +109,35 @@ public final class PoolView {
             .orElse(null);
   }
 
-  public static boolean isLive(TaskStatus task) {
-    TaskState state = task.getState();
-    return state == TaskState.STARTING || state == TaskState.RUNNING || state == TaskState.STOPPING;
+  /** What the task's attempt uses now, if it runs and its node has said. */
+  public @Nullable LiveUsage liveUsage(TaskStatus task) {
+    return JobView.isLive(task)
+        ? liveByNode.getOrDefault(task.getNode(), Map.of()).get(task.getAttemptId())
+        : null;
+  }
+
+  /** The task with what its node's records say of it. */
+  public TaskStatus detailed(TaskStatus task) {
+    NodeStatus node = task.getNode() == null ? null : nodes.get(task.getNode());
+    if (node == null) {
+      return task;
+    }
+    TaskStatus detailed = Specs.copyFields(task, new TaskStatus());
+    LiveUsage live = liveUsage(task);
+    detailed.setUsage(live == null ? task.getUsage() : live.getSofar());
+    String directory = node.getTaskDirectory();
+    detailed.setDirectory(
+        directory == null
+            ? null
+            : directory.replace("{attempt}", String.valueOf(task.getAttemptId())));
+    return detailed;
   }
 
   public Set<Long> jobIdsOn(String node) {
     Set<Long> jobIds = new HashSet<>();
     for (TaskChunk chunk : chunks.values()) {
       for (TaskStatus task : chunk.getTasks()) {
-        if (isLive(task) && node.equals(task.getNode())) {
+        if (JobView.isLive(task) && node.equals(task.getNode())) {
           jobIds.add(chunk.getJobId());
         }
       }
@@ -148,15 +171,20 @@ public final class PoolView {
   }
 
   void put(Status status) {
+    TaskChunk chunk = status.getTasks();
+    if (chunk != null) {
+      chunks.put(new ChunkKey(chunk.getJobId(), chunk.getChunk()), chunk);
+    }
     if (status.getJob() != null) {
       putJob(status.getJob(), status.getSequence());
-    } else if (status.getTasks() != null) {
-      TaskChunk chunk = status.getTasks();
-      chunks.put(new ChunkKey(chunk.getJobId(), chunk.getChunk()), chunk);
     } else if (status.getNode() != null) {
       nodes.put(status.getNode().getName(), status.getNode());
     } else if (status.getQueue() != null) {
       queues.put(status.getQueue().getPath(), status.getQueue());
+    } else if (status.getUsage() != null) {
+      Map<Long, LiveUsage> byAttempt = new HashMap<>();
+      status.getUsage().getAttempts().forEach(live -> byAttempt.put(live.getAttemptId(), live));
+      liveByNode.put(status.getUsage().getNode(), byAttempt);
     } else if (status.getSummary() != null) {
       summary = status.getSummary();
       usage.add(status.getTimeMs(), status.getSummary());
@@ -171,6 +199,7 @@ public final class PoolView {
       switch (parts[1]) {
         case "job" -> dropJob(jobsByName.remove(parts[2]));
         case "node" -> nodes.remove(parts[2]);
+        case "usage" -> liveByNode.remove(parts[2]);
         case "queue" -> queues.remove(parts[2]);
         default -> {}
       }
@@ -196,6 +225,8 @@ public final class PoolView {
   private void dropJob(@Nullable TrackedJob job) {
     if (job != null) {
       jobsNewestFirst.remove(job.id());
+      // Tasks that came in the job's own record get no tombstone.
+      chunks.remove(new ChunkKey(job.id(), 0));
       counts.add(job.status(), -1);
       job.drop();
     }

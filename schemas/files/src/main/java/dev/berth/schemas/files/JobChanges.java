@@ -16,7 +16,10 @@ public final class JobChanges {
   private static final int VALUE_CHARS = 200;
 
   /** Mappings whose keys are the user's own words, so that one named input is no input. */
-  private static final Set<String> FREE_KEYS = Set.of("labels", "after", "resources", "maxPer");
+  private static final Set<String> FREE_KEYS =
+      Set.of("labels", "after", "resources", "maxPer", "files", "secrets");
+
+  private static final Set<String> FILE_CONTENT = Set.of("text", "base64", "url");
 
   private JobChanges() {}
 
@@ -48,7 +51,10 @@ public final class JobChanges {
     for (Object key : keys) {
       Object was = before.get(key);
       Object now = after.get(key);
-      boolean secret = parent.equals("env") || (key.equals("input") && !FREE_KEYS.contains(parent));
+      boolean secret =
+          parent.equals("env")
+              || (key.equals("input") && !FREE_KEYS.contains(parent))
+              || (prefix.contains("files.") && FILE_CONTENT.contains(key));
       if (!secret && (was instanceof Map || now instanceof Map)) {
         compare(prefix + key + ".", key.toString(), mapping(was), mapping(now), changes);
       } else if (was == null || !was.equals(now)) {

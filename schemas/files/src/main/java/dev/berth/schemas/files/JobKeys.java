@@ -8,7 +8,7 @@ import static dev.berth.schemas.files.Form.TEXT;
 import static dev.berth.schemas.files.Form.TEXTS;
 import static dev.berth.schemas.files.Form.code;
 import static dev.berth.schemas.files.Form.mapOf;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.berth.schemas.files.TaskKeys.TASK;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.berth.avro.BackoffSpec;
@@ -16,50 +16,30 @@ import dev.berth.avro.Condition;
 import dev.berth.avro.CronSpec;
 import dev.berth.avro.GangSpec;
 import dev.berth.avro.GangStyle;
-import dev.berth.avro.HealthCheck;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobType;
-import dev.berth.avro.OnDisconnect;
 import dev.berth.avro.OnUnsatisfiable;
 import dev.berth.avro.Overlap;
 import dev.berth.avro.RoleSpec;
+import dev.berth.avro.TaskFile;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.UpdatePolicy;
-import dev.berth.schemas.spec.Constraint;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
-import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Every key of a job file. {@link JobCheck} judges their values. */
+/** The keys of a job file, with those of {@link TaskKeys}. {@link JobCheck} judges their values. */
 final class JobKeys {
-  private static final Map<String, Long> ONE_CPU = Map.of("cpu", 1000L);
-
-  private static final KeyTable<HealthCheck> HEALTH =
-      new KeyTable<>(HealthCheck.newBuilder()::build)
-          .key("http", TEXT, HealthCheck::getHttp, HealthCheck::setHttp)
-          .key("port", TEXT, HealthCheck::getPort, HealthCheck::setPort)
-          .key("command", TEXT, HealthCheck::getCommand, HealthCheck::setCommand)
-          .key("every", DURATION, HealthCheck::getEveryMs, HealthCheck::setEveryMs)
-          .key("grace", DURATION, HealthCheck::getGraceMs, HealthCheck::setGraceMs);
-
-  /** Text stands for its UTF-8. */
-  private static final Form<ByteBuffer> BYTES = Form.of(JobKeys::readBytes, JobKeys::printBytes);
-
   private static final Form<Long> TIME =
       Form.of(
           time -> time.parse(JobKeys::timeMs), timeMs -> Instant.ofEpochMilli(timeMs).toString());
@@ -68,35 +48,6 @@ final class JobKeys {
       new KeyTable<>(BackoffSpec.newBuilder()::build)
           .key("first", DURATION, BackoffSpec::getFirstMs, BackoffSpec::setFirstMs)
           .key("max", DURATION, BackoffSpec::getMaxMs, BackoffSpec::setMaxMs);
-
-  /** What an instance runs. A role's keys replace the job's, unless their setter merges them. */
-  private static final KeyTable<TaskSpec> TASK =
-      new KeyTable<>(() -> TaskSpec.newBuilder().setResources(new HashMap<>(ONE_CPU)).build())
-          .key("command", JobKeys::readCommand, JobKeys::printCommand)
-          .key("handler", TEXT, TaskSpec::getHandler, TaskSpec::setHandler)
-          .key("input", BYTES, TaskSpec::getInput, TaskSpec::setInput)
-          .key("workdir", TEXT, TaskSpec::getWorkdir, TaskSpec::setWorkdir)
-          .key("env", mapOf(TEXT), TaskSpec::getEnv, (task, env) -> task.getEnv().putAll(env))
-          .key(
-              "resources",
-              Amounts.form(ONE_CPU),
-              TaskSpec::getResources,
-              (task, amounts) -> task.getResources().putAll(amounts))
-          .key(
-              "constraints",
-              TEXTS.readBy(JobKeys::constraints),
-              TaskSpec::getConstraints,
-              TaskSpec::setConstraints)
-          .key("maxPer", mapOf(INTEGER), TaskSpec::getMaxPer, TaskSpec::setMaxPer)
-          .key("timeLimit", DURATION_OR_NEVER, TaskSpec::getTimeLimitMs, TaskSpec::setTimeLimitMs)
-          .key("stopGrace", DURATION, TaskSpec::getStopGraceMs, TaskSpec::setStopGraceMs)
-          .key(
-              "onDisconnect",
-              code(OnDisconnect.class),
-              TaskSpec::getOnDisconnect,
-              TaskSpec::setOnDisconnect)
-          .key("ports", TEXTS, TaskSpec::getPorts, TaskSpec::setPorts)
-          .key("health", HEALTH.form(), TaskSpec::getHealth, TaskSpec::setHealth);
 
   static final KeyTable<RoleSpec> ROLE =
       new KeyTable<>(() -> RoleSpec.newBuilder().setName("").setTask(TASK.blank()).build())
@@ -198,40 +149,6 @@ final class JobKeys {
 
   private JobKeys() {}
 
-  private static void readCommand(TaskSpec task, Value command) {
-    task.setCommand(command.isList() ? null : command.text());
-    task.setArgv(command.isList() ? command.texts() : List.of());
-  }
-
-  private static @Nullable Object printCommand(TaskSpec task, boolean withDefaults) {
-    return task.getCommand() != null || task.getArgv().isEmpty()
-        ? task.getCommand()
-        : List.copyOf(task.getArgv());
-  }
-
-  private static ByteBuffer readBytes(Value input) {
-    if (input.isMapping() && input.members().keySet().equals(Set.of("base64"))) {
-      Value encoded = input.require("base64");
-      try {
-        return ByteBuffer.wrap(Base64.getDecoder().decode(encoded.text().replaceAll("\\s", "")));
-      } catch (IllegalArgumentException e) {
-        throw encoded.refusal("expected Base64, found " + Text.quote(encoded.text()));
-      }
-    }
-    if (input.text().equals(Specs.HIDDEN)) {
-      throw input.refusal("Berth left this out when it printed the job; write it back in");
-    }
-    return ByteBuffer.wrap(input.text().getBytes(UTF_8));
-  }
-
-  private static Object printBytes(ByteBuffer input) {
-    byte[] bytes = Specs.bytesOf(input);
-    String text = new String(bytes, UTF_8);
-    return Text.printable(text).equals(text) && Arrays.equals(text.getBytes(UTF_8), bytes)
-        ? text
-        : Map.of("base64", Base64.getEncoder().encodeToString(bytes));
-  }
-
   /** A time without its zone would mean another on each machine. */
   private static long timeMs(String text) {
     try {
@@ -246,22 +163,13 @@ final class JobKeys {
     }
   }
 
-  private static List<String> constraints(Value list) {
-    List<String> constraints = new ArrayList<>();
-    for (Value item : list.items()) {
-      String text = item.text();
-      if (text.contains("(") && !text.contains(")")) {
-        throw item.refusal("a \")\" is missing; between [ and ], put the constraint in quotes");
-      }
-      constraints.addAll(item.parse(Constraint::split));
-    }
-    return constraints;
-  }
-
   private static void readRoles(JobSpec job, Value list) {
     TaskSpec inherited = job.getTask();
     // Each role gets a copy of these, so their size is judged before they are multiplied.
     long entries = 1L + (inherited.getInput() == null ? 0 : inherited.getInput().remaining());
+    for (TaskFile file : inherited.getFiles().values()) {
+      entries += file.getContent() == null ? 0 : file.getContent().remaining();
+    }
     for (Schema.Field field : inherited.getSchema().getFields()) {
       Object value = inherited.get(field.pos());
       entries += value instanceof Map<?, ?> map ? map.size() : 0;

@@ -40,8 +40,8 @@ final class JsonReader {
     }
   }
 
-  static void read(String source, String text, Consumer<Value> reader) {
-    try (JsonParser tokens = JSON.createParser(text)) {
+  static void read(Source source, Consumer<Value> reader) {
+    try (JsonParser tokens = JSON.createParser(source.text())) {
       new JsonReader(tokens, new TreeBudget(source)).documents(reader);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -15,18 +15,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * The text of a file, and the name that messages call it by. Whatever goes wrong in reading or
  * parsing it is a {@link Refusal} that starts with that name.
+ *
+ * @param directory where the paths in it begin. With null it may name no file, as when it came from
+ *     another machine
  */
-public record Source(String name, String text, boolean isJson) {
+public record Source(String name, String text, boolean isJson, @Nullable Path directory) {
   private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(json|jsonl|ndjson)");
 
   /** The name's ending says whether it must be JSON. */
   public Source(String name, String text) {
-    this(name, text, JSON_NAME.matcher(name).matches());
+    this(name, text, JSON_NAME.matcher(name).matches(), null);
   }
 
   public Source {
@@ -37,7 +41,9 @@ public record Source(String name, String text, boolean isJson) {
 
   public static Source read(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      return read(file.toString(), in);
+      // A pipe, such as a shell's <(...), lies nowhere.
+      return read(file.toString(), in)
+          .in(Files.isRegularFile(file) ? file.resolveSibling("") : Path.of(""));
     } catch (NoSuchFileException e) {
       throw Refusal.invalid(file + ": no such file");
     } catch (AccessDeniedException e) {
@@ -66,7 +72,12 @@ public record Source(String name, String text, boolean isJson) {
 
   /** For a text whose content type says so. */
   public Source asJson() {
-    return new Source(name, text, true);
+    return new Source(name, text, true, directory);
+  }
+
+  /** Lets it name files, by paths that begin there. */
+  public Source in(Path start) {
+    return new Source(name, text, isJson, start);
   }
 
   /** The YAML or JSON documents in the text, less empty ones. */
@@ -101,9 +112,9 @@ public record Source(String name, String text, boolean isJson) {
           }
         };
     if (isJson || JsonReader.startsWithDocument(text)) {
-      JsonReader.read(name, text, unlessEmpty);
+      JsonReader.read(this, unlessEmpty);
     } else {
-      new YamlReader(name, text).read(unlessEmpty);
+      new YamlReader(this).read(unlessEmpty);
     }
   }
 

@@ -13,13 +13,13 @@ final class TreeBudget {
   private static final int FILE_VALUES = 1_000_000;
   private static final int DOCUMENTS = 100_000;
 
-  private final String source;
+  private final Source source;
   private int documents;
   private int documentValues;
   private int fileValues;
   private long chars;
 
-  TreeBudget(String source) {
+  TreeBudget(Source source) {
     this.source = source;
   }
 
@@ -58,7 +58,7 @@ final class TreeBudget {
   }
 
   Refusal invalid(int line, String reason) {
-    return Value.locate(source, line, Refusal.invalid(reason));
+    return Value.locate(source.name(), line, Refusal.invalid(reason));
   }
 
   private void expand(int line, Value.Content content, int depth) {
@@ -88,6 +88,6 @@ final class TreeBudget {
   }
 
   Refusal limit(int line, String limit) {
-    return Value.locate(source, line, Refusal.limit("the limit is " + limit));
+    return Value.locate(source.name(), line, Refusal.limit("the limit is " + limit));
   }
 }

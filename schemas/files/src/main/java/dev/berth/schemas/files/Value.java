@@ -6,7 +6,10 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Spelling;
 import dev.berth.schemas.spec.Text;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -37,12 +40,12 @@ public final class Value {
 
   record Members(Map<String, Value> values) implements Content {}
 
-  private final String source;
+  private final Source source;
   private final int line;
   private final String key;
   private final Content content;
 
-  Value(String source, int line, String key, Content content) {
+  Value(Source source, int line, String key, Content content) {
     this.source = source;
     this.line = line;
     this.key = key;
@@ -50,7 +53,12 @@ public final class Value {
   }
 
   public String source() {
-    return source;
+    return source.name();
+  }
+
+  /** Where the paths in its file begin, or null if it may name no file. */
+  @Nullable Path directory() {
+    return source.directory();
   }
 
   /** From 1. For a member of a mapping, the line of its key. */
@@ -182,6 +190,14 @@ public final class Value {
     }
   }
 
+  ByteBuffer base64() {
+    try {
+      return ByteBuffer.wrap(Base64.getDecoder().decode(text().replaceAll("\\s", "")));
+    } catch (IllegalArgumentException e) {
+      throw expected("Base64");
+    }
+  }
+
   public long durationMs() {
     return parse(Durations::parseMs);
   }
@@ -227,7 +243,7 @@ public final class Value {
 
   /** The same refusal, with this value's file and line in front. */
   public Refusal locate(Refusal refusal) {
-    return locate(source, line, refusal);
+    return locate(source(), line, refusal);
   }
 
   static Refusal locate(String source, int line, Refusal refusal) {

@@ -40,8 +40,8 @@ final class YamlReader {
   private final TreeBudget budget;
   private final Map<String, Value.Content> anchors = new HashMap<>();
 
-  YamlReader(String source, String text) {
-    this.text = text;
+  YamlReader(Source source) {
+    this.text = source.text();
     this.position = new StreamReader(text);
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Limits.FILE_BYTES);

@@ -6,6 +6,7 @@ import dev.berth.avro.RunResult;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.avro.UpdateStatus;
+import dev.berth.avro.Usage;
 import dev.berth.avro.Waiting;
 import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.spec.Codes;
@@ -29,7 +30,7 @@ public final class JobView {
     Map<String, String> nodes = new LinkedHashMap<>();
     Map<String, String> commands = new LinkedHashMap<>();
     for (TaskStatus task : tasks) {
-      if (task.getState() == TaskState.STARTING || task.getState() == TaskState.RUNNING) {
+      if (isLive(task) && task.getState() != TaskState.STOPPING) {
         nodes.put(Integer.toString(task.getInstance()), task.getNode());
         commands.put(Integer.toString(task.getInstance()), task.getCommand());
       }
@@ -43,6 +44,14 @@ public final class JobView {
     view.put("spec", new JobFile(null, job.getSpec()).toTree());
     view.put("tasks", tasks.stream().map(JobView::task).toList());
     return view;
+  }
+
+  /** Whether the instance has an attempt on a node. */
+  public static boolean isLive(TaskStatus task) {
+    return switch (task.getState()) {
+      case STARTING, PREPARING, RUNNING, STOPPING -> true;
+      default -> false;
+    };
   }
 
   /** For lists: the fields whose size does not grow with the job's. */
@@ -86,6 +95,7 @@ public final class JobView {
     view.put("submittedMs", job.getSubmittedMs());
     view.put("startedMs", job.getStartedMs());
     view.put("endedMs", job.getEndedMs());
+    view.put("usage", usage(job.getUsage()));
     return view;
   }
 
@@ -109,7 +119,16 @@ public final class JobView {
     view.put("stopCause", code(task.getStopCause()));
     view.put("exitCode", task.getExitCode());
     view.put("message", task.getMessage());
+    view.put("usage", usage(task.getUsage()));
+    view.put("directory", task.getDirectory());
     return view;
+  }
+
+  private static @Nullable Map<String, Object> usage(@Nullable Usage usage) {
+    return usage == null
+        ? null
+        : new TreeMap<>(
+            Map.of("cpuSeconds", usage.getCpuSeconds(), "peakMemory", usage.getPeakMemory()));
   }
 
   private static Map<String, @Nullable Object> run(RunResult run) {

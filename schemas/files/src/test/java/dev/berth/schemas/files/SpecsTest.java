@@ -34,7 +34,7 @@ class SpecsTest {
   @Test
   void changesReachIntoRoles() {
     JobSpec before = job("{command: a, roles: [{name: w}]}");
-    JobSpec after = job("{command: a, roles: [{name: w, instances: 2, env: {KEY: secret}}]}");
+    JobSpec after = job("{command: a, roles: [{name: w, instances: 2, env: {KEY: hush}}]}");
 
     assertThat(JobChanges.between(before, after))
         .containsExactly(
@@ -45,12 +45,12 @@ class SpecsTest {
   @Test
   void blanksEnvValuesInACopy() {
     for (String roles : new String[] {"[]", "[{name: w}]"}) {
-      JobSpec job = job("{command: a, env: {KEY: secret}, roles: " + roles + "}");
+      JobSpec job = job("{command: a, env: {KEY: hush}, roles: " + roles + "}");
 
       assertThat(Specs.blanked(Specs.taskOf(job, 0)))
           .isEqualTo(Specs.taskOf(job("{command: a, env: {KEY: ''}, roles: " + roles + "}"), 0));
-      assertThat(Specs.hidden(job).toString()).contains(Specs.HIDDEN).doesNotContain("secret");
-      assertThat(job.toString()).contains("secret");
+      assertThat(Specs.hidden(job).toString()).contains(Specs.HIDDEN).doesNotContain("hush");
+      assertThat(job.toString()).contains("hush");
     }
   }
 

@@ -39,6 +39,9 @@ public final class Limits {
 
   static final int ROLES = 1_000;
   static final int PORTS = 32;
+  static final int FILES = 1_000;
+  static final int MOUNTS = 64;
+  static final int SECRETS = 64;
   static final int CONSTRAINTS = 64;
   static final int DEPENDENCIES = 1_000;
   static final int LABELS = 256;

@@ -2,6 +2,7 @@ package dev.berth.schemas.spec;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.TaskReport;
+import dev.berth.avro.Usage;
 import java.util.Map;
 
 /** Everything that can be said against a heartbeat without knowing its pool. */
@@ -28,7 +29,17 @@ public final class NodeCheck {
     for (String ability : heartbeat.getAbilities()) {
       Expect.line("abilities", ability, Limits.LABEL_VALUE_CHARS);
     }
+    if (heartbeat.getTaskDirectory() != null) {
+      Expect.withinLimit(
+          "taskDirectory", heartbeat.getTaskDirectory().length(), Limits.PATH_BYTES, "characters");
+    }
+    if (heartbeat.getUsage() != null) {
+      heartbeat.getUsage().forEach(live -> usage(live.getSofar()));
+    }
     for (TaskReport report : heartbeat.getReports()) {
+      if (report.getUsage() != null) {
+        usage(report.getUsage());
+      }
       Expect.known("outcome", report.getOutcome());
       Expect.withinLimit("ports", report.getPorts().size(), Limits.PORTS, "ports");
       for (Map.Entry<String, Integer> port : report.getPorts().entrySet()) {
@@ -36,6 +47,15 @@ public final class NodeCheck {
         Expect.between("ports", port.getValue(), 1, MAX_PORT);
       }
     }
+  }
+
+  /** Sums of these must stay numbers that JSON can hold. */
+  private static void usage(Usage usage) {
+    if (!(usage.getCpuSeconds() >= 0 && usage.getCpuSeconds() <= Limits.NODE_AMOUNT)) {
+      throw Expect.invalid(
+          "usage", "expected CPU seconds from 0 on, found " + usage.getCpuSeconds());
+    }
+    Expect.between("usage", usage.getPeakMemory(), 0, Limits.NODE_AMOUNT);
   }
 
   /** Gang members get their peers' addresses joined by commas. */

@@ -66,13 +66,16 @@ public final class Specs {
         : OnUnsatisfiable.REJECT;
   }
 
-  /** The command as it could be typed in a shell, or the handler. */
+  /** The command as it could be typed in a shell, or else the handler or the image. */
   public static String commandLine(TaskSpec task) {
     if (task.getHandler() != null) {
       return "handler " + task.getHandler();
     }
     if (task.getCommand() != null) {
       return task.getCommand();
+    }
+    if (task.getArgv().isEmpty() && task.getImage() != null) {
+      return "image " + task.getImage();
     }
     StringJoiner line = new StringJoiner(" ");
     for (String word : task.getArgv()) {
@@ -105,13 +108,14 @@ public final class Specs {
   }
 
   private static TaskSpec withSecretsAs(TaskSpec task, String value) {
-    if (task.getEnv().isEmpty() && task.getInput() == null) {
+    if (task.getEnv().isEmpty() && task.getInput() == null && task.getFiles().isEmpty()) {
       return task;
     }
     TaskSpec shown = copyFields(task, new TaskSpec());
     Map<String, String> blanked = new LinkedHashMap<>();
     task.getEnv().keySet().forEach(name -> blanked.put(name, value));
     shown.setEnv(blanked);
+    shown.setFiles(TaskFiles.hidden(task.getFiles()));
     shown.setInput(task.getInput() == null ? null : UTF_8.encode(value));
     return shown;
   }

@@ -18,7 +18,8 @@ final class TaskCheck {
     long chars =
         (task.getHandler() == null ? command(task) : handler(task))
             + environment(task.getEnv())
-            + placement(task);
+            + placement(task)
+            + SetupCheck.check(task);
     if (task.getInput() != null) {
       Expect.withinLimit(
           "input", task.getInput().remaining(), Limits.INPUT_BYTES, "bytes (128 KiB)");
@@ -65,6 +66,12 @@ final class TaskCheck {
     requireProcess("workdir", task.getWorkdir() != null);
     requireProcess("ports", !task.getPorts().isEmpty());
     requireProcess("health", task.getHealth() != null);
+    requireProcess("image", task.getImage() != null);
+    requireProcess("files", !task.getFiles().isEmpty());
+    requireProcess("secrets", !task.getSecrets().isEmpty());
+    requireProcess("stdout", task.getStdout() != null);
+    requireProcess("stderr", task.getStderr() != null);
+    requireProcess("warn", task.getWarn() != null);
     return task.getHandler().length();
   }
 
@@ -79,6 +86,9 @@ final class TaskCheck {
     List<String> argv = task.getArgv();
     if (command != null && !argv.isEmpty()) {
       throw Expect.invalid("command", "expected either command or argv, found both");
+    }
+    if (command == null && argv.isEmpty() && task.getImage() != null) {
+      return 0;
     }
     if (command == null ? argv.isEmpty() || argv.get(0).isEmpty() : command.isBlank()) {
       throw Expect.invalid("command", "expected something to run, found nothing");

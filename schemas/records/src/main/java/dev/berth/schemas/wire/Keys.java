@@ -56,6 +56,10 @@ public final class Keys {
     return pool + "/node/" + node;
   }
 
+  public static String nodeUsage(String pool, String node) {
+    return pool + "/usage/" + node;
+  }
+
   public static String queueStatus(String pool, String path) {
     return pool + "/queue/" + path;
   }
@@ -79,7 +83,9 @@ public final class Keys {
     if (status.getQueue() != null) {
       return queueStatus(pool, status.getQueue().getPath());
     }
-    return poolStatus(pool);
+    return status.getUsage() != null
+        ? nodeUsage(pool, status.getUsage().getNode())
+        : poolStatus(pool);
   }
 
   /** The pool that any of these keys begins with. */

@@ -6,11 +6,14 @@ import dev.berth.avro.Event;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobChanged;
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.LiveUsage;
 import dev.berth.avro.NodeChanged;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.NodeUsage;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
+import dev.berth.avro.Status;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.state.Attempt;
@@ -21,6 +24,8 @@ import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
+import dev.berth.schemas.wire.Keys;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +109,8 @@ public final class Journal {
             past.getExitCode(),
             failure,
             attempt.instance.state(),
-            past.getMessage());
+            past.getMessage(),
+            past.getUsage());
     event(attempt.job(), attempt.node, event -> event.setAttemptEnded(ended));
   }
 
@@ -191,6 +197,16 @@ public final class Journal {
             event.setRejected(rejection);
           });
     }
+  }
+
+  /** Passes a node's live figures on to the status topic. They are no part of the state. */
+  public void usage(Node node, List<LiveUsage> attempts) {
+    Status status = new Status();
+    status.setPool(pool.name);
+    status.setSequence(sequence);
+    status.setTimeMs(pool.nowMs());
+    status.setUsage(new NodeUsage(node.name, attempts));
+    outputs.status(Keys.nodeUsage(pool.name, node.name), status);
   }
 
   /** Removes an entity from the status topic at once, since a later publication might be lost. */

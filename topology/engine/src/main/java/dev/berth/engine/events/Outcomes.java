@@ -48,6 +48,7 @@ public final class Outcomes {
     outcome.setInstance(instance.id);
     outcome.setExitCode(requireNonNull(instance.last()).getExitCode());
     outcome.setResult(result);
+    outcome.setUsage(requireNonNull(instance.last()).getUsage());
     outputs.outcome(outcome);
   }
 
@@ -85,6 +86,7 @@ public final class Outcomes {
         null,
         null,
         null,
-        journal.sequence());
+        journal.sequence(),
+        job.usage());
   }
 }

@@ -5,6 +5,7 @@ import dev.berth.avro.AttemptStopping;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskReport;
+import dev.berth.avro.Usage;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Outcomes;
@@ -70,6 +71,16 @@ public final class Attempts {
     rosters.announce();
   }
 
+  /** Takes an agent's word that it is getting the attempt ready, unless that is nothing new. */
+  public void preparing(Attempt attempt, TaskReport report, long heartbeat) {
+    String activity = Text.clip(report.getMessage(), MAX_MESSAGE);
+    if (attempt.startedMs() == Time.NONE
+        && heartbeat >= attempt.reportedAt()
+        && !activity.equals(attempt.preparing())) {
+      write.attempts.prepare(attempt, activity, heartbeat);
+    }
+  }
+
   /** Takes an agent's word that the attempt runs, unless that is nothing new. */
   public void running(Attempt attempt, TaskReport report, long heartbeat) {
     boolean wasHealthy = attempt.healthySinceMs() != Time.NONE;
@@ -107,17 +118,27 @@ public final class Attempts {
           attempt,
           Outcome.BAD_RESULT,
           report.getExitCode(),
-          Limits.resultTooLarge(result.remaining()));
+          Limits.resultTooLarge(result.remaining()),
+          report.getUsage());
       return;
     }
-    end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage());
+    end(attempt, report.getOutcome(), report.getExitCode(), report.getMessage(), report.getUsage());
     if (result != null) {
       outcomes.result(attempt.instance, result);
     }
   }
 
-  /** Ends an attempt. The caller tells the agent, since an attempt on a lost node may still run. */
-  public void end(Attempt attempt, Outcome outcome, @Nullable Integer exitCode, String detail) {
+  /** Gives an attempt up. The caller tells the agent, since on a lost node it may still run. */
+  public void lose(Attempt attempt, String detail) {
+    end(attempt, Outcome.LOST, null, detail, null);
+  }
+
+  private void end(
+      Attempt attempt,
+      Outcome outcome,
+      @Nullable Integer exitCode,
+      String detail,
+      @Nullable Usage usage) {
     AttemptEnd end = new AttemptEnd(attempt, outcome, exitCode);
     PastAttempt past =
         new PastAttempt(
@@ -128,7 +149,8 @@ public final class Attempts {
             outcome,
             attempt.stopCause(),
             exitCode,
-            end.describe(Text.clip(detail, MAX_MESSAGE)));
+            end.describe(Text.clip(detail, MAX_MESSAGE)),
+            usage);
     end.apply(write, past);
     journal.ended(attempt, past, end.failure());
   }

@@ -23,6 +23,7 @@ import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.work.Bound;
 import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
 import dev.berth.schemas.spec.Text;
 import dev.berth.schemas.wire.Keys;
@@ -208,7 +209,8 @@ public final class Lifecycle {
   /** Forgets an ended job, and the status of its tasks. */
   void forget(Job job) {
     write.jobs.forget(job);
-    Ids published = job.instances.chunks(Changes.STATUS_CHUNK);
+    Ids published =
+        job.hasTasksInStatus() ? new IdSet() : job.instances.chunks(Changes.STATUS_CHUNK);
     published.forEach(chunk -> journal.unpublish(Keys.taskStatus(pool.name, job.id, chunk)));
     pool.budget.spend(1L + published.size());
   }

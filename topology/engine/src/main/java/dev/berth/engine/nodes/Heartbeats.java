@@ -39,13 +39,17 @@ public final class Heartbeats {
       leave(heartbeat);
       return;
     }
-    if (takeHeirsResults(heartbeat)) {
+    Node known = pool.cluster.node(heartbeat.getNode());
+    if (known != null && takeHeirsResults(known, heartbeat)) {
       return;
     }
-    Node node = register(heartbeat);
+    Node node = known == null ? describe(heartbeat, "joined") : register(known, heartbeat);
     leases.renew(node);
     boolean draining = node.state() == NodeState.DRAINING;
     reports.receive(node, heartbeat, timeMs);
+    if (heartbeat.getUsage() != null) {
+      journal.usage(node, heartbeat.getUsage());
+    }
     if (draining && node.state() == NodeState.DRAINED) {
       journal.node(node, "drained");
     }
@@ -60,10 +64,8 @@ public final class Heartbeats {
   }
 
   /** Large results keep an heir's heartbeats from being complete until they are acknowledged. */
-  private boolean takeHeirsResults(Heartbeat heartbeat) {
-    Node node = pool.cluster.node(heartbeat.getNode());
-    if (node == null
-        || heartbeat.getComplete()
+  private boolean takeHeirsResults(Node node, Heartbeat heartbeat) {
+    if (heartbeat.getComplete()
         || !isHeir(node, heartbeat)
         || leases.silenceMs(node) < patienceMs(true)) {
       return false;
@@ -77,11 +79,7 @@ public final class Heartbeats {
     return pool.spec().getNodeTimeoutMs() / (heir ? 3 : 1);
   }
 
-  private Node register(Heartbeat heartbeat) {
-    Node node = pool.cluster.node(heartbeat.getNode());
-    if (node == null) {
-      return describe(heartbeat, "joined");
-    }
+  private Node register(Node node, Heartbeat heartbeat) {
     if (!node.info().getIncarnation().equals(heartbeat.getIncarnation())) {
       boolean heir = isHeir(node, heartbeat);
       long patienceMs = patienceMs(heir);
@@ -128,6 +126,7 @@ public final class Heartbeats {
         || known.getEphemeral() != heartbeat.getEphemeral()
         || !known.getAddress().equals(heartbeat.getAddress())
         || !known.getVersion().equals(heartbeat.getVersion())
+        || !Objects.equals(known.getTaskDirectory(), heartbeat.getTaskDirectory())
         || !Objects.equals(known.getUnfit(), NodeWriter.unfit(heartbeat))
         || !known.getGangPorts().equals(heartbeat.getGangPorts());
   }

@@ -11,9 +11,11 @@ import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Ids;
 import dev.berth.schemas.spec.Text;
+import java.util.Set;
 
 /**
  * Rests a node on which launch after launch fails, so that it does not eat the work that other
@@ -24,6 +26,8 @@ final class LaunchFailures {
   private static final long FIRST_REST_MS = 10_000;
   private static final long LONGEST_REST_MS = 300_000;
   private static final int MAX_CAUSE = 200;
+  private static final Set<String> OFTEN_WRONG =
+      Set.of(Abilities.IMAGE, Abilities.FILES, Abilities.SECRETS, Abilities.OUTPUT_PATH);
 
   private final Writers write;
   private final Journal journal;
@@ -44,11 +48,18 @@ final class LaunchFailures {
     }
   }
 
-  /** A job that has started nowhere may itself be at fault, so its failures count only once. */
+  /**
+   * A job that has started nowhere may itself be at fault, so its failures count only once. They do
+   * not count at all where it needs an account, an image, a file or the like, which are often
+   * wrong.
+   */
   private static boolean blamesNode(Attempt attempt) {
     Job job = attempt.job();
     Instances instances = job.instances;
-    return attempt.node.lastFailedJobId() != job.id
+    boolean plain =
+        !attempt.node.can(Abilities.ACCOUNTS)
+            && Abilities.neededBy(attempt.variant.task()).stream().noneMatch(OFTEN_WRONG::contains);
+    return (plain && attempt.node.lastFailedJobId() != job.id)
         || startedElsewhere(attempt, instances.succeeded())
         || startedElsewhere(attempt, instances.running());
   }

@@ -2,7 +2,6 @@ package dev.berth.engine.nodes;
 
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.NodeState;
-import dev.berth.avro.Outcome;
 import dev.berth.avro.StopCause;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.events.Journal;
@@ -88,6 +87,7 @@ public final class Nodes {
     write.nodes.forget(node);
     journal.node(node, message);
     journal.unpublish(Keys.nodeStatus(pool.name, node.name));
+    journal.unpublish(Keys.nodeUsage(pool.name, node.name));
   }
 
   /** Acts on leases and deadlines that have run out, as far as the budget goes. */
@@ -179,7 +179,7 @@ public final class Nodes {
 
   /** Frees the instance, and leaves the attempt to be stopped if its node returns. */
   void abandon(Attempt attempt, String message) {
-    attempts.end(attempt, Outcome.LOST, null, message);
+    attempts.lose(attempt, message);
     if (!attempt.stopping()) {
       journal.stop(attempt);
     }

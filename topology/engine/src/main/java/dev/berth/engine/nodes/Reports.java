@@ -1,7 +1,6 @@
 package dev.berth.engine.nodes;
 
 import dev.berth.avro.Heartbeat;
-import dev.berth.avro.Outcome;
 import dev.berth.avro.TaskReport;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.jobs.Attempts;
@@ -85,6 +84,13 @@ public final class Reports {
   /** Returns false for a report about nothing that the node is known to have. */
   private boolean take(Node node, TaskReport report, long sequence) {
     Attempt attempt = attemptOf(node, report);
+    if (attempt != null && report.getPreparing() && report.getOutcome() == null) {
+      if (!attempt.answered()) {
+        nodes.setDeaf(node, false);
+      }
+      attempts.preparing(attempt, report, sequence);
+      return true;
+    }
     if (attempt != null) {
       if (attempt.startedMs() == Time.NONE) {
         nodes.setDeaf(node, false);
@@ -137,7 +143,7 @@ public final class Reports {
       }
     }
     for (Attempt attempt : List.copyOf(node.attempts())) {
-      if (attempt.startedMs() == Time.NONE) {
+      if (!attempt.answered()) {
         unanswered.omitted(attempt, timeMs);
       } else if (attempt.reportedAt() < heartbeat.getSequence() && !listed.contains(attempt)) {
         lose(attempt, "is no longer known to its agent");
@@ -151,7 +157,7 @@ public final class Reports {
   }
 
   private void lose(Attempt attempt, String message) {
-    attempts.end(attempt, Outcome.LOST, null, message);
+    attempts.lose(attempt, message);
     journal.acknowledge(attempt.node, attempt.id);
   }
 

@@ -51,7 +51,7 @@ public final class UnansweredPlacements {
   }
 
   public void tick(Tick tick, long timeMs) {
-    orders.keySet().removeIf(attempt -> attempt.startedMs() != Time.NONE || attempt.ended());
+    orders.keySet().removeIf(attempt -> attempt.answered() || attempt.ended());
     for (Awaited order : orders.values()) {
       if (order.readableSinceMs == Time.NEVER
           ? tick.getSequence() >= order.sequence

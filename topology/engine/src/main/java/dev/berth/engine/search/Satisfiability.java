@@ -14,7 +14,6 @@ import dev.berth.engine.resources.Resources;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
-import dev.berth.engine.state.Needs;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
@@ -150,7 +149,7 @@ public final class Satisfiability {
     QuotaAmounts bound = QuotaAmounts.of(quota.getAmounts(), pool.names);
     List<Resources> requests =
         JobSpecs.tasks(whole).stream()
-            .map(task -> pool.names.read(Needs.of(task).resources()))
+            .map(task -> pool.names.read(JobSpecs.normalise(task).getResources()))
             .toList();
     for (Resources request : requests) {
       if (!bound.holds(request)) {

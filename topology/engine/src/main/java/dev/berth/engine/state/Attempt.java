@@ -33,6 +33,7 @@ public final class Attempt {
   long startedMs;
   long healthySinceMs;
   Map<String, Integer> ports;
+  @Nullable String preparing;
   long reportedAt;
   @Nullable StopCause stopCause;
   long endsByMs;
@@ -52,6 +53,7 @@ public final class Attempt {
     startedMs = requireNonNullElse(stored.getStartedMs(), Time.NONE);
     healthySinceMs = requireNonNullElse(stored.getHealthySinceMs(), Time.NONE);
     ports = stored.getPorts();
+    preparing = stored.getPreparing();
     reportedAt = stored.getReportedAt();
     stopCause = stored.getStopCause();
     endsByMs = requireNonNullElse(stored.getEndsByMs(), Time.NEVER);
@@ -77,7 +79,8 @@ public final class Attempt {
         stuck,
         disconnectAfterMs,
         instances,
-        verified);
+        verified,
+        preparing);
   }
 
   public Job job() {
@@ -106,6 +109,16 @@ public final class Attempt {
   /** When its agent first reported it, or {@link Time#NONE}. */
   public long startedMs() {
     return startedMs;
+  }
+
+  /** What its node is doing for it, from its report of that until the start. */
+  public @Nullable String preparing() {
+    return preparing;
+  }
+
+  /** Whether its node has said anything of it. */
+  public boolean answered() {
+    return startedMs != Time.NONE || preparing != null;
   }
 
   public long healthySinceMs() {

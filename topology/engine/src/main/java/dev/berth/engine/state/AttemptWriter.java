@@ -3,11 +3,13 @@ package dev.berth.engine.state;
 import dev.berth.avro.OnDisconnect;
 import dev.berth.avro.StopCause;
 import dev.berth.avro.TaskReport;
+import dev.berth.avro.Usage;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.avro.state.StoredAttempt;
 import dev.berth.avro.state.StoredJob;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Transitions of an attempt. Each keeps the accounts of its node, its queues and its user. */
 public final class AttemptWriter {
@@ -77,6 +79,16 @@ public final class AttemptWriter {
         });
   }
 
+  /** Takes an agent's word that it is getting the attempt ready. */
+  public void prepare(Attempt attempt, String activity, long heartbeat) {
+    instances.change(
+        attempt.instance,
+        () -> {
+          attempt.reportedAt = heartbeat;
+          attempt.preparing = activity;
+        });
+  }
+
   /** Takes an agent's word that the attempt runs. */
   public void report(Attempt attempt, TaskReport report, long heartbeat) {
     long nowMs = pool.nowMs();
@@ -86,6 +98,7 @@ public final class AttemptWriter {
         () -> {
           attempt.reportedAt = heartbeat;
           attempt.ports = report.getPorts();
+          attempt.preparing = null;
           attempt.startedMs = first ? nowMs : attempt.startedMs;
           if (!report.getHealthy()) {
             attempt.healthySinceMs = Time.NONE;
@@ -164,8 +177,20 @@ public final class AttemptWriter {
       pool.changes.delete(attempt.roster.key());
     }
     total(instance.job, counts -> counts.setFailures(counts.getFailures() + (failure ? 1 : 0)));
+    if (past.getUsage() != null) {
+      total(instance.job, counts -> counts.setUsage(sum(counts.getUsage(), past.getUsage())));
+    }
     pool.budget.spend(1);
     pool.reconsider();
+  }
+
+  private static Usage sum(@Nullable Usage before, Usage more) {
+    // In whole milliseconds, or the sum would show the rounding of each part.
+    return before == null
+        ? more
+        : new Usage(
+            Math.rint(1000 * (before.getCpuSeconds() + more.getCpuSeconds())) / 1000,
+            Math.max(before.getPeakMemory(), more.getPeakMemory()));
   }
 
   /** A cron job's counts include those of its runs. */

@@ -2,6 +2,7 @@ package dev.berth.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.avro.Heartbeat;
 import dev.berth.avro.PlacementPolicy;
 import dev.berth.avro.state.Fit;
 import dev.berth.engine.resources.MutableResources;
@@ -11,11 +12,13 @@ import dev.berth.engine.resources.Resources;
 import dev.berth.engine.work.Bound;
 import dev.berth.engine.work.Bounds;
 import dev.berth.engine.work.Effort;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.Constraint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -159,7 +162,7 @@ public final class Cluster {
                 .computeIfAbsent(label, l -> new HashMap<>())
                 .computeIfAbsent(value, v -> new LinkedHashSet<>())
                 .add(node));
-    node.abilities = Set.copyOf(node.info().getAbilities());
+    node.abilities = abilitiesOf(node.info());
     node.abilities.forEach(
         ability -> byAbility.computeIfAbsent(ability, a -> new LinkedHashSet<>()).add(node));
     node.empty = MutableRoom.of(names.read(node.info().getCapacity()));
@@ -180,6 +183,14 @@ public final class Cluster {
     node.changedAt = ++version;
     lastingVersion++;
     freed(node);
+  }
+
+  private static Set<String> abilitiesOf(Heartbeat info) {
+    Set<String> abilities = new HashSet<>(info.getAbilities());
+    if (!abilities.contains(Abilities.VERIFIED_ONLY)) {
+      abilities.add(Abilities.UNVERIFIED);
+    }
+    return Set.copyOf(abilities);
   }
 
   void remove(Node node) {

@@ -37,8 +37,10 @@ public final class EntryKeys {
 
   /** Gives the key of every entry that is needed to load the job, some more than once. */
   public static void ofJob(Pool pool, Job job, Consumer<String> out) {
-    out.accept(job(job.id));
-    job.variants.forEach(variant -> out.accept(spec(variant.template.id)));
+    out.accept(job.page == null ? job(job.id) : page(job.page.id));
+    for (Job loaded : job.page == null ? List.of(job) : job.page.jobs) {
+      loaded.variants.forEach(variant -> out.accept(spec(variant.template.id)));
+    }
     ofUser(pool, job.spec().getUser(), out);
     if (job.gang != null) {
       job.instances.forEachObject(
@@ -92,6 +94,10 @@ public final class EntryKeys {
 
   static String job(long id) {
     return "job/" + id;
+  }
+
+  static String page(long id) {
+    return "jobs/" + id;
   }
 
   static String chunk(long jobId, int chunk) {

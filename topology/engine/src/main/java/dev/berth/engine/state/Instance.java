@@ -201,6 +201,9 @@ public final class Instance {
       if (attempt.stopping()) {
         return TaskState.STOPPING;
       }
+      if (attempt.preparing != null) {
+        return TaskState.PREPARING;
+      }
       return attempt.startedMs == Time.NONE ? TaskState.STARTING : TaskState.RUNNING;
     }
     if (!job.instances.ids.contains(id)) {

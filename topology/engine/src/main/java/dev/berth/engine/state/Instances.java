@@ -32,8 +32,7 @@ public final class Instances {
   // Durable.
   final IdSet ids = new IdSet();
 
-  // Derived. The sets are made with the first object, which a backlog's jobs do not have yet.
-  private boolean hasSets;
+  // Derived. A set is made with its first member, which most jobs' sets never get.
   IdSet running = NO_IDS;
   IdSet unwanted = NO_IDS;
   IdSet outgoing = NO_IDS;
@@ -133,25 +132,21 @@ public final class Instances {
         objects =
             Arrays.copyOf(objects, Math.max(id + 1, Math.min(Math.max(2 * id, CHUNK), ids.end())));
       }
-      if (!hasSets) {
-        makeSets();
-      }
+
       instance = new Instance(job, id, job.baseVariant(id));
       objects[id] = instance;
     }
     return instance;
   }
 
-  private void makeSets() {
-    hasSets = true;
-    running = new IdSet();
-    unwanted = new IdSet();
-    outgoing = new IdSet();
-    toMove = new IdSet();
-    claimed = new IdSet();
-    succeeded = new IdSet();
-    failed = new IdSet();
-    backingOff = new TreeSet<>(BY_BACKOFF);
+  @SuppressWarnings("ReferenceEquality") // a set of its own may be empty too
+  private static IdSet with(IdSet set, int id, boolean in) {
+    if (set == NO_IDS && !in) {
+      return set;
+    }
+    IdSet own = set == NO_IDS ? new IdSet() : set;
+    own.set(id, in);
+    return own;
   }
 
   /** One more than the highest id that may have an object. */
@@ -246,18 +241,18 @@ public final class Instances {
     } else if (attempt.stopping()) {
       stopping += count;
     } else {
-      running.set(id, in);
-      unwanted.set(id, in && !member);
-      toMove.set(id, in && job.service() && attempt.misplaced());
+      running = with(running, id, in);
+      unwanted = with(unwanted, id, in && !member);
+      toMove = with(toMove, id, in && job.service() && attempt.misplaced());
       available += member && attempt.available() ? count : 0;
     }
     Attempt earlier = instance.outgoing;
     if (earlier != null) {
-      outgoing.set(id, in && !earlier.stopping());
+      outgoing = with(outgoing, id, in && !earlier.stopping());
       stopping += earlier.stopping() ? count : 0;
       available += earlier.available() && (attempt == null || !attempt.available()) ? count : 0;
     }
-    claimed.set(id, in && instance.claim != null);
+    claimed = with(claimed, id, in && instance.claim != null);
     occupied += attempt != null || earlier != null || instance.claim != null ? count : 0;
 
     if (job.rollout != null) {
@@ -267,14 +262,17 @@ public final class Instances {
 
   private void fileIdle(Instance instance, boolean in) {
     if (instance.succeeded) {
-      succeeded.set(instance.id, in);
+      succeeded = with(succeeded, instance.id, in);
     } else if (instance.failed) {
-      failed.set(instance.id, in);
+      failed = with(failed, instance.id, in);
     } else if (instance.claim != null && instance.backoffUntilMs == Time.NONE) {
       expected += in ? 1 : -1;
     } else if (instance.backoffUntilMs == Time.NONE) {
       instance.variant.ready.set(instance.id, in);
     } else if (in) {
+      if (backingOff.isEmpty()) {
+        backingOff = new TreeSet<>(BY_BACKOFF);
+      }
       backingOff.add(instance);
       instance.variant.backingOff++;
     } else {

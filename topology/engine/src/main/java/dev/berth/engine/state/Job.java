@@ -7,6 +7,7 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
 import dev.berth.avro.JobType;
 import dev.berth.avro.Reason;
+import dev.berth.avro.Usage;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
 import dev.berth.avro.state.StoredJob;
@@ -48,6 +49,8 @@ public final class Job {
   @Nullable Waiting shownWait;
   boolean forgotten;
   boolean awaitsTurn;
+  JobPages.@Nullable Page page;
+  boolean everSaved;
 
   // Marks of Changes.
   boolean unsettled;
@@ -158,6 +161,11 @@ public final class Job {
 
   public long preemptions() {
     return stored.getPreemptions();
+  }
+
+  /** Of its attempts that have ended, if their nodes measured any. */
+  public @Nullable Usage usage() {
+    return stored.getUsage();
   }
 
   /** The name of the cron job that this is a run of. */
@@ -346,6 +354,15 @@ public final class Job {
   /** Time since its first start in which any of it ran. */
   public long busyMs(long nowMs) {
     return nowMs - startedMs() - stored.getIdleMs();
+  }
+
+  /** Whether the status of its one instance is part of its own. Once false, this stays so. */
+  public boolean hasTasksInStatus() {
+    return rollout == null
+        && base.size() == 1
+        && spec().getInstances() == 1
+        && spec().getRoles().isEmpty()
+        && base.get(0).task().getHandler() != null;
   }
 
   /** How often it has been reopened by {@code retry}. */

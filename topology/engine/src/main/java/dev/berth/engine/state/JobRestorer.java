@@ -6,6 +6,7 @@ import dev.berth.avro.state.StoredAttempt;
 import dev.berth.avro.state.StoredChunk;
 import dev.berth.avro.state.StoredInstance;
 import dev.berth.avro.state.StoredJob;
+import dev.berth.avro.state.StoredPage;
 import dev.berth.avro.state.StoredPeers;
 import dev.berth.avro.state.StoredSpec;
 import dev.berth.avro.state.StoredVariant;
@@ -26,6 +27,7 @@ final class JobRestorer {
   private final Map<Long, Template> templates = new HashMap<>();
   private final Map<Long, List<StoredChunk>> chunks = new HashMap<>();
   private final Map<Long, Roster> rosters = new HashMap<>();
+  private final Map<Long, JobPages.Page> pages = new HashMap<>();
   private final List<Attempt> attempts = new ArrayList<>();
   private final Set<Attempt> outgoing = new HashSet<>();
 
@@ -40,6 +42,11 @@ final class JobRestorer {
 
   void addChunk(StoredChunk chunk) {
     chunks.computeIfAbsent(chunk.getJobId(), id -> new ArrayList<>()).add(chunk);
+  }
+
+  void addPage(StoredPage stored) {
+    JobPages.Page page = new JobPages.Page(stored.getId());
+    stored.getJobs().forEach(job -> pages.put(job.getId(), page));
   }
 
   void addPeers(StoredPeers peers) {
@@ -76,10 +83,21 @@ final class JobRestorer {
     header.setAwaited(JobSpecs.compact(header.getAwaited()));
     header.setLastRuns(List.copyOf(header.getLastRuns()));
     Job job = write.jobs.add(header);
+    job.everSaved = true;
+    JobPages.Page page = pages.get(job.id);
+    if (page != null) {
+      page.add(job);
+    }
     for (StoredVariant stored : header.getVariants()) {
       Template template = requireNonNull(templates.get(stored.getSpecId()));
       Variant variant =
-          new Variant(job, stored.getIndex(), stored.getVersion(), template, stored.getRole());
+          new Variant(
+              job,
+              stored.getIndex(),
+              stored.getVersion(),
+              template,
+              stored.getRole(),
+              pool.templates.takeShape(job, template));
       variant.input = stored.getInput() == null ? null : Specs.bytesOf(stored.getInput());
       variant.inputApart = stored.getInputApart();
       pool.templates.add(variant);

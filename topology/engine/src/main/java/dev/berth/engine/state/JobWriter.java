@@ -230,13 +230,6 @@ public final class JobWriter {
     edit(job).setNotBeforeMs(0);
   }
 
-  /** A command that nobody vouches for has had a say in what the job runs. */
-  public void distrust(Job job) {
-    if (job.verified()) {
-      edit(job).setVerified(false);
-    }
-  }
-
   public void setSize(Job job, double size) {
     note(job).setSize(size);
   }
@@ -405,6 +398,10 @@ public final class JobWriter {
       requireNonNull(pool.jobsByRequest.get(job.producer())).remove(job.requestId());
     }
     job.variants.forEach(pool.templates::release);
+    if (job.page != null) {
+      changes.save(job);
+      return;
+    }
     changes.delete(EntryKeys.job(job.id));
     job.instances.chunks(Instances.CHUNK).stream()
         .filter(chunk -> chunk > 0)

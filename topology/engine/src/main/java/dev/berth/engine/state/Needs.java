@@ -4,6 +4,7 @@ import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.spec.Abilities;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,14 @@ public record Needs(
     List<String> constraints,
     List<String> abilities,
     @Nullable Long durationMs) {
-  public static Needs of(TaskSpec task) {
+  static Needs of(TaskSpec task, boolean verified) {
+    List<String> abilities = Abilities.neededBy(task);
     return new Needs(
         JobSpecs.normalise(task).getResources(),
         task.getConstraints(),
-        Abilities.neededBy(task),
+        verified
+            ? abilities
+            : Stream.concat(abilities.stream(), Stream.of(Abilities.UNVERIFIED)).toList(),
         task.getTimeLimitMs());
   }
 }

@@ -36,6 +36,7 @@ public final class NodeWriter {
   public Node describe(Heartbeat heartbeat) {
     Heartbeat info = Specs.copyFields(heartbeat, new Heartbeat());
     info.setReports(List.of());
+    info.setUsage(null);
     info.setComplete(false);
     info.setSucceeds("");
     info.setLeft(false);

@@ -105,7 +105,12 @@ public final class Restorer {
     all(StoredEntry::getSpec).forEach(jobs::addSpec);
     all(StoredEntry::getChunk).forEach(jobs::addChunk);
     all(StoredEntry::getPeers).forEach(jobs::addPeers);
+    all(StoredEntry::getPage).forEach(jobs::addPage);
     return jobs.restore(
-        all(StoredEntry::getJob).sorted(Comparator.comparingLong(StoredJob::getId)).toList());
+        Stream.concat(
+                all(StoredEntry::getJob),
+                all(StoredEntry::getPage).flatMap(page -> page.getJobs().stream()))
+            .sorted(Comparator.comparingLong(StoredJob::getId))
+            .toList());
   }
 }

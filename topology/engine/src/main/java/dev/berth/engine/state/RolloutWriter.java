@@ -41,6 +41,9 @@ public final class RolloutWriter {
     stored.setPreviousBase(Variant.indexes(job.base));
     stored.setRemoved("");
     stored.setResized("");
+    if (job.hasTasksInStatus()) {
+      pool.changes.publishTasks(job);
+    }
     Rollout rollout = attach(job, stored);
     jobs.respec(job, bare, base);
     return rollout;

@@ -30,11 +30,9 @@ public final class StoredEntries {
   public static void takeUnsaved(Pool pool, BiConsumer<String, @Nullable StoredEntry> out) {
     Changes changes = pool.changes;
     changes.unsavedEntries.forEach(out);
-    for (Job job : changes.unsavedJobs) {
-      if (!job.forgotten) {
-        giveJob(job, out);
-      }
-    }
+    JobPages pages = new JobPages(pool, out);
+    changes.unsavedJobs.forEach(pages::save);
+    pages.finish();
     if (changes.gpuDemandUnsaved) {
       StoredMix demand = new StoredMix(pool.gpuDemand.shapes());
       out.accept(EntryKeys.GPU_DEMAND, entry(entry -> entry.setMix(demand)));
@@ -61,13 +59,21 @@ public final class StoredEntries {
     changes.poolUnsaved = false;
   }
 
-  private static void giveJob(Job job, BiConsumer<String, @Nullable StoredEntry> out) {
+  static void giveJob(Job job, BiConsumer<String, @Nullable StoredEntry> out) {
     IdSet chunks = job.unsavedChunks;
     for (int chunk = chunks.next(1); chunk >= 0; chunk = chunks.next(chunk + 1)) {
       StoredChunk stored = new StoredChunk(job.id, job.stored.getRound(), instances(job, chunk));
       out.accept(EntryKeys.chunk(job.id, chunk), entry(entry -> entry.setChunk(stored)));
     }
-    // The heap has these four as objects, so the job's record holds them only while it is encoded.
+    StoredJob header = withParts(job);
+    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header)));
+    dropParts(header);
+  }
+
+  /**
+   * The heap has these four as objects, so the job's record holds them only while it is encoded.
+   */
+  static StoredJob withParts(Job job) {
     StoredJob header = job.stored;
     List<StoredVariant> variants = new ArrayList<>(job.variants.size());
     job.variants.forEach(variant -> variants.add(variant.toStored()));
@@ -75,8 +81,7 @@ public final class StoredEntries {
     header.setBase(Variant.indexes(job.base));
     header.setIds(job.instances.ids.toString());
     header.setInstances(instances(job, 0));
-    out.accept(EntryKeys.job(job.id), entry(entry -> entry.setJob(header)));
-    dropParts(header);
+    return header;
   }
 
   static void dropParts(StoredJob header) {

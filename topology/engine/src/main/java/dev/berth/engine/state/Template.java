@@ -2,6 +2,7 @@ package dev.berth.engine.state;
 
 import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.spec.Specs;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.avro.specific.SpecificRecord;
@@ -15,24 +16,29 @@ final class Template {
   /** As events and status show it. */
   final TaskSpec shown;
 
-  final Shape shape;
-
   /** About what the task adds to each of its placements. */
   final long bytes;
 
   int users;
 
-  Template(long id, TaskSpec task, Shape shape) {
+  /** The shape that it last had, and whether that was in a verified job. */
+  @Nullable Shape lastShape;
+
+  boolean lastVerified;
+
+  Template(long id, TaskSpec task) {
     this.id = id;
     this.task = task;
-    this.shape = shape;
+
     this.shown = Specs.blanked(task);
     this.bytes = textIn(task);
   }
 
   private static long textIn(@Nullable Object value) {
     long length = value instanceof String text ? text.length() : 0;
-    if (value instanceof SpecificRecord record) {
+    if (value instanceof ByteBuffer bytes) {
+      length = bytes.remaining();
+    } else if (value instanceof SpecificRecord record) {
       for (int field = record.getSchema().getFields().size() - 1; field >= 0; field--) {
         length += textIn(record.get(field));
       }

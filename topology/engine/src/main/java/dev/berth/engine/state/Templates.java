@@ -55,7 +55,7 @@ final class Templates {
       }
     }
     int index = job.variants.isEmpty() ? 0 : last(job).index + 1;
-    Variant variant = new Variant(job, index, version, template, role);
+    Variant variant = new Variant(job, index, version, template, role, takeShape(job, template));
     variant.input = kept;
     variant.inputApart = apart;
     if (apart > 0) {
@@ -86,13 +86,30 @@ final class Templates {
   }
 
   Template add(StoredSpec stored) {
-    Shape shape =
-        shapes.computeIfAbsent(
-            Needs.of(stored.getTask()), needs -> new Shape(needs, pool.names, ++lastSerial));
-    shape.users++;
-    Template template = new Template(stored.getId(), stored.getTask(), shape);
+    Template template = new Template(stored.getId(), stored.getTask());
     templates.put(template.task, template);
     return template;
+  }
+
+  /** The shape of a task in this job, for one more variant. */
+  Shape takeShape(Job job, Template template) {
+    Shape shape = template.lastShape;
+    if (shape == null || shape.users == 0 || template.lastVerified != job.verified()) {
+      shape =
+          shapes.computeIfAbsent(
+              Needs.of(template.task, job.verified()),
+              needs -> new Shape(needs, pool.names, ++lastSerial));
+      template.lastShape = shape;
+      template.lastVerified = job.verified();
+    }
+    shape.users++;
+    return shape;
+  }
+
+  void release(Shape shape) {
+    if (--shape.users == 0) {
+      shapes.remove(shape.needs);
+    }
   }
 
   void dropUnusedVariants(Job job) {
@@ -120,9 +137,7 @@ final class Templates {
     if (--template.users == 0) {
       templates.remove(template.task);
       pool.changes.delete(EntryKeys.spec(template.id));
-      if (--template.shape.users == 0) {
-        shapes.remove(template.shape.needs);
-      }
     }
+    release(variant.shape);
   }
 }

@@ -28,6 +28,7 @@ public final class Variant {
   int inputApart;
 
   // Derived.
+  Shape shape;
   final IdSet ready = new IdSet();
   int backingOff;
   boolean waiting;
@@ -36,7 +37,8 @@ public final class Variant {
   int priority;
   double rank;
 
-  Variant(Job job, int index, int version, Template template, @Nullable String role) {
+  Variant(Job job, int index, int version, Template template, @Nullable String role, Shape shape) {
+    this.shape = shape;
     this.job = job;
     this.index = index;
     this.version = version;
@@ -70,11 +72,11 @@ public final class Variant {
   }
 
   public Shape shape() {
-    return template.shape;
+    return shape;
   }
 
   public Resources request() {
-    return template.shape.request;
+    return shape.request;
   }
 
   /** With its input blanked; see {@link Pool#wholeTask}. */

@@ -16,6 +16,7 @@ public final class Writers {
   public final GangWriter gangs;
   public final RolloutWriter rollouts;
   public final BacklogWriter backlog;
+  public final ShapeWriter shapes;
 
   private Writers(Pool state) {
     pool = new PoolWriter(state);
@@ -28,6 +29,7 @@ public final class Writers {
     gangs = new GangWriter(state, reservations);
     rollouts = new RolloutWriter(state, jobs, instances);
     backlog = new BacklogWriter(state, reservations);
+    shapes = new ShapeWriter(state, backlog, reservations, instances);
   }
 
   /** The writers of a new, empty pool, which reads its tasks' inputs from the store. */

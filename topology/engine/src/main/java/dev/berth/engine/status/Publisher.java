@@ -89,6 +89,10 @@ public final class Publisher {
       job = changes.takeUnpublishedJob();
     }
     while (job != null && changes.anyUnpublishedTasks(job)) {
+      if (job.hasTasksInStatus()) {
+        changes.takeUnpublishedTasks(job);
+        break;
+      }
       if (!budget.anyLeft()) {
         changes.publish(job);
         break;
@@ -104,7 +108,13 @@ public final class Publisher {
   }
 
   public void finishJob(Job job, @Nullable Waiting waiting) {
-    emit(Keys.jobStatus(pool.name, job.name), status -> status.setJob(views.job(job, waiting)));
+    List<TaskStatus> tasks = job.hasTasksInStatus() ? views.tasks(job, 0, 1) : List.of();
+    emit(
+        Keys.jobStatus(pool.name, job.name),
+        status -> {
+          status.setJob(views.job(job, waiting));
+          status.setTasks(tasks.isEmpty() ? null : new TaskChunk(job.name, job.id, 0, tasks));
+        });
   }
 
   /** Publishes the pool's summary once all else is out. Returns whether more is left. */

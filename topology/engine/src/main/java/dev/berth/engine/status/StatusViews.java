@@ -90,7 +90,8 @@ public final class StatusViews {
         Time.orNull(job.endedMs()),
         job.message(),
         schedule == null ? List.of() : schedule.lastRuns(),
-        job.verified());
+        job.verified(),
+        job.usage());
   }
 
   public List<TaskStatus> tasks(Job job, int from, int to) {
@@ -133,7 +134,9 @@ public final class StatusViews {
           null,
           attempt.stopCause(),
           null,
-          "");
+          attempt.stopping() || attempt.preparing() == null ? "" : attempt.preparing(),
+          null,
+          null);
     }
     if (last == null) {
       return new TaskStatus(
@@ -153,7 +156,9 @@ public final class StatusViews {
           null,
           null,
           null,
-          "");
+          "",
+          null,
+          null);
     }
     return new TaskStatus(
         instance.id,
@@ -172,7 +177,9 @@ public final class StatusViews {
         last.getOutcome(),
         last.getStopCause(),
         last.getExitCode(),
-        last.getMessage());
+        last.getMessage(),
+        last.getUsage(),
+        null);
   }
 
   public NodeStatus node(Node node) {
@@ -200,7 +207,8 @@ public final class StatusViews {
         Time.orNull(node.drainDeadlineMs()),
         blockers(node),
         List.copyOf(reservedFor),
-        info.getAbilities());
+        info.getAbilities(),
+        info.getTaskDirectory());
   }
 
   private static List<String> blockers(Node node) {

@@ -15,6 +15,10 @@ public enum Bound {
   HELD_COMMANDS(10_000, 1),
   /** Answers in one stored entry. Even the longest rejections stay under Kafka's record limit. */
   ANSWERS_PER_PAGE(32, 2),
+  /** Small jobs in one stored entry. Even the largest stay under Kafka's record limit. */
+  JOBS_PER_PAGE(16, 3),
+  /** Jobs that one save moves out of their pages although they have not changed. */
+  UNPAGED_JOBS(2_000, 2),
   /** Unused variants are looked for once a job has this many more than it needs. */
   SPARE_VARIANTS(8, 0),
   /** A list of candidate nodes up to this long is quicker to check than the index. */

@@ -57,7 +57,8 @@ class OutgoingAttemptTest {
   }
 
   private void end(Attempt attempt) {
-    PastAttempt past = new PastAttempt(attempt.id, "n1", 0L, 0L, Outcome.STOPPED, null, null, "");
+    PastAttempt past =
+        new PastAttempt(attempt.id, "n1", 0L, 0L, Outcome.STOPPED, null, null, "", null);
     write.attempts.end(attempt, past, false, false);
   }
 

@@ -5,9 +5,9 @@ import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeState;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.QueueStatus;
-import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.schemas.spec.IdSet;
+import dev.berth.schemas.view.JobView;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -92,10 +92,7 @@ final class AccountRules {
   private void tasks(KnownJob job, EngineViews.Job view) {
     Set<Long> current = new TreeSet<>();
     for (TaskStatus task : view.tasks()) {
-      TaskState state = task.getState();
-      if (state == TaskState.STARTING
-          || state == TaskState.RUNNING
-          || state == TaskState.STOPPING) {
+      if (JobView.isLive(task)) {
         current.add(task.getAttemptId());
       }
     }

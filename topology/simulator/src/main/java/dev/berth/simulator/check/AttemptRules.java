@@ -203,6 +203,7 @@ final class AttemptRules {
   private void unanswered(KnownAttempt attempt) {
     Rule.LEASE.require(
         !attempt.reportedRunning
+            && !attempt.reportedPreparing
             && ledger.nowMs - attempt.placedMs >= Limits.LAUNCH_MS
             && !cluster
                 .agent(attempt.node())
@@ -223,8 +224,14 @@ final class AttemptRules {
       KnownAttempt attempt = ledger.attempts.get(report.getAttemptId());
       if (attempt != null
           && attempt.placement.getIncarnation().equals(heartbeat.getIncarnation())
-          && (attempt.ended ? report.getOutcome() != null : !attempt.reportedRunning)) {
+          && (attempt.ended
+              ? report.getOutcome() != null
+              : !attempt.reportedRunning
+                  && !(attempt.reportedPreparing && report.getPreparing()))) {
         ledger.node(attempt.node()).deaf = false;
+        attempt.reportedPreparing |=
+            report.getPreparing()
+                && heartbeat.getIncarnation().equals(ledger.node(attempt.node()).incarnation);
       }
     }
   }

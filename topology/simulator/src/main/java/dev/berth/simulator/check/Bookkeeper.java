@@ -12,6 +12,7 @@ import dev.berth.avro.Rejection;
 import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Reply;
 import dev.berth.simulator.cluster.Decisions;
+import dev.berth.simulator.cluster.Messages;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -109,6 +110,8 @@ final class Bookkeeper {
               }
               job.dependencies.add(new KnownJob.Dependency(other, condition));
             });
+    job.verified =
+        cronJob != null ? cronJob.verified : command != null && Messages.isVerified(command);
     job.turn = ++ledger.turns;
     KnownJob namesake = ledger.latestByName.put(job.name, job);
     Rule.HISTORY.require(namesake == null || namesake.end != null, "{} is live twice", job);
@@ -131,7 +134,9 @@ final class Bookkeeper {
       return;
     }
     attempts.plansUpset();
-    UpdateRules updates = attempts.updates(ledger.job(reply.getJobId()));
+    KnownJob job = ledger.job(reply.getJobId());
+    job.verified &= command.getChange() != null || Messages.isVerified(command);
+    UpdateRules updates = attempts.updates(job);
     if (command.getSubmit() != null) {
       updates.updateAccepted(
           command.getSubmit().getJob(), command.getSubmit().getOnly(), reply.getUpdate());

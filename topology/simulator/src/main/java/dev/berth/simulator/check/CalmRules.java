@@ -40,7 +40,10 @@ final class CalmRules {
     Rule.PROGRESS.require(running.containsAll(ids), "{} runs {}, not {}", node, running, placed);
     for (KnownAttempt attempt : placed) {
       Rule.PROGRESS.require(
-          attempt.reportedRunning || attempt.isStopping() || attempt.ended,
+          attempt.reportedRunning
+              || (attempt.reportedPreparing && ledger.nowMs - attempt.placedMs < LONGEST_BACKOFF_MS)
+              || attempt.isStopping()
+              || attempt.ended,
           "{} is still starting",
           attempt);
       Long limitMs = attempt.task().getTimeLimitMs();

@@ -134,7 +134,8 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
         .or(ledger.overUserMax(job, sum(members), none -> false));
   }
 
-  private Truth fit(List<TaskSpec> members, List<FreeRoom> rooms) {
+  private Truth fit(List<TaskSpec> members, List<FreeRoom> all) {
+    List<FreeRoom> rooms = all.stream().filter(room -> room.node.admits(job)).toList();
     if (members.size() == 1) {
       return Truth.of(rooms.stream().anyMatch(room -> room.fits(members.get(0))));
     }

@@ -59,11 +59,23 @@ final class FreeRoom {
     boolean able =
         task.getHandler() != null
             ? node.abilities.contains("handler:" + task.getHandler())
-            : node.abilities.contains("command")
-                && (task.getInput() == null || node.abilities.contains("input"));
+            : can("command", true)
+                && can("input", task.getInput() != null)
+                && can("image", task.getImage() != null)
+                && can("files", !task.getFiles().isEmpty())
+                && can(
+                    "fetch",
+                    task.getFiles().values().stream().anyMatch(file -> file.getUrl() != null))
+                && can("secrets", !task.getSecrets().isEmpty())
+                && can("output-path", task.getStdout() != null || task.getStderr() != null)
+                && can("warn", task.getWarn() != null);
     return able
         && task.getConstraints().stream()
             .allMatch(constraint -> Constraint.parse(constraint).matches(node.labels));
+  }
+
+  private boolean can(String ability, boolean needed) {
+    return !needed || node.abilities.contains(ability);
   }
 
   boolean fits(TaskSpec task) {

@@ -17,6 +17,7 @@ final class KnownAttempt {
   final long placedMs;
   @Nullable StopCause stopCause;
   long stoppedMs;
+  boolean reportedPreparing;
   boolean reportedRunning;
   boolean healthy;
   boolean crashed;

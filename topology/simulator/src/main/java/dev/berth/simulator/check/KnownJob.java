@@ -40,6 +40,7 @@ final class KnownJob {
   @Nullable JobState end;
   boolean held;
   boolean fellBack;
+  boolean verified;
 
   /** Its waiting instances are gone, though others may still be stopping. */
   boolean cancelled;

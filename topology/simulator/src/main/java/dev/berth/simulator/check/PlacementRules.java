@@ -132,6 +132,12 @@ final class PlacementRules {
     KnownNode node = ledger.node(attempt.node());
     Rule rule = Rule.ELIGIBILITY;
     rule.require(node.state == NodeState.READY, "{} goes to a {} node", attempt, node.state);
+    rule.require(
+        node.admits(job), "{} is not verified, and goes to a node that takes only such", attempt);
+    rule.require(
+        attempt.placement.getVerified() == job.verified,
+        "{} misstates whether its job is verified",
+        attempt);
     rule.require(!node.unfit, "{} goes to a node that can launch nothing", attempt);
     rule.require(!node.deaf, "{} goes to a node that does not read its placements", attempt);
     rule.require(

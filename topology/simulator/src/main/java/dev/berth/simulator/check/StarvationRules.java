@@ -92,7 +92,10 @@ final class StarvationRules {
     JobStatus view = status.job(job.name);
     NodeStatus nodeView = status.node(node.name);
     TaskSpec task = job.end == null && view != null ? wanted(job, view) : null;
-    if (task == null || nodeView == null || ledger.atJobLimit(job, 1) != Truth.NO) {
+    if (task == null
+        || nodeView == null
+        || !node.admits(job)
+        || ledger.atJobLimit(job, 1) != Truth.NO) {
       return false;
     }
     Predicate<KnownAttempt> stays =

@@ -72,7 +72,7 @@ final class StatusTopic {
           (chunk, tasks) ->
               match(
                   unmatched,
-                  Keys.taskStatus(pool, job.status().getJobId(), chunk),
+                  keyOfTasks(job.status(), chunk),
                   status -> status.getTasks().getTasks(),
                   tasks));
     }
@@ -83,6 +83,12 @@ final class StatusTopic {
       match(unmatched, Keys.queueStatus(pool, queue.getPath()), Status::getQueue, queue);
     }
     Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
+  }
+
+  private String keyOfTasks(JobStatus job, int chunk) {
+    String own = Keys.jobStatus(pool, job.getName());
+    boolean beside = latest.containsKey(own) && latest.get(own).getTasks() != null;
+    return beside && chunk == 0 ? own : Keys.taskStatus(pool, job.getJobId(), chunk);
   }
 
   private JobStatus comparable(JobStatus job) {

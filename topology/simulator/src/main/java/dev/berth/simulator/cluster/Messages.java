@@ -10,6 +10,7 @@ import dev.berth.avro.PoolSpec;
 import dev.berth.avro.Submit;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.Tick;
+import dev.berth.schemas.spec.Abilities;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,14 @@ import org.jspecify.annotations.Nullable;
  * builders copy every default value deeply.
  */
 public final class Messages {
+  /** A command whose request id begins so counts as having come through a gateway. */
+  public static final String VERIFIED = "verified-";
+
   private Messages() {}
+
+  public static boolean isVerified(Command command) {
+    return command.getRequestId().startsWith(VERIFIED);
+  }
 
   /** An envelope with nothing in it yet, and no request id. */
   public static Command envelope(String pool) {
@@ -70,7 +78,7 @@ public final class Messages {
     heartbeat.setComplete(complete);
     heartbeat.setSucceeds("");
     heartbeat.setAbilities(node.abilities());
-    heartbeat.setEphemeral(!node.handlers().isEmpty());
+    heartbeat.setEphemeral(!node.abilities().contains(Abilities.COMMAND));
     Command command = envelope(pool);
     command.setHeartbeat(heartbeat);
     return command;

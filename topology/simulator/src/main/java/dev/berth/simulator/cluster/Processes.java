@@ -66,6 +66,7 @@ final class Processes {
   void endAt(SimulatedTask task, long timeMs, Outcome outcome, int exitCode) {
     alive.remove(task);
     task.endAtMs = timeMs;
+    task.stopping |= task.laterEndMs != null;
     task.outcome = outcome;
     task.exitCode = exitCode;
     alive.add(task);
@@ -75,7 +76,13 @@ final class Processes {
     while (nextEndMs() <= nowMs) {
       SimulatedTask task = alive.first();
       alive.remove(task);
-      task.ended = true;
+      if (task.laterEndMs == null || task.stopping) {
+        task.ended = true;
+      } else {
+        task.endAtMs = task.laterEndMs;
+        task.laterEndMs = null;
+        alive.add(task);
+      }
       changed(task);
     }
   }

@@ -11,6 +11,7 @@ import dev.berth.engine.Engine;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Outputs;
 import dev.berth.engine.io.Store;
+import dev.berth.engine.state.Origin;
 import dev.berth.engine.work.Bounds;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,8 @@ public final class SimulatedHost {
     call(
         command,
         () -> {
-          engine.apply(command, timeMs);
+          engine.apply(
+              command, Messages.isVerified(command) ? Origin.GATEWAY : Origin.SHARED, timeMs);
           return false;
         });
   }

@@ -10,9 +10,16 @@ import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Specs;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt's process. It knows how and when it will end, until something changes that. */
 final class SimulatedTask {
+  /**
+   * How long the image called slow takes to pull. It is longer than a node may stay silent about a
+   * placement.
+   */
+  private static final long PULL_MS = 70_000;
+
   private static final String SLEEP = "sleep\\s+(\\d{1,10}(?:\\.\\d{1,9})?[smhd]?)";
   private static final String EXIT = "exit\\s+(\\d{1,9})";
   private static final Pattern SCRIPT =
@@ -20,6 +27,10 @@ final class SimulatedTask {
 
   final Placement placement;
   long endAtMs = NodeSpec.NEVER;
+
+  /** While it prepares: when it will end once it runs. Until then {@link #endAtMs} is its start. */
+  @Nullable Long laterEndMs;
+
   Outcome outcome = Outcome.EXITED;
   int exitCode;
   boolean healthy = true;
@@ -47,6 +58,10 @@ final class SimulatedTask {
       task.endAtMs = nowMs + (script.group(1) == null ? 0 : Durations.parseMs(script.group(1)));
       task.exitCode = script.group(2) == null ? 0 : Integer.parseInt(script.group(2)) % 256;
     }
+    if ("slow".equals(spec.getImage())) {
+      task.laterEndMs = task.endAtMs == NodeSpec.NEVER ? NodeSpec.NEVER : task.endAtMs + PULL_MS;
+      task.endAtMs = nowMs + PULL_MS;
+    }
     return task;
   }
 
@@ -72,6 +87,10 @@ final class SimulatedTask {
     if (ended && outcome == Outcome.EXITED) {
       // Every task leaves its input as its result.
       report.setResult(placement.getTask().getInput());
+    }
+    if (laterEndMs != null && !ended) {
+      report.setPreparing(true);
+      report.setMessage("pulling slow");
     }
     if (nodeFault) {
       report.setNodeFault(true);

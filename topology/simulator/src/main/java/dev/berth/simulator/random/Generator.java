@@ -75,12 +75,13 @@ final class Generator {
     if (dice.chance(3)) {
       steps.add(dice.word("cancel hold") + ": " + name);
     }
-    String submission = "submit: " + Notation.of(job.file());
+    String submission =
+        "submit: " + Notation.of(job.file()) + (dice.chance(50) ? ", verified: true" : "");
     if (dice.chance(6)) {
-      submission = "{" + submission + ", requestId: r" + jobs.size() + "}";
-      steps.add(submission);
+      submission += ", requestId: r" + jobs.size();
+      steps.add("{" + submission + "}");
     }
-    steps.add(submission);
+    steps.add("{" + submission + "}");
   }
 
   private void update(RandomJob job) {

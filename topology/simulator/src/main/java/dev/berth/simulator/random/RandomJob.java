@@ -54,6 +54,12 @@ final class RandomJob {
     } else {
       batch(profile, earlier);
     }
+    if (!keys.containsKey("handler")) {
+      sometimes(10, "image", "slow slow quick");
+      if (dice.chance(5)) {
+        keys.put("secrets", Map.of("KEY", "key"));
+      }
+    }
   }
 
   Map<String, Object> file() {

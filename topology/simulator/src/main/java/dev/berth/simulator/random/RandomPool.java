@@ -57,6 +57,10 @@ final class RandomPool {
     node.put("labels", Map.of("rack", "r" + rack));
     if (dice.chance(15)) {
       node.put("handlers", dice.word("[h1] [h2] [h1,h2]"));
+    } else if (dice.chance(20)) {
+      node.put(
+          "abilities",
+          dice.word("[command] [command,input,image] [command,input,image,secrets,verified-only]"));
     }
     if (dice.chance(45)) {
       node.put("stopDelay", dice.word("1s 3s 8s 8s 90s"));

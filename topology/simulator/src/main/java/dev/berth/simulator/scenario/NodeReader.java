@@ -2,6 +2,7 @@ package dev.berth.simulator.scenario;
 
 import dev.berth.schemas.files.Amounts;
 import dev.berth.schemas.files.Value;
+import dev.berth.schemas.spec.Abilities;
 import dev.berth.schemas.spec.NodeCheck;
 import dev.berth.schemas.spec.Quantities;
 import dev.berth.schemas.spec.Refusal;
@@ -19,7 +20,16 @@ import java.util.Set;
 final class NodeReader {
   private static final List<String> KEYS =
       List.of(
-          "name", "count", "cpu", "memory", "gpu", "resources", "labels", "stopDelay", "handlers");
+          "name",
+          "count",
+          "cpu",
+          "memory",
+          "gpu",
+          "resources",
+          "labels",
+          "stopDelay",
+          "handlers",
+          "abilities");
   private static final int MAX_NODES = 100_000;
 
   private NodeReader() {}
@@ -35,7 +45,7 @@ final class NodeReader {
         }
         nodes.add(
             new NodeSpec(
-                name, model.capacity(), model.labels(), model.stopDelayMs(), model.handlers()));
+                name, model.capacity(), model.labels(), model.stopDelayMs(), model.abilities()));
       }
     }
     return nodes;
@@ -58,6 +68,15 @@ final class NodeReader {
     return names;
   }
 
+  private static List<String> abilities(Value keys) {
+    Value handlers = keys.get("handlers");
+    Value abilities = keys.get("abilities");
+    if (handlers != null && !handlers.texts().isEmpty()) {
+      return handlers.texts().stream().map(Abilities::handler).toList();
+    }
+    return abilities == null ? Abilities.OF_COMMANDS : abilities.texts();
+  }
+
   private static NodeSpec node(Value keys) {
     Map<String, Long> capacity = new LinkedHashMap<>(Map.of("cpu", 1000L));
     keys.ifPresent("resources", amounts -> capacity.putAll(Amounts.from(amounts)));
@@ -74,14 +93,9 @@ final class NodeReader {
         stopDelay == null
             ? 0
             : Objects.requireNonNullElse(stopDelay.durationOrNeverMs(), NodeSpec.NEVER);
-    Value handlers = keys.get("handlers");
+
     NodeSpec node =
-        new NodeSpec(
-            keys.require("name").text(),
-            capacity,
-            labels,
-            stopDelayMs,
-            handlers == null ? List.of() : handlers.texts());
+        new NodeSpec(keys.require("name").text(), capacity, labels, stopDelayMs, abilities(keys));
     try {
       NodeCheck.check(Messages.heartbeat("", node, "new", 1, List.of(), true).getHeartbeat());
     } catch (Refusal refusal) {

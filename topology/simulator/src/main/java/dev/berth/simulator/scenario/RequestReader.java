@@ -133,9 +133,11 @@ final class RequestReader {
     String givenId = requestId == null ? null : requestId.text();
     String givenCaller = as == null ? null : as.text();
     boolean forced = force != null && force.bool();
+    Value verified = step.get("verified");
+    String mark = verified != null && verified.bool() ? Messages.VERIFIED : "";
     return run -> {
       Command command = Messages.envelope(pool);
-      command.setRequestId(givenId == null ? run.nextRequestId() : givenId);
+      command.setRequestId(mark + (givenId == null ? run.nextRequestId() : givenId));
       command.setCaller(givenCaller == null ? caller.apply(run) : givenCaller);
       command.setForce(forced);
       content.accept(command);
@@ -159,7 +161,7 @@ final class RequestReader {
 
   private static void allowBeside(Value step, List<String> own) {
     List<String> keys = new ArrayList<>(own);
-    keys.addAll(List.of("requestId", "as", "force"));
+    keys.addAll(List.of("requestId", "as", "force", "verified"));
     step.allowOnly(keys);
   }
 

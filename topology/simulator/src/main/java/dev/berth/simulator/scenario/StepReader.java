@@ -26,7 +26,8 @@ final class StepReader {
                   + " deafen spoil unfit copy exit unhealthy healthy wait outage calm expect")
               .split(" "));
   private static final List<String> KEYS =
-      Stream.concat(VERBS.stream(), Stream.of("requestId", "only", "as", "force")).toList();
+      Stream.concat(VERBS.stream(), Stream.of("requestId", "only", "as", "force", "verified"))
+          .toList();
 
   /** Time for a lease to run out, and for every agent to send a complete heartbeat after that. */
   private static final long LEAST_CALM_MS = 300_000;

@@ -72,7 +72,10 @@ class RandomHistoriesTest {
 
     Search.Finding finding = Search.run(runner, 1, 100, Profile::ofSeed, done -> {}).orElseThrow();
 
-    assertThat(finding.history().steps()).hasSizeLessThan(5).last().asString().startsWith("kill:");
+    assertThat(finding.history().steps())
+        .as(finding.text())
+        .hasSizeLessThan(5)
+        .anyMatch(step -> step.startsWith("kill:"));
     Scenario printed = Scenario.read(new Source("printed.yaml", finding.text()));
     assertThatThrownBy(() -> runner.run(printed))
         .isInstanceOf(ScenarioFailure.class)

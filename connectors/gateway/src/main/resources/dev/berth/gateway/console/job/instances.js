@@ -10,7 +10,16 @@ import { mayReadLogs } from './logs.js';
 
 /** @import { Job, Task, TaskPage, View } from '../lib/types.js' */
 
-const STATES = ['waiting', 'starting', 'running', 'stopping', 'succeeded', 'failed', 'removed'];
+const STATES = [
+  'waiting',
+  'preparing',
+  'starting',
+  'running',
+  'stopping',
+  'succeeded',
+  'failed',
+  'removed',
+];
 
 /**
  * @param {View} view

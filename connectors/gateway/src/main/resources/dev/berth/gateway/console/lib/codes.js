@@ -18,7 +18,7 @@ export const REASONS = new Map([
 export const JOB_STATES = ['running', 'waiting', 'succeeded', 'failed', 'cancelled', 'rejected'];
 
 const TONES = {
-  busy: ['running', 'starting', 'rolling'],
+  busy: ['running', 'preparing', 'starting', 'rolling'],
   good: ['succeeded', 'done', 'ready'],
   wait: ['waiting', 'stopping', 'paused', 'rolling-back', 'rolled-back', 'draining', 'unhealthy'],
   bad: ['failed', 'rejected', 'lost', 'unsatisfiable'],

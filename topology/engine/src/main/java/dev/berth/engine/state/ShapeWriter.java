@@ -1,0 +1,47 @@
+package dev.berth.engine.state;
+
+/** Transitions after which a job's tasks fit other nodes than before, though their specs stay. */
+public final class ShapeWriter {
+  private final Pool pool;
+  private final BacklogWriter backlog;
+  private final ReservationWriter reservations;
+  private final InstanceWriter instances;
+
+  ShapeWriter(
+      Pool pool, BacklogWriter backlog, ReservationWriter reservations, InstanceWriter instances) {
+    this.pool = pool;
+    this.backlog = backlog;
+    this.reservations = reservations;
+    this.instances = instances;
+  }
+
+  /** A command that nobody vouches for has had a say in what the job runs. */
+  public void distrust(Job job) {
+    if (job.verified()) {
+      job.stored.setVerified(false);
+      reshape(job);
+    }
+  }
+
+  private void reshape(Job job) {
+    reservations.releaseIf(kept -> kept.job() == job);
+    for (Variant variant : job.variants) {
+      backlog.leaveLine(variant);
+      backlog.setWaiting(variant, null);
+      Shape before = variant.shape;
+      variant.shape = pool.templates.takeShape(job, variant.template);
+      pool.templates.release(before);
+    }
+    instances.dropClaims(
+        job,
+        instance ->
+            instance.claim != null
+                && !instance.claim.variant().shape.matches(instance.claim.node()));
+    if (job.service()) {
+      // Whether they must move depends on the shape.
+      job.instances.forEachObject(
+          job.instances.running.copy(), instance -> instances.change(instance, () -> {}));
+    }
+    pool.changes.touch(job);
+  }
+}
