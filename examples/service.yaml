@@ -2,6 +2,7 @@
 #
 #   berth apply examples/service.yaml --wait
 #   berth status web                                    # hosts, ports, versions and health
+#   berth endpoints web                                 # host:port of each healthy instance
 #   (change GREETING below)
 #   berth apply examples/service.yaml --only 0 --wait   # a canary
 #   berth apply examples/service.yaml --wait            # the rest, one at a time

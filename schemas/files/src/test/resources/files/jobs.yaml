@@ -68,3 +68,16 @@ stdout: /out/{job}-{instance}.log
 stderr: /out/{job}-{attempt}.err
 timeLimit: 1h
 warn: {signal: SIGUSR2, before: 5m}
+---
+name: exporter
+type: service
+everyNode: true
+command: ./export
+ports: {metrics: 9100, admin: any}
+expose: {host: Nodes.Example.com, port: metrics}
+shutdownDelay: 5s
+---
+name: steady
+type: service
+command: ./serve
+update: {surge: 2}

@@ -7,12 +7,15 @@ import dev.berth.cli.daemons.ServerCommand;
 import dev.berth.cli.history.ExportCommand;
 import dev.berth.cli.history.ReportCommand;
 import dev.berth.cli.jobs.ApplyCommand;
+import dev.berth.cli.jobs.EndpointsCommand;
 import dev.berth.cli.jobs.JobActionCommands;
 import dev.berth.cli.jobs.LogsCommand;
 import dev.berth.cli.jobs.PlanCommand;
 import dev.berth.cli.jobs.ResultCommand;
+import dev.berth.cli.jobs.RetryCommand;
 import dev.berth.cli.jobs.RolloutCommand;
 import dev.berth.cli.jobs.RunCommand;
+import dev.berth.cli.jobs.SetCommand;
 import dev.berth.cli.jobs.StatusCommand;
 import dev.berth.cli.jobs.WaitCommand;
 import dev.berth.cli.jobs.WhyCommand;
@@ -51,9 +54,11 @@ final class Subcommands {
           "retry",
           "hold",
           "release",
+          "set",
           "scale",
           "restart",
           "rollout",
+          "endpoints",
           "events",
           "top",
           "nodes",
@@ -96,7 +101,9 @@ final class Subcommands {
       case "pools" -> PoolsCommand.class;
       case "cancel" -> JobActionCommands.Cancel.class;
       case "kill" -> JobActionCommands.Kill.class;
-      case "retry" -> JobActionCommands.Retry.class;
+      case "retry" -> RetryCommand.class;
+      case "set" -> SetCommand.class;
+      case "endpoints" -> EndpointsCommand.class;
       case "hold" -> JobActionCommands.Hold.class;
       case "release" -> JobActionCommands.Release.class;
       case "scale" -> JobActionCommands.Scale.class;

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs the files in examples/. The tour is in {@link DevTest}, the service in {@link ServiceTest}.
+ * Runs the files in examples/. The tour is in {@link DevTest}, the service in {@link ServiceTest},
+ * and the nightly pipeline in {@link PipelineTest}.
  */
 class ExamplesTest {
   private static final Path EXAMPLES = Berth.ROOT.resolve("examples");
@@ -31,7 +32,7 @@ class ExamplesTest {
       assertThat(files.map(file -> file.getFileName().toString()).filter(n -> n.endsWith(".yaml")))
           .map(name -> name.replace(".yaml", ""))
           .containsExactlyInAnyOrder(
-              "tour", "service", "pipeline", "cron", "sweep", "gang", "two-teams");
+              "tour", "service", "pipeline", "cron", "sweep", "gang", "two-teams", "nightly");
     }
   }
 

@@ -213,6 +213,7 @@ public final class JobBuilder {
     builtTask.setArgv(List.copyOf(task.getArgv()));
     builtTask.setMaxPer(Map.of());
     builtTask.setPorts(List.of());
+    builtTask.setFixedPorts(Map.of());
     builtTask.setMounts(List.of());
     builtTask.setFiles(Map.of());
     builtTask.setSecrets(Map.of());

@@ -76,12 +76,12 @@ paths:
       summary: Jobs, newest first
       parameters:
         - {name: search, in: query, description: "Part of a name, user or command, in any case", schema: {type: string}}
-        - {name: state, in: query, description: "States, separated by commas", schema: {type: string}, example: "waiting,running"}
-        - {name: label, in: query, description: "`KEY=VALUE`, or a key alone. It may be repeated", schema: {type: string}}
+        - &jobStates {name: state, in: query, description: "States, separated by commas", schema: {type: string}, example: "waiting,running"}
+        - &label {name: label, in: query, description: "`KEY=VALUE`, or a key alone. It may be repeated", schema: {type: string}}
         - {name: reason, in: query, description: A reason for waiting, schema: {type: string}}
         - {name: type, in: query, schema: {enum: [batch, service]}}
-        - {name: user, in: query, schema: {type: string}}
-        - {name: queue, in: query, description: A queue and those under it, schema: {type: string}}
+        - &user {name: user, in: query, schema: {type: string}}
+        - &queue {name: queue, in: query, description: A queue and those under it, schema: {type: string}}
         - {name: node, in: query, description: Jobs with a live attempt on this node, schema: {type: string}}
         - &limit {$ref: "#/components/parameters/limit"}
         - &cursor {$ref: "#/components/parameters/cursor"}
@@ -160,6 +160,34 @@ paths:
       responses:
         "200": {description: A page, content: {application/json: {schema: {type: object, properties: {tasks: {type: array, items: {$ref: "#/components/schemas/TaskStatus"}}, versions: {type: object, description: Live attempts by version, additionalProperties: {type: integer, format: int32}}, total: *total, next: *next}}}}}
         default: *problem
+  /v1/pools/{pool}/jobs/{name}/endpoints:
+    parameters: [*pool, *name]
+    get:
+      summary: The job's healthy instances, with their ports
+      parameters: [&port {name: port, in: query, description: Only those with a port of this name, schema: {type: string}}, *jobId]
+      responses:
+        "200": {description: The list, content: {application/json: {schema: {$ref: "#/components/schemas/Endpoints"}}}}
+        default: *problem
+  /v1/pools/{pool}/endpoints/stream:
+    parameters: [*pool]
+    get:
+      summary: Follows the endpoints of every job
+      description: >-
+        Server-sent events. Each `endpoints` event holds the whole Endpoints of one job. The stream
+        begins with one for each job that has any, and then a `synced` event.
+      parameters: [&onlyJob {name: job, in: query, description: Only the job of this name, schema: {type: string}}]
+      responses: {"200": {description: The stream, content: {text/event-stream: {}}}, default: *problem}
+  /v1/pools/{pool}/discovery/prometheus:
+    parameters: [*pool]
+    get:
+      summary: A target for each port of each endpoint, for Prometheus' http_sd_configs
+      parameters: [*port, *onlyJob, *label]
+      responses: {"200": {description: The target groups, content: {application/json: {schema: {type: array, items: {type: object}}}}}, default: *problem}
+  /v1/pools/{pool}/discovery/traefik:
+    parameters: [*pool]
+    get:
+      summary: A router and a service for each exposed host, for Traefik's HTTP provider
+      responses: {"200": {description: The dynamic configuration, content: {application/json: {schema: {type: object}}}}, default: *problem}
   /v1/pools/{pool}/jobs/{name}/result:
     parameters: [*pool, *name]
     get:
@@ -208,12 +236,34 @@ paths:
     parameters:
       - *pool
       - *name
-      - {name: action, in: path, required: true, schema: {enum: [cancel, kill, retry, hold, release, scale, restart, pause, resume, rollback, abort]}}
+      - {name: action, in: path, required: true, schema: {enum: [cancel, kill, retry, hold, release, scale, restart, pause, resume, rollback, abort, set]}}
     post:
       summary: Acts on a job, or on its update
       parameters:
         - {name: only, in: query, description: The instances to kill or restart; all if absent, schema: {type: string}}
         - {name: instances, in: query, description: The count to scale to, schema: {type: integer, format: int32}}
+        - {name: downstream, in: query, description: Also retries the jobs that were rejected because of this one, schema: {type: boolean}}
+        - *force
+        - *dryRun
+        - *key
+      requestBody:
+        description: >-
+          For `retry`, a job file whose task replaces the job's. For `set`, any of `timeLimit`,
+          `maxRunning`, `priority`, `retries`, `labels` and `queue`, as in a job file. A label that
+          is null is removed.
+        content: {application/json: {schema: {type: object}, example: {timeLimit: 4h}}}
+      responses: *reply
+  /v1/pools/{pool}/selection/{action}:
+    parameters: [*pool, {name: action, in: path, required: true, schema: {enum: [cancel, hold, release, retry]}}]
+    post:
+      summary: Acts on all of the caller's jobs that match, or with `force` on anyone's
+      description: At least one of the four filters is needed. With thousands of jobs the answer comes before the last has had its turn.
+      parameters:
+        - *label
+        - *user
+        - *queue
+        - *jobStates
+        - {name: upToJobId, in: query, description: Leaves out jobs with a higher id, schema: {type: integer, format: int64}}
         - *force
         - *dryRun
         - *key
@@ -345,6 +395,22 @@ components:
         memoryRequested: {type: integer, format: int64}
         peakMemory: {type: integer, format: int64, description: The highest of any one task}
         cpuSeconds: {type: number, format: double}
+    Endpoints:
+      type: object
+      properties:
+        job: {type: string}
+        jobId: {type: integer, format: int64}
+        endpoints:
+          type: array
+          items:
+            type: object
+            properties:
+              instance: {type: integer, format: int32}
+              attemptId: {type: integer, format: int64}
+              version: {type: integer, format: int32}
+              node: {type: string}
+              host: {type: string}
+              ports: {type: object, additionalProperties: {type: integer, format: int32}}
     JobRow:
       type: object
       description: The fields of JobView whose size does not grow with the job, and the start of its `command`

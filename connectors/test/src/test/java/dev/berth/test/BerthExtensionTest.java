@@ -99,7 +99,10 @@ class BerthExtensionTest {
         .isEqualTo("instance 0 failed: java.io.IOException: no route");
     Reply retry =
         client.send(
-            client.command().setChange(new ChangeJob("a", Action.RETRY, null, null)).build());
+            client
+                .command()
+                .setChange(new ChangeJob("a", Action.RETRY, null, null, null, false, null))
+                .build());
     assertThat(outcome(retry).getState()).isEqualTo(JobState.SUCCEEDED);
     run(JobBuilder.handler("upper").name("a"));
 

@@ -210,6 +210,13 @@ public final class Engine {
     return publisher.finish() || reasonChanges.anyDue() || morePlacements;
   }
 
+  /**
+   * Whether status must go out with the next commit: proxies' time to drop an endpoint has begun.
+   */
+  public boolean statusIsUrgent() {
+    return pool.changes.endpointLeft();
+  }
+
   /** When the host must send a tick, with the {@link #sequence}, or {@link Long#MAX_VALUE}. */
   public long nextWakeMs() {
 

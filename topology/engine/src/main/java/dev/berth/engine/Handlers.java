@@ -10,6 +10,7 @@ import dev.berth.avro.RejectionCode;
 import dev.berth.avro.Submit;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.jobs.JobActions;
+import dev.berth.engine.jobs.JobRetries;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Request;
@@ -36,7 +37,7 @@ final class Handlers {
   Handlers(Wiring wiring) {
     this.wiring = wiring;
     this.pool = wiring.pool;
-    this.actions = new JobActions(wiring.write, wiring.journal, wiring.lifecycle, wiring.queues);
+    this.actions = wiring.actions;
     this.updates =
         new Updates(wiring.write, wiring.journal, wiring.satisfiability, wiring.workLists);
   }
@@ -75,7 +76,9 @@ final class Handlers {
     Names.checkUser("caller", caller);
     return switch (requireNonNull(CommandKind.of(command))) {
       case SUBMIT, UPDATE -> apply(command, request, caller);
-      case CHANGE -> change(command, command.getChange(), caller);
+      case CHANGE -> change(command, request, caller);
+      case CHANGE_JOBS ->
+          wiring.selections.select(command.getChangeJobs(), caller, command.getForce(), request);
       case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller);
       case CHANGE_NODE -> wiring.nodes.change(command.getChangeNode());
       case WHY, HEARTBEAT, TICK -> throw new IllegalArgumentException("not a request for a change");
@@ -106,7 +109,8 @@ final class Handlers {
     return accepted;
   }
 
-  private Accepted change(Command command, ChangeJob change, String caller) {
+  private Accepted change(Command command, Request request, String caller) {
+    ChangeJob change = command.getChange();
     Job job = owned(command, change.getJob(), caller);
     return switch (change.getAction()) {
       case CANCEL -> actions.cancel(job.ended() ? live(job) : job, caller);
@@ -115,7 +119,8 @@ final class Handlers {
               job.verdict() == JobState.REJECTED && !job.ended() ? job : live(job),
               change.getOnly(),
               caller);
-      case RETRY -> actions.retry(job, caller);
+      case RETRY -> retry(JobRetries.meantBy(pool, job), command, request, caller);
+      case SET -> wiring.amendments.set(live(job), change.getSettings(), caller);
       case HOLD -> actions.hold(live(job), true, caller);
       case RELEASE -> actions.hold(live(job), false, caller);
       case SCALE -> updates.scale(live(job), change.getInstances(), caller);
@@ -127,6 +132,17 @@ final class Handlers {
       case UNKNOWN ->
           throw Refusal.invalid("expected an action that this scheduler knows, found another");
     };
+  }
+
+  private Accepted retry(Job job, Command command, Request request, String caller) {
+    ChangeJob change = command.getChange();
+    Accepted accepted = wiring.retries.retry(job, change.getTaskFrom(), caller);
+    if (change.getTaskFrom() != null && !request.origin().verified()) {
+      wiring.write.shapes.distrust(job);
+    }
+    return change.getDownstream()
+        ? wiring.retries.withDownstream(accepted, caller, command.getForce())
+        : accepted;
   }
 
   Job known(String name) {

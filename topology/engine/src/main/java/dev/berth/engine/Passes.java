@@ -10,6 +10,8 @@ import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.updates.Drains;
+import dev.berth.engine.updates.EveryNode;
+import dev.berth.engine.updates.Surges;
 import dev.berth.engine.updates.Updater;
 import dev.berth.engine.work.Budget;
 import dev.berth.engine.work.Effort;
@@ -27,6 +29,8 @@ final class Passes {
   private final Cron cron;
   private final UnsatisfiableJobs unsatisfiable;
   private final Drains drains;
+  private final Surges surges;
+  private final EveryNode everyNode;
   private final Claims claims;
   private final Placer placer;
   private final Preemptor preemptor;
@@ -40,6 +44,8 @@ final class Passes {
     unsatisfiable =
         new UnsatisfiableJobs(write, wiring.journal, wiring.satisfiability, wiring.lifecycle);
     drains = new Drains(write, wiring.replacements);
+    surges = new Surges(write, wiring.attempts);
+    everyNode = new EveryNode(write, wiring.attempts);
     claims = new Claims(write, wiring.search, wiring.attempts, wiring.waitingJobs);
     placer =
         new Placer(write, wiring.search, wiring.attempts, wiring.waitingJobs, wiring.replacements);
@@ -48,6 +54,9 @@ final class Passes {
 
   /** When a pass next has something to do by time alone, leases aside. */
   long nextTimerMs() {
+    if (!pool.selections().isEmpty()) {
+      return pool.nowMs();
+    }
     return Math.min(
         Math.min(pool.timers.nextMs(), pool.preemptDueMs()), wiring.lifecycle.nextExpiryMs());
   }
@@ -59,6 +68,7 @@ final class Passes {
     budget.refill();
     wiring.nodes.advance();
     wiring.lifecycle.expire();
+    wiring.selections.advance();
     wiring.waitingJobs.rejudge();
     settle();
     for (Job job = dueJob(); job != null; job = dueJob()) {
@@ -84,7 +94,13 @@ final class Passes {
 
   private void place() {
     claims.redeem();
+    pool.everyNodeServices().forEach(pool.changes::visit);
     settleMovers();
+    if (pool.backlog.claimants().stream().anyMatch(job -> !job.instances.outgoing().isEmpty())) {
+      // The room of a surge that has just begun is free already.
+      claims.redeem();
+      settle();
+    }
     placer.run();
     write.pool.placementEnded();
     settleMovers();
@@ -113,8 +129,11 @@ final class Passes {
     long wakeMs = wiring.lifecycle.sweep(job);
     wakeMs = Math.min(wakeMs, gangs.advance(job));
     wakeMs = Math.min(wakeMs, cron.advance(job));
+    wakeMs = Math.min(wakeMs, wiring.amendments.advance(job));
+    everyNode.advance(job);
+    wakeMs = Math.min(wakeMs, surges.advance(job));
     wakeMs = Math.min(wakeMs, wiring.updater.advance(job));
-    drains.advance(job);
+    wakeMs = Math.min(wakeMs, drains.advance(job));
     wiring.replacements.releaseStale(job);
     if (wiring.lifecycle.endIfDone(job)) {
       return;
@@ -128,6 +147,6 @@ final class Passes {
 
   /** Whether the job's update or a move depends on what the next pass finds. */
   static boolean awaitsPass(Job job) {
-    return Updater.awaitsPass(job) || !job.instances.toMove().isEmpty();
+    return Updater.awaitsPass(job) || (!job.instances.toMove().isEmpty() && !job.everyNode());
   }
 }

@@ -4,6 +4,8 @@ import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Store;
+import dev.berth.engine.jobs.JobRetries;
+import dev.berth.engine.jobs.Selections;
 import dev.berth.engine.state.EntryKeys;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
@@ -53,19 +55,28 @@ final class PlanExcerpt {
     }
   }
 
-  /** The command's job, and those that it waits or would wait for. */
+  /** The jobs that the command may act on, and those that they wait or would wait for. */
   private List<Job> named(Command command) {
-    List<String> names = new ArrayList<>();
+    List<Job> jobs = new ArrayList<>();
     Job present = pool.job(Handlers.jobOf(command));
     if (present != null) {
-      names.add(present.name);
-      names.addAll(present.awaited().keySet());
+      jobs.addAll(List.of(present, JobRetries.meantBy(pool, present)));
+    }
+    if (command.getChange() != null && command.getChange().getDownstream()) {
+      jobs.addAll(JobRetries.heldBackByOthers(pool));
+    } else if (command.getChangeJobs() != null) {
+      jobs.addAll(Selections.matching(pool, command.getChangeJobs()));
+    }
+    Set<String> names = new HashSet<>();
+    for (Job job : jobs) {
+      names.add(job.name);
+      names.addAll(job.awaited().keySet());
     }
     JobSpec spec = Handlers.specOf(command);
     if (spec != null) {
       names.addAll(spec.getAfter().keySet());
     }
-    return names.stream().distinct().map(pool::job).filter(Objects::nonNull).toList();
+    return names.stream().map(pool::job).filter(Objects::nonNull).toList();
   }
 
   private void addJob(Job job) {

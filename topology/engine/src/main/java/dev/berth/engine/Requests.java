@@ -71,9 +71,28 @@ final class Requests {
       ask(command, origin);
     } else if (!pool.configured() && command.getConfigure() == null) {
       refuse(command, origin, unknownPool());
+    } else if (command.getChangeJobs() != null) {
+      select(command, origin);
     } else {
       answerOnce(command, origin, held.size() < pool.bounds.of(Bound.HELD_COMMANDS));
     }
+  }
+
+  /** A selector looks at every job, so it shares the questions' bound. */
+  private void select(Command command, Origin origin) {
+    if (questionWork >= QUESTION_WORK_PER_COMMIT) {
+      refuse(command, origin, busy());
+      return;
+    }
+    long before = pool.effort.spent();
+    answerOnce(command, origin, false);
+    questionWork += pool.effort.spent() - before;
+  }
+
+  private Refusal busy() {
+    return Refusal.limit(
+        "pool %s is busy with other plans and explanations; ask again in a moment"
+            .formatted(pool.name));
   }
 
   Refusal unknownPool() {
@@ -92,9 +111,7 @@ final class Requests {
         throw unknownPool();
       }
       if (questionWork >= QUESTION_WORK_PER_COMMIT) {
-        throw Refusal.limit(
-            "pool %s is busy with other plans and explanations; ask again in a moment"
-                .formatted(pool.name));
+        throw busy();
       }
       Why why = command.getWhy();
       if (why == null) {

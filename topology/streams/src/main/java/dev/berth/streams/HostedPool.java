@@ -138,7 +138,8 @@ final class HostedPool {
         backlog
             && !callerWaits
             && Math.abs(startMs - statusDueSinceMs) < BACKLOG_FACTOR * longestRestMs;
-    if (!statusDue || !caughtUp || startMs < nextStatusMs || yields) {
+    boolean rests = (startMs < nextStatusMs || yields) && !engine.statusIsUrgent();
+    if (!statusDue || !caughtUp || rests) {
       return;
     }
     long writesBefore = sinks.writes();

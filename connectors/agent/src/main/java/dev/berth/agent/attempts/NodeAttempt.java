@@ -95,7 +95,7 @@ final class NodeAttempt {
       if (unfit != null) {
         throw LaunchFailure.ofNode(unfit);
       }
-      NodeAttempt attempt = fresh(context, placement, context.ports().pick(spec.getPorts()));
+      NodeAttempt attempt = fresh(context, placement, context.ports().assign(spec));
       attempt.learnFrom(placement);
       attempt.preparation =
           new Preparation(

@@ -1,5 +1,6 @@
 package dev.berth.agent.node;
 
+import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.IdSet;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.regex.Pattern;
  */
 public final class PortRange {
   private static final int GANG_BLOCK = 64;
+  private static final int FIRST_UNPRIVILEGED = 1024;
   private static final Pattern RANGE = Pattern.compile("([0-9]{1,5})-([0-9]{1,5})");
 
   private final int first;
@@ -49,8 +51,28 @@ public final class PortRange {
     cursor = random.nextInt(count);
   }
 
+  /** Every port of a task, by its name. */
+  public Map<String, Integer> assign(TaskSpec task) {
+    Map<String, Integer> fixed = task.getFixedPorts();
+    fixed.forEach(
+        (name, port) -> {
+          if (holders.containsKey(port) || !isFree(port)) {
+            throw LaunchFailure.ofJob(
+                "its port %d is taken on this node%s"
+                    .formatted(
+                        port, port < FIRST_UNPRIVILEGED ? ", or only root may have it" : ""));
+          }
+        });
+    Map<String, Integer> ports =
+        pick(
+            task.getPorts().stream().filter(name -> !fixed.containsKey(name)).toList(),
+            fixed.values());
+    ports.putAll(fixed);
+    return ports;
+  }
+
   /** Goes round the range, so that a client of an ended task does not reach a new one. */
-  public Map<String, Integer> pick(List<String> names) {
+  private Map<String, Integer> pick(List<String> names, Collection<Integer> fixed) {
     if (names.size() > count - gangCount) {
       throw LaunchFailure.ofJob(
           "it names %d ports, and the node has %d; give the agent a wider --ports"
@@ -66,7 +88,7 @@ public final class PortRange {
       cursor = (cursor + 1) % count;
       int port = first + cursor;
       boolean forGangs = port >= gangFirst && port < gangFirst + gangCount;
-      if (!forGangs && !holders.containsKey(port) && isFree(port)) {
+      if (!forGangs && !fixed.contains(port) && !holders.containsKey(port) && isFree(port)) {
         ports.put(names.get(ports.size()), port);
       }
     }

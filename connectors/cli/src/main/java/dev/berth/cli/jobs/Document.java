@@ -38,6 +38,7 @@ public record Document(String pool, SpecFile file) {
         documents.add(new Document(pool, file));
       }
     }
+    AfterCycles.check(documents);
     return documents;
   }
 

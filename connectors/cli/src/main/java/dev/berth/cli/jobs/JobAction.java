@@ -5,6 +5,7 @@ import dev.berth.cli.api.Api;
 import dev.berth.cli.api.ClientOptions;
 import dev.berth.cli.api.Replies;
 import dev.berth.cli.api.Request;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -29,13 +30,21 @@ abstract class JobAction implements Runnable {
     return request;
   }
 
+  @Nullable JsonNode body() {
+    return null;
+  }
+
   void afterwards(RemoteJob job, JsonNode reply) {}
 
   @Override
   public final void run() {
     Api api = client.connect();
     JsonNode reply =
-        api.post(withArguments(client.request("jobs", name, action)).with("force", force));
+        api.write(
+            "POST",
+            withArguments(client.request("jobs", name, action)).with("force", force),
+            body(),
+            Api.newRequestId());
     Replies.print(reply, name, client.json());
     afterwards(RemoteJob.in(api, reply), reply);
   }
@@ -53,11 +62,7 @@ abstract class JobAction implements Runnable {
 
     @Override
     void afterwards(RemoteJob job, JsonNode reply) {
-      if (settling.isWanted()) {
-        settling.timeout.await(
-            job.suggest("status"),
-            () -> new Progress(job).settle(reply, rollbackWanted, client.json()));
-      }
+      settling.follow(job, reply, rollbackWanted, client.json());
     }
   }
 }

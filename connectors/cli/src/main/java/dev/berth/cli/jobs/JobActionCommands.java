@@ -15,9 +15,14 @@ public final class JobActionCommands {
 
   @Command(
       name = "cancel",
-      description = "Stop a job's instances and end it.",
-      footer = {"", "Example:", "  berth cancel sweep"})
-  public static final class Cancel extends JobAction {
+      description = "Stop a job's instances and end it, or do so for many jobs.",
+      footer = {
+        "",
+        "Example:",
+        "  berth cancel sweep",
+        "  berth cancel --label team=vision --state waiting"
+      })
+  public static final class Cancel extends SelectingAction {
     Cancel() {
       super("cancel");
     }
@@ -58,16 +63,6 @@ public final class JobActionCommands {
                 .formatted(name));
       }
       return request.with("only", ids != null ? ids : only);
-    }
-  }
-
-  @Command(
-      name = "retry",
-      description = "Run again the instances of an ended batch job that did not succeed.",
-      footer = {"", "Example:", "  berth retry sweep --wait"})
-  public static final class Retry extends JobAction.Gradual {
-    Retry() {
-      super("retry");
     }
   }
 
@@ -118,8 +113,8 @@ public final class JobActionCommands {
   @Command(
       name = "hold",
       description = "Keep a job's waiting instances from starting.",
-      footer = {"", "Example:", "  berth hold sweep"})
-  public static final class Hold extends JobAction {
+      footer = {"", "Example:", "  berth hold sweep", "  berth hold --queue research --yes"})
+  public static final class Hold extends SelectingAction {
     Hold() {
       super("hold");
     }
@@ -129,7 +124,7 @@ public final class JobActionCommands {
       name = "release",
       description = "Let a held job start instances again.",
       footer = {"", "Example:", "  berth release sweep"})
-  public static final class Release extends JobAction {
+  public static final class Release extends SelectingAction {
     Release() {
       super("release");
     }

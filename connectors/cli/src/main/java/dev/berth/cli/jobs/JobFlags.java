@@ -117,7 +117,8 @@ final class JobFlags {
       names = "--after",
       paramLabel = "JOB[=HOW]",
       mapFallbackValue = "success",
-      description = "Wait for a job's success (the default), failure or end.")
+      description =
+          "Wait for a job's success (the default), failure or end, or each of its instances.")
   Map<String, String> after = new LinkedHashMap<>();
 
   @Option(

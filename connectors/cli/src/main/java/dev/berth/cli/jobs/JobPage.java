@@ -23,7 +23,7 @@ final class JobPage {
     Say.result(
         "  %s of %s in queue %s, priority %d, submitted %s"
             .formatted(
-                status.isCron() ? "cron job" : status.isService() ? "service" : "batch job",
+                kind(status),
                 spec.path("user").asText(),
                 spec.path("queue").asText(),
                 spec.path("priority").asInt(),
@@ -35,6 +35,13 @@ final class JobPage {
                 .propertyStream()
                 .map(label -> label.getKey() + "=" + label.getValue().asText())
                 .collect(Collectors.joining(", ")));
+    lineIf(
+        !status.follows().isEmpty(),
+        "follows "
+            + status.follows().stream()
+                .map(name -> name + " (" + spec.path("after").path(name).asText() + ")")
+                .collect(Collectors.joining(", ")));
+    lineIf(spec.has("expose"), "exposed as " + spec.at("/expose/host").asText());
     if (spec.has("task")) {
       printTask("", spec.path("task"));
     }
@@ -64,6 +71,13 @@ final class JobPage {
       Say.result("");
       instances(tasks).print();
     }
+  }
+
+  private static String kind(JobSnapshot status) {
+    if (status.isCron()) {
+      return status.follows().isEmpty() ? "cron job" : "step";
+    }
+    return status.isService() ? "service" : "batch job";
   }
 
   private static void lineIf(boolean applies, String line) {
@@ -126,9 +140,16 @@ final class JobPage {
           task.at("/usage/peakMemory").asLong() > 0
               ? Quantities.brief("memory", task.at("/usage/peakMemory").asLong())
               : "",
-          Text.clip(ending(task), 100));
+          Text.clip(task.has("beside") ? beside(task.path("beside")) : ending(task), 100));
     }
     return table;
+  }
+
+  private static String beside(JsonNode attempt) {
+    String state =
+        attempt.path("healthy").asBoolean() ? "still serving" : attempt.path("state").asText();
+    return "version %d is %s on %s"
+        .formatted(attempt.path("version").asInt(), state, attempt.path("node").asText());
   }
 
   /** How an instance's last attempt ended; empty if it has not. */

@@ -1,6 +1,7 @@
 package dev.berth.cli.jobs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Times;
 import dev.berth.schemas.spec.Text;
 import java.util.ArrayList;
@@ -38,8 +39,13 @@ record JobSnapshot(JsonNode json) {
     return json.at("/spec/type").asText().equals("service");
   }
 
+  /** Whether it has runs: it is a cron job, or a step that follows one. */
   boolean isCron() {
-    return json.path("spec").has("cron");
+    return json.path("spec").has("cron") || !follows().isEmpty();
+  }
+
+  List<String> follows() {
+    return Json.strings(json.path("follows"));
   }
 
   boolean isEndless() {

@@ -110,7 +110,10 @@ final class Progress {
   private String untilSettled(JsonNode reply, boolean rollbackWanted) {
     JobSnapshot status = job.status();
     if (status.isCron() && !status.hasEnded()) {
-      return job.name() + " is scheduled";
+      return job.name()
+          + (status.follows().isEmpty()
+              ? " is scheduled"
+              : " follows " + String.join(" and ", status.follows()));
     }
     if (!status.isService()) {
       JobSnapshot ended = untilEnded();

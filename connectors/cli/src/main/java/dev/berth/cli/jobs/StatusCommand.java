@@ -10,8 +10,6 @@ import dev.berth.cli.terminal.Say;
 import dev.berth.cli.terminal.Table;
 import dev.berth.cli.terminal.Times;
 import dev.berth.schemas.spec.Text;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,23 +33,10 @@ public final class StatusCommand implements Runnable {
   @Parameters(paramLabel = "JOB", arity = "0..1", description = "The job to show.")
   @Nullable String name;
 
-  @Option(
-      names = "--state",
-      paramLabel = "STATES",
-      description = "Only jobs, or a job's instances, in these states.")
-  @Nullable String state;
-
-  @Option(names = "--user", description = "Only this user's jobs.")
-  @Nullable String user;
-
-  @Option(names = "--queue", description = "Only jobs in or under this queue.")
-  @Nullable String queue;
+  @Mixin SelectorOptions selectors = new SelectorOptions();
 
   @Option(names = "--node", description = "Only jobs that run on this node.")
   @Nullable String node;
-
-  @Option(names = "--label", paramLabel = "KEY[=VALUE]", description = "Only jobs with this label.")
-  List<String> labels = new ArrayList<>();
 
   @Option(names = "--search", paramLabel = "TEXT", description = "Part of a name, user or command.")
   @Nullable String search;
@@ -80,7 +65,7 @@ public final class StatusCommand implements Runnable {
       Json.print(api.get(client.request("jobs", name)));
     } else {
       JobSnapshot status = new JobSnapshot(api.get(client.request("jobs", name, "status")));
-      String states = state != null || all ? state : ALL_BUT_REMOVED;
+      String states = selectors.state != null || all ? selectors.state : ALL_BUT_REMOVED;
       RemoteJob job = new RemoteJob(api, client.pool(), name, status.json().path("jobId").asLong());
       Request tasks = job.request("tasks").with("state", states);
       Api.Listing listing = api.list(tasks, "tasks", rows);
@@ -91,16 +76,7 @@ public final class StatusCommand implements Runnable {
 
   private void listJobs(Api api, int rows) {
     Request request =
-        client
-            .request("jobs")
-            .with("state", state)
-            .with("user", user)
-            .with("queue", queue)
-            .with("node", node)
-            .with("search", search);
-    for (String label : labels) {
-      request = request.with("label", label);
-    }
+        selectors.addTo(client.request("jobs")).with("node", node).with("search", search);
     Api.Listing jobs = api.list(request, "jobs", rows);
     if (client.json()) {
       Json.print(jobs.entries());
@@ -119,7 +95,10 @@ public final class StatusCommand implements Runnable {
   }
 
   private static void addRow(Table table, JsonNode job) {
-    boolean ends = job.path("type").asText().equals("batch") && !job.hasNonNull("nextRunMs");
+    boolean ends =
+        job.path("type").asText().equals("batch")
+            && !job.hasNonNull("nextRunMs")
+            && job.path("follows").isEmpty();
     table.row(
         job.path("name").asText(),
         job.path("state").asText(),
@@ -144,6 +123,9 @@ public final class StatusCommand implements Runnable {
     }
     if (job.hasNonNull("nextRunMs")) {
       return "next run " + Times.upcoming(job.path("nextRunMs").asLong());
+    }
+    if (message.isEmpty() && !job.path("follows").isEmpty()) {
+      return "follows " + String.join(", ", Json.strings(job.path("follows")));
     }
     String update = job.path("update").asText("done");
     return message.isEmpty() && !update.equals("done") ? "update " + update : message;

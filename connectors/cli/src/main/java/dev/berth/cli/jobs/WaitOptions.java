@@ -1,5 +1,6 @@
 package dev.berth.cli.jobs;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Timeout;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,5 +18,13 @@ final class WaitOptions {
 
   boolean isWanted() {
     return wait || timeout.isSet();
+  }
+
+  /** Stays until a command has had its effect on a job, if that is wanted. */
+  void follow(RemoteJob job, JsonNode reply, boolean rollbackWanted, boolean json) {
+    if (isWanted()) {
+      timeout.await(
+          job.suggest("status"), () -> new Progress(job).settle(reply, rollbackWanted, json));
+    }
   }
 }

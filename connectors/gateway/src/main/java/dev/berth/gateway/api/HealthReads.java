@@ -4,7 +4,6 @@ import dev.berth.gateway.http.Exchange;
 import dev.berth.gateway.view.StatusView;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,22 +26,24 @@ record HealthReads(
   record Health(
       String status, String gateway, @Nullable String scheduler, @Nullable List<String> problems) {}
 
-  void health(Exchange exchange) {
+  static final List<String> WORST_FIRST = List.of(FAILED, "blocked", RESTORING, DEGRADED, READY);
+
+  void answer(Exchange exchange) {
+    Health health = health();
+    // A degraded gateway still serves, so a load balancer should keep it.
+    exchange.json(
+        health.status().equals(READY) || health.status().equals(DEGRADED) ? 200 : 503, health);
+  }
+
+  Health health() {
     String gateway = view.cutOff() ? FAILED : view.caughtUp() ? READY : RESTORING;
     String own = scheduler == null ? null : scheduler.get();
     boolean unanswered = own == null && gateway.equals(READY) && !probe.answers();
     String others = unanswered ? DEGRADED : READY;
     List<String> parts =
         List.of(gateway, own == null ? others : own.replace("starting", RESTORING));
-    String status =
-        Stream.of(FAILED, "blocked", RESTORING, DEGRADED)
-            .filter(parts::contains)
-            .findFirst()
-            .orElse(READY);
+    String status = WORST_FIRST.stream().filter(parts::contains).findFirst().orElse(READY);
     List<String> lines = unanswered ? List.of(UNANSWERED) : problems.get();
-    // A degraded gateway still serves, so a load balancer should keep it.
-    exchange.json(
-        status.equals(READY) || status.equals(DEGRADED) ? 200 : 503,
-        new Health(status, gateway, own, lines.isEmpty() ? null : lines));
+    return new Health(status, gateway, own, lines.isEmpty() ? null : lines);
   }
 }

@@ -1,15 +1,18 @@
 package dev.berth.gateway.api;
 
+import dev.berth.avro.JobSelector;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.JobState;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.JobType;
 import dev.berth.avro.Reason;
 import dev.berth.avro.TaskSpec;
 import dev.berth.gateway.http.Query;
 import dev.berth.gateway.view.PoolView;
+import dev.berth.schemas.spec.JobSelection;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.spec.Text;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -19,32 +22,21 @@ final class JobFilter {
   private JobFilter() {}
 
   static Predicate<JobStatus> of(Query query, PoolView pool) {
-    Set<JobState> states = query.codes("state", JobState.class);
+    JobSelector selector = selector(query);
+    // A form sends its empty fields too.
+    selector.setUser("".equals(selector.getUser()) ? null : selector.getUser());
+    selector.setQueue("".equals(selector.getQueue()) ? null : selector.getQueue());
+    selector.setStates(query.text("state", "").isEmpty() ? List.of() : selector.getStates());
+    JobSelection selection = new JobSelection(selector);
     Set<JobType> types = query.codes("type", JobType.class);
     Predicate<JobStatus> filter =
-        job -> states.contains(job.getState()) && types.contains(job.getSpec().getType());
+        job ->
+            selection.matches(job.getSpec(), job.getState())
+                && types.contains(job.getSpec().getType());
     if (!query.text("reason", "").isEmpty()) {
       Set<Reason> reasons = query.codes("reason", Reason.class);
       filter =
           filter.and(job -> job.getWait() != null && reasons.contains(job.getWait().getReason()));
-    }
-    String user = query.text("user", "");
-    if (!user.isEmpty()) {
-      filter = filter.and(job -> job.getSpec().getUser().equals(user));
-    }
-    String queue = query.text("queue", "");
-    if (!queue.isEmpty()) {
-      String under = queue + ".";
-      filter = filter.and(job -> isIn(job.getSpec().getQueue(), queue, under));
-    }
-    for (String label : query.texts("label")) {
-      String[] parts = label.split("=", 2);
-      filter =
-          filter.and(
-              job -> {
-                String value = job.getSpec().getLabels().get(parts[0]);
-                return value != null && (parts.length == 1 || value.equals(parts[1]));
-              });
     }
     String node = query.text("node", "");
     if (!node.isEmpty()) {
@@ -58,14 +50,21 @@ final class JobFilter {
     return filter;
   }
 
+  static JobSelector selector(Query query) {
+    String states = query.text("state");
+    return new JobSelector(
+        query.texts("label"),
+        query.text("user"),
+        query.text("queue"),
+        states == null
+            ? List.of()
+            : Arrays.stream(states.split(",", -1)).map(String::strip).toList());
+  }
+
   /** Whether a text has the {@code search} parameter in it, in any case. */
   static Predicate<String> search(Query query) {
     int flags = Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
     return Pattern.compile(query.text("search", "").strip(), flags).asPredicate();
-  }
-
-  private static boolean isIn(String path, String queue, String under) {
-    return path.equals(queue) || path.startsWith(under);
   }
 
   private static boolean mentions(JobSpec spec, Predicate<String> found) {

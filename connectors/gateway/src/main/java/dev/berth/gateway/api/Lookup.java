@@ -38,6 +38,11 @@ final class Lookup {
     return pool;
   }
 
+  /** False once the view has begun again, after which this pool's changes no more. */
+  boolean isCurrent(PoolView pool) {
+    return view.pool(pool.name()) == pool;
+  }
+
   /** With the parameter {@code jobId}, only that very job. */
   TrackedJob job(PoolView pool, Exchange exchange) {
     String name = exchange.path("name");

@@ -22,10 +22,12 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -43,7 +45,10 @@ final class Metrics implements MultiCollector {
   private final StatusView view;
   private final Supplier<Map<String, Double>> scheduler;
 
-  Metrics(StatusView view, Supplier<Map<String, Double>> scheduler) {
+  private final HealthReads health;
+
+  Metrics(StatusView view, HealthReads health, Supplier<Map<String, Double>> scheduler) {
+    this.health = health;
     this.view = view;
     this.scheduler = scheduler;
   }
@@ -63,15 +68,13 @@ final class Metrics implements MultiCollector {
                   .put(parts.length == 1 ? Labels.EMPTY : Labels.of(parts[1], parts[2]), value);
             });
     byName.forEach((name, values) -> all.add(ofScheduler(name, values)));
+    all.add(health());
     // Half a view would look like work that had vanished.
     if (view.caughtUp()) {
       all.add(gauge("berth_jobs", "Jobs by state", Metrics::jobs));
       all.add(gauge("berth_waiting_instances", "Waiting instances by reason", Metrics::waiting));
-      all.add(
-          gauge(
-              "berth_cron_runs_since_success",
-              "A cron job's latest runs that did not succeed, up to 10",
-              Metrics::cron));
+      all.addAll(ofJobs(JobGauges.OF_SCHEDULES, JobGauges::isSchedule));
+      all.addAll(ofJobs(JobGauges.OF_SERVICES, JobGauges::isService));
       all.add(gauge("berth_nodes", "Nodes by state", Metrics::nodes));
       all.add(gauge("berth_pool_resources", "A pool's capacity and use", Metrics::pool));
       all.add(gauge("berth_queue_resources", "A queue's use and limits", Metrics::queues));
@@ -94,18 +97,41 @@ final class Metrics implements MultiCollector {
     }
   }
 
-  private static void cron(PoolView pool, Points points) {
-    for (TrackedJob tracked : pool.jobsNewestFirst()) {
-      JobStatus job = tracked.status();
-      if (job.getSpec().getCron() != null && job.getEndedMs() == null) {
-        long runs =
-            job.getLastRuns().stream()
-                .takeWhile(run -> run.getState() != JobState.SUCCEEDED)
-                .count();
-        // Prometheus keeps the label `job` for what it scrapes.
-        points.add((double) runs, "cron_job", job.getName());
-      }
-    }
+  private GaugeSnapshot health() {
+    String now = health.health().status();
+    GaugeSnapshot.Builder gauge =
+        GaugeSnapshot.builder().name("berth_health").help("1 for the status that /healthz gives");
+    HealthReads.WORST_FIRST.forEach(
+        status -> gauge.dataPoint(point(status.equals(now) ? 1 : 0, Labels.of("status", status))));
+    return gauge.build();
+  }
+
+  private List<GaugeSnapshot> ofJobs(List<JobGauges.Gauge> gauges, Predicate<JobStatus> which) {
+    Map<PoolView, List<JobStatus>> jobs = new HashMap<>();
+    view.pools()
+        .forEach(
+            pool ->
+                jobs.put(
+                    pool,
+                    pool.jobsNewestFirst().stream()
+                        .map(TrackedJob::status)
+                        .filter(which)
+                        .toList()));
+    return gauges.stream()
+        .map(
+            kind ->
+                gauge(
+                    kind.name(),
+                    kind.help(),
+                    (pool, points) -> {
+                      for (JobStatus job : jobs.getOrDefault(pool, List.of())) {
+                        Number value = kind.value().apply(job);
+                        if (value != null) {
+                          points.add(value.doubleValue(), kind.label(), job.getName());
+                        }
+                      }
+                    }))
+        .toList();
   }
 
   private static void nodes(PoolView pool, Points points) {

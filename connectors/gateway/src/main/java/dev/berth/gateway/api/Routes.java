@@ -33,14 +33,12 @@ public final class Routes {
       @Nullable Supplier<String> schedulerHealth,
       Supplier<List<String>> schedulerProblems,
       Supplier<Map<String, Double>> schedulerMetrics) {
-    meters.getPrometheusRegistry().register(new Metrics(view, schedulerMetrics));
+    HealthReads health =
+        new HealthReads(view, schedulerHealth, schedulerProblems, new SchedulerProbe(requester));
+    meters.getPrometheusRegistry().register(new Metrics(view, health, schedulerMetrics));
     new JvmMemoryMetrics().bindTo(meters);
 
-    routes.add(
-        Route.open(
-            "/healthz",
-            new HealthReads(view, schedulerHealth, schedulerProblems, new SchedulerProbe(requester))
-                ::health));
+    routes.add(Route.open("/healthz", health::answer));
     routes.add(Route.open("/openapi.json", this::openApi));
     routes.add(Route.get("/metrics", this::metrics));
     routes.add(Route.get("/v1/whoami", exchange -> exchange.json(exchange.caller())));
@@ -48,6 +46,8 @@ public final class Routes {
     routes.addAll(new PoolReads(lookup).routes());
     routes.addAll(new JobReads(lookup).routes());
     routes.addAll(new TopReads(lookup).routes());
+    routes.addAll(new EndpointReads(lookup).routes());
+    routes.addAll(new Discovery(lookup).routes());
     routes.addAll(new HistoryReads(lookup, history).routes());
     routes.addAll(new ResultReads(lookup, history).routes());
     routes.addAll(new Writes(lookup, new Dispatcher(requester, view)).routes());

@@ -5,6 +5,7 @@ import static dev.berth.gateway.api.Lookup.POOL;
 
 import dev.berth.avro.Action;
 import dev.berth.avro.ChangeJob;
+import dev.berth.avro.ChangeJobs;
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.Command;
 import dev.berth.avro.ConfigurePool;
@@ -21,6 +22,7 @@ import dev.berth.gateway.view.PoolView;
 import dev.berth.gateway.view.TrackedJob;
 import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.files.PoolFile;
+import dev.berth.schemas.files.SettingsFile;
 import dev.berth.schemas.files.Source;
 import dev.berth.schemas.files.SpecFile;
 import dev.berth.schemas.files.Value;
@@ -52,7 +54,24 @@ final class Writes {
         Route.put(POOL, this::configure, "dryRun"),
         Route.post(POOL + "/jobs", this::submit, "update", "only", "force", "dryRun"),
         Route.put(JOB, this::update, "only", "force", "dryRun"),
-        Route.post(JOB + "/{action}", this::changeJob, "only", "instances", "force", "dryRun"),
+        Route.post(
+            JOB + "/{action}",
+            this::changeJob,
+            "only",
+            "instances",
+            "downstream",
+            "force",
+            "dryRun"),
+        Route.post(
+            POOL + "/selection/{action}",
+            this::changeJobs,
+            "label",
+            "user",
+            "queue",
+            "state",
+            "upToJobId",
+            "force",
+            "dryRun"),
         Route.get(JOB + "/why", this::why, "node", "jobId"),
         Route.post(POOL + "/nodes/{name}/{action}", this::changeNode, "deadline", "dryRun"));
   }
@@ -91,7 +110,7 @@ final class Writes {
     send(exchange, command(exchange).setUpdate(update.build()));
   }
 
-  private void changeJob(Exchange exchange) throws InterruptedException {
+  private void changeJob(Exchange exchange) throws IOException, InterruptedException {
     exchange.caller().requireWriter();
     ChangeJob change =
         ChangeJob.newBuilder()
@@ -103,8 +122,31 @@ final class Writes {
     Action action = change.getAction();
     onlyFor(exchange, "only", action == Action.KILL || action == Action.RESTART);
     onlyFor(exchange, "instances", action == Action.SCALE);
+    onlyFor(exchange, "downstream", action == Action.RETRY);
+    change.setDownstream(exchange.query().flag("downstream"));
+    if (action == Action.SET) {
+      change.setSettings(SettingsFile.from(document(exchange)));
+    } else if (action == Action.RETRY && exchange.hasBody()) {
+      Value file = document(exchange);
+      change.setTaskFrom(
+          file.members().isEmpty() ? null : inPool(JobFile.from(file), exchange).spec());
+    }
     checkOwner(exchange, change.getJob(), false);
     send(exchange, command(exchange).setChange(change));
+  }
+
+  private void changeJobs(Exchange exchange) throws InterruptedException {
+    exchange.caller().requireWriter();
+    ChangeJobs change =
+        new ChangeJobs(
+            JobFilter.selector(exchange.query()),
+            Codes.parse(Action.class, exchange.path("action")),
+            exchange.query().number("upToJobId"));
+    String user = change.getSelector().getUser();
+    if (user != null) {
+      exchange.caller().requireOwner(user, "change the jobs of " + user);
+    }
+    send(exchange, command(exchange).setChangeJobs(change));
   }
 
   private void why(Exchange exchange) throws InterruptedException {

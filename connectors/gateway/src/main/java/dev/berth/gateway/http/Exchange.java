@@ -60,6 +60,10 @@ public final class Exchange {
     return context.header(name);
   }
 
+  public boolean hasBody() {
+    return context.req().getContentLengthLong() > 0 || header("Transfer-Encoding") != null;
+  }
+
   /** The body, which must be JSON and is never read past the limit. */
   public byte[] body() throws IOException, InterruptedException {
     String type = context.contentType();

@@ -1,6 +1,8 @@
 package dev.berth.gateway.view;
 
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
+import dev.berth.avro.JobType;
 import dev.berth.avro.LiveUsage;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.PoolStatus;
@@ -9,17 +11,22 @@ import dev.berth.avro.Status;
 import dev.berth.avro.TaskChunk;
 import dev.berth.avro.TaskStatus;
 import dev.berth.schemas.spec.Specs;
+import dev.berth.schemas.view.Endpoint;
 import dev.berth.schemas.view.JobView;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +53,8 @@ public final class PoolView {
   private final NavigableMap<String, QueueStatus> queues =
       new ConcurrentSkipListMap<>(Comparator.comparing(path -> path.replace('.', ' ')));
   private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
+  private final NavigableMap<Long, TrackedJob> reachable = new ConcurrentSkipListMap<>();
+  private final AtomicLong reachableRevision = new AtomicLong();
   private final JobCounts counts = new JobCounts();
   private final UsageHistory usage = new UsageHistory();
   private final Signal changed;
@@ -80,6 +89,23 @@ public final class PoolView {
 
   public Collection<TrackedJob> jobsNewestFirst() {
     return jobsNewestFirst.values();
+  }
+
+  /** The live jobs that may have endpoints, the oldest first. */
+  public Collection<TrackedJob> reachableJobs() {
+    return reachable.values();
+  }
+
+  /** Rises after each change to one of those. */
+  public long reachableRevision() {
+    return reachableRevision.get();
+  }
+
+  public List<Endpoint> endpoints(long jobId) {
+    return StreamSupport.stream(tasks(jobId).spliterator(), false)
+        .map(Endpoint::of)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The job's status, once the tasks that were published with it have come too. */
@@ -213,6 +239,7 @@ public final class PoolView {
     if (known != null && known.id() == status.getJobId()) {
       counts.replace(known.status(), status);
       known.update(status, published);
+      index(known);
       return;
     }
     TrackedJob job = new TrackedJob(status, published);
@@ -220,6 +247,20 @@ public final class PoolView {
     dropJob(known);
     jobsNewestFirst.put(job.id(), job);
     counts.add(status, 1);
+    index(job);
+  }
+
+  private void index(TrackedJob job) {
+    JobSpec spec = job.status().getSpec();
+    // A canary may have ports that its service's own task lacks.
+    boolean anyPorts =
+        spec.getType() == JobType.SERVICE
+            || Specs.tasks(spec).stream().anyMatch(task -> !task.getPorts().isEmpty());
+    if (anyPorts) {
+      reachable.compute(
+          job.id(), (id, before) -> job.gone() || job.status().getEndedMs() != null ? null : job);
+      reachableRevision.incrementAndGet();
+    }
   }
 
   private void dropJob(@Nullable TrackedJob job) {
@@ -229,6 +270,7 @@ public final class PoolView {
       chunks.remove(new ChunkKey(job.id(), 0));
       counts.add(job.status(), -1);
       job.drop();
+      index(job);
     }
   }
 }

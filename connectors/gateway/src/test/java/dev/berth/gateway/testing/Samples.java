@@ -32,6 +32,7 @@ public final class Samples {
     job.setFailedIds("");
     job.setMessage("");
     job.setLastRuns(List.of());
+    job.setFollows(List.of());
     job.setSubmittedMs(System.currentTimeMillis());
     return job;
   }

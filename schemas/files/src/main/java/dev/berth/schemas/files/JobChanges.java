@@ -17,7 +17,7 @@ public final class JobChanges {
 
   /** Mappings whose keys are the user's own words, so that one named input is no input. */
   private static final Set<String> FREE_KEYS =
-      Set.of("labels", "after", "resources", "maxPer", "files", "secrets");
+      Set.of("labels", "after", "resources", "maxPer", "files", "secrets", "ports");
 
   private static final Set<String> FILE_CONTENT = Set.of("text", "base64", "url");
 
@@ -55,7 +55,8 @@ public final class JobChanges {
           parent.equals("env")
               || (key.equals("input") && !FREE_KEYS.contains(parent))
               || (prefix.contains("files.") && FILE_CONTENT.contains(key));
-      if (!secret && (was instanceof Map || now instanceof Map)) {
+      boolean anyList = was instanceof List || now instanceof List;
+      if (!secret && !anyList && (was instanceof Map || now instanceof Map)) {
         compare(prefix + key + ".", key.toString(), mapping(was), mapping(now), changes);
       } else if (was == null || !was.equals(now)) {
         changes.add(new FieldChange(prefix + key, text(was, secret), text(now, secret)));

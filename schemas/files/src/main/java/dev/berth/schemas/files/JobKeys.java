@@ -14,6 +14,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.berth.avro.BackoffSpec;
 import dev.berth.avro.Condition;
 import dev.berth.avro.CronSpec;
+import dev.berth.avro.Expose;
 import dev.berth.avro.GangSpec;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.JobSpec;
@@ -34,6 +35,7 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +78,7 @@ final class JobKeys {
   private static final KeyTable<UpdatePolicy> UPDATE =
       new KeyTable<>(UpdatePolicy.newBuilder()::build)
           .key("batch", ONE_OR_MORE, UpdatePolicy::getBatch, UpdatePolicy::setBatch)
+          .key("surge", INTEGER, UpdatePolicy::getSurge, UpdatePolicy::setSurge)
           .key("watch", DURATION, UpdatePolicy::getWatchMs, UpdatePolicy::setWatchMs)
           .key("maxFailures", INTEGER, UpdatePolicy::getMaxFailures, UpdatePolicy::setMaxFailures)
           .key("rollback", BOOLEAN, UpdatePolicy::getRollback, UpdatePolicy::setRollback)
@@ -89,6 +92,11 @@ final class JobKeys {
               DURATION_OR_NEVER,
               UpdatePolicy::getDeadlineMs,
               UpdatePolicy::setDeadlineMs);
+
+  private static final KeyTable<Expose> EXPOSE =
+      new KeyTable<>(Expose.newBuilder().setHost("")::build)
+          .key("host", TEXT, Expose::getHost, Expose::setHost)
+          .key("port", TEXT, Expose::getPort, Expose::setPort);
 
   private static final Form<Map<String, Condition>> CONDITIONS = mapOf(code(Condition.class));
 
@@ -106,6 +114,7 @@ final class JobKeys {
               INTEGER,
               job -> job.getRoles().isEmpty() ? job.getInstances() : null,
               JobSpec::setInstances)
+          .key("everyNode", BOOLEAN, JobSpec::getEveryNode, JobSpec::setEveryNode)
           .include(
               TASK,
               job ->
@@ -139,6 +148,12 @@ final class JobKeys {
               new Form<>(JobKeys::gang, JobKeys::printGang),
               JobSpec::getGang,
               JobSpec::setGang)
+          .key(
+              "expose",
+              EXPOSE.form().readBy(JobKeys::expose),
+              JobSpec::getExpose,
+              JobSpec::setExpose)
+          .key("shutdownDelay", DURATION, JobSpec::getShutdownDelayMs, JobSpec::setShutdownDelayMs)
           .key("maxUnavailable", INTEGER, JobSpec::getMaxUnavailable, JobSpec::setMaxUnavailable)
           .keyOrElse(
               "update",
@@ -216,6 +231,13 @@ final class JobKeys {
     CronSpec cron = keys.isMapping() ? CRON.read(keys) : CRON.blank();
     cron.setSchedule((keys.isMapping() ? keys.require("schedule") : keys).text());
     return cron;
+  }
+
+  private static Expose expose(Value keys) {
+    Expose expose = keys.isMapping() ? EXPOSE.read(keys) : EXPOSE.blank();
+    expose.setHost(
+        (keys.isMapping() ? keys.require("host") : keys).text().toLowerCase(Locale.ROOT));
+    return expose;
   }
 
   private static @Nullable GangSpec gang(Value keys) {

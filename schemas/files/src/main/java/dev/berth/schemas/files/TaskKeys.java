@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of a job file that say what an instance runs. */
 final class TaskKeys {
+  private static final String ANY_PORT = "any";
   private static final Map<String, Long> ONE_CPU = Map.of("cpu", 1000L);
 
   private static final KeyTable<HealthCheck> HEALTH =
@@ -96,7 +98,7 @@ final class TaskKeys {
               code(OnDisconnect.class),
               TaskSpec::getOnDisconnect,
               TaskSpec::setOnDisconnect)
-          .key("ports", TEXTS, TaskSpec::getPorts, TaskSpec::setPorts)
+          .key("ports", TaskKeys::readPorts, TaskKeys::printPorts)
           .key("health", HEALTH.form(), TaskSpec::getHealth, TaskSpec::setHealth);
 
   private TaskKeys() {}
@@ -110,6 +112,37 @@ final class TaskKeys {
     return task.getCommand() != null || task.getArgv().isEmpty()
         ? task.getCommand()
         : List.copyOf(task.getArgv());
+  }
+
+  /** Names alone, or each with its number or {@code any}. */
+  private static void readPorts(TaskSpec task, Value ports) {
+    Map<String, Integer> fixed = new LinkedHashMap<>();
+    if (ports.isMapping()) {
+      ports
+          .members()
+          .forEach(
+              (name, port) -> {
+                if (!port.isNull() && !port.text().equalsIgnoreCase(ANY_PORT)) {
+                  if (!port.text().strip().matches("-?\\d+")) {
+                    throw port.refusal(
+                        "expected `any` or a port's number, found " + Text.quote(port.text()));
+                  }
+                  fixed.put(name, port.integer());
+                }
+              });
+    }
+    task.setPorts(ports.isMapping() ? List.copyOf(ports.members().keySet()) : ports.texts());
+    task.setFixedPorts(fixed);
+  }
+
+  private static @Nullable Object printPorts(TaskSpec task, boolean withDefaults) {
+    if (task.getFixedPorts().isEmpty()) {
+      return task.getPorts().isEmpty() ? null : List.copyOf(task.getPorts());
+    }
+    Map<String, Object> ports = new LinkedHashMap<>();
+    task.getPorts().forEach(name -> ports.put(name, ANY_PORT));
+    ports.putAll(task.getFixedPorts());
+    return ports;
   }
 
   private static ByteBuffer readBytes(Value input) {

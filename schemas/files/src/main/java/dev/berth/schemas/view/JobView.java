@@ -3,6 +3,7 @@ package dev.berth.schemas.view;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.RunResult;
+import dev.berth.avro.SecondAttempt;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
 import dev.berth.avro.UpdateStatus;
@@ -90,6 +91,7 @@ public final class JobView {
     view.put("lastRuns", job.getLastRuns().stream().map(JobView::run).toList());
     view.put("nextRunMs", job.getNextRunMs());
     view.put("cronJob", job.getCronJob());
+    view.put("follows", List.copyOf(job.getFollows()));
     view.put("held", job.getHeld());
     view.put("fellBack", job.getFellBack());
     view.put("submittedMs", job.getSubmittedMs());
@@ -121,6 +123,19 @@ public final class JobView {
     view.put("message", task.getMessage());
     view.put("usage", usage(task.getUsage()));
     view.put("directory", task.getDirectory());
+    view.put("beside", task.getBeside() == null ? null : beside(task.getBeside()));
+    return view;
+  }
+
+  private static Map<String, @Nullable Object> beside(SecondAttempt attempt) {
+    Map<String, @Nullable Object> view = new LinkedHashMap<>();
+    view.put("attemptId", attempt.getAttemptId());
+    view.put("version", attempt.getVersion());
+    view.put("state", code(attempt.getState()));
+    view.put("node", attempt.getNode());
+    view.put("address", attempt.getAddress());
+    view.put("ports", new TreeMap<>(attempt.getPorts()));
+    view.put("healthy", attempt.getHealthy());
     return view;
   }
 

@@ -84,7 +84,7 @@ class JobFileTest {
             .setInstances(3)
             .setTask(task)
             .setMaxUnavailable(2)
-            .setUpdate(new UpdatePolicy(List.of(1, 5, 20), 10_000L, 1, false, true, 3_600_000L))
+            .setUpdate(new UpdatePolicy(List.of(1, 5, 20), 10_000L, 1, false, true, 3_600_000L, 0))
             .build();
 
     assertThat(samples.get(1)).isEqualTo(new JobFile(null, job));
@@ -193,7 +193,7 @@ class JobFileTest {
           command: a;gang:;  min: 2                      | f:3: gang.min: expected 1 to 1, found 2
           command: a;gang: {timeout: 1m}                 | f:2: gang.timeout: a timeout needs a style
           command: a;instances: 2;gang: true;maxRunning: 1 | f:4: maxRunning: expected at least the gang's min
-          command: a;ports: [http]                       | f:2: ports: only a service
+          command: a;ports: {http: web}                  | f:2: http: expected `any` or a port
           command: a;health: {command: b}                | f:2: health: only a service
           command: a;type: service;ports: [a-b, A_B]     | f:3: ports: two ports would both be given as BERTH_PORT_A_B
           command: a;type: service;health: {http: /}     | f:3: health.http: the check needs a port

@@ -16,6 +16,7 @@ public final class Abilities {
   public static final String IMAGE = "image";
   public static final String OUTPUT_PATH = "output-path";
   public static final String WARN = "warn";
+  public static final String FIXED_PORTS = "fixed-ports";
 
   // How a node runs its tasks. No task asks for these.
   public static final String CGROUP_V1 = "cgroup-v1";
@@ -29,7 +30,7 @@ public final class Abilities {
 
   /** All that a command can need. */
   public static final List<String> OF_COMMANDS =
-      List.of(COMMAND, INPUT, FILES, FETCH, SECRETS, IMAGE, OUTPUT_PATH, WARN);
+      List.of(COMMAND, INPUT, FILES, FETCH, SECRETS, IMAGE, OUTPUT_PATH, WARN, FIXED_PORTS);
 
   private static final String HANDLER = "handler:";
 
@@ -62,6 +63,7 @@ public final class Abilities {
       case IMAGE -> task.getImage() != null;
       case OUTPUT_PATH -> task.getStdout() != null || task.getStderr() != null;
       case WARN -> task.getWarn() != null;
+      case FIXED_PORTS -> !task.getFixedPorts().isEmpty();
       default -> true;
     };
   }
@@ -77,6 +79,7 @@ public final class Abilities {
       case IMAGE -> "run a container image (an agent needs podman, or --container-engine)";
       case OUTPUT_PATH -> "send output to a path (an agent of 0.1 cannot)";
       case WARN -> "warn a task of its time limit (an agent of 0.1 cannot)";
+      case FIXED_PORTS -> "give a task a fixed port (an agent of 0.1 cannot)";
       case UNVERIFIED ->
           "run a job that is not verified (an agent with --run-as-submitter needs --run-as for that)";
       default -> "run the " + ability.replace(':', ' ');

@@ -6,7 +6,6 @@ import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobType;
 import dev.berth.avro.RoleSpec;
 import dev.berth.avro.TaskSpec;
-import dev.berth.avro.UpdatePolicy;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,9 +64,7 @@ public final class JobCheck {
     if (job.getGang() != null) {
       gang(job, job.getGang());
     }
-    if (job.getUpdate() != null) {
-      update(job.getUpdate());
-    }
+    ServiceCheck.check(job);
   }
 
   private static void oneTask(JobSpec job) {
@@ -154,6 +151,12 @@ public final class JobCheck {
       if (dependency.getKey().equals(job.getName())) {
         throw Refusal.invalid("a job cannot wait for itself").under("after", job.getName());
       }
+      if (dependency.getValue() == Condition.EACH && (isService(job) || job.getGang() != null)) {
+        throw Refusal.invalid(
+                "`each` starts a batch job's instances one by one, and this is a %s; use `success`"
+                    .formatted(isService(job) ? "service" : "gang"))
+            .under("after", dependency.getKey());
+      }
     }
   }
 
@@ -188,15 +191,20 @@ public final class JobCheck {
     Expect.line("serial", job.getSerial(), Limits.LABEL_VALUE_CHARS);
   }
 
+  /** For a cron job or a step, whose runs have longer names. */
+  public static void checkNameOfSchedule(String name) {
+    Expect.withinLimit(
+        "name",
+        name.length(),
+        Limits.NAME_CHARS - RUN_SUFFIX_CHARS,
+        "characters in a cron job's name");
+  }
+
   private static void cron(JobSpec job) {
     if (isService(job)) {
       throw Expect.invalid("cron", "a service never ends, so it has no schedule; use type: batch");
     }
-    Expect.withinLimit(
-        "name",
-        job.getName().length(),
-        Limits.NAME_CHARS - RUN_SUFFIX_CHARS,
-        "characters in a cron job's name");
+    checkNameOfSchedule(job.getName());
     try {
       Expect.known("overlap", job.getCron().getOverlap());
       CronSchedule.check(job.getCron());
@@ -230,24 +238,6 @@ public final class JobCheck {
       throw Expect.invalid(
           "maxRunning",
           "expected at least the gang's min, " + min + ", found " + job.getMaxRunning());
-    }
-  }
-
-  private static void update(UpdatePolicy update) {
-    try {
-      if (update.getBatch().isEmpty()) {
-        throw Expect.invalid("batch", "expected at least one size, found none");
-      }
-      for (int size : update.getBatch()) {
-        Expect.atLeast("batch", size, 1);
-      }
-      Expect.duration("watch", update.getWatchMs(), 0);
-      Expect.atLeast("maxFailures", update.getMaxFailures(), 0);
-      if (update.getDeadlineMs() != null) {
-        Expect.duration("deadline", update.getDeadlineMs(), 1);
-      }
-    } catch (Refusal refusal) {
-      throw refusal.under("update");
     }
   }
 

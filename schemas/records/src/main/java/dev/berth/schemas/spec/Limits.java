@@ -37,6 +37,10 @@ public final class Limits {
   /** Of one resource on a node. It leaves room to add up the nodes of a pool. */
   static final long NODE_AMOUNT = 1L << 48;
 
+  /** The cron jobs and steps that one step follows. */
+  public static final int FOLLOWED = 16;
+
+  static final int MAX_PORT = 65_535;
   static final int ROLES = 1_000;
   static final int PORTS = 32;
   static final int FILES = 1_000;

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** Everything that can be said against a heartbeat without knowing its pool. */
 public final class NodeCheck {
-  private static final int MAX_PORT = 65_535;
+
   private static final int ADDRESS_CHARS = 253;
 
   private NodeCheck() {}
@@ -44,7 +44,7 @@ public final class NodeCheck {
       Expect.withinLimit("ports", report.getPorts().size(), Limits.PORTS, "ports");
       for (Map.Entry<String, Integer> port : report.getPorts().entrySet()) {
         Names.checkWord("ports", port.getKey());
-        Expect.between("ports", port.getValue(), 1, MAX_PORT);
+        Expect.between("ports", port.getValue(), 1, Limits.MAX_PORT);
       }
     }
   }
@@ -83,7 +83,7 @@ public final class NodeCheck {
     Expect.line("gangPorts", text, Limits.LABEL_VALUE_CHARS);
     try {
       IdSet ports = IdSet.parse(text);
-      if (!ports.contains(0) && ports.end() <= MAX_PORT + 1) {
+      if (!ports.contains(0) && ports.end() <= Limits.MAX_PORT + 1) {
         return;
       }
     } catch (Refusal refusal) {

@@ -53,6 +53,19 @@ public final class Specs {
         : job.getRoles().get(roleOf(job, instance)).getTask();
   }
 
+  /** One task for each role, or just one. */
+  public static List<TaskSpec> tasks(JobSpec job) {
+    return job.getRoles().isEmpty()
+        ? List.of(job.getTask())
+        : job.getRoles().stream().map(RoleSpec::getTask).toList();
+  }
+
+  /** The name of the port that the route of a job with {@code expose} leads to. */
+  public static String exposedPort(JobSpec job) {
+    String named = job.getExpose().getPort();
+    return named != null ? named : tasks(job).get(0).getPorts().get(0);
+  }
+
   public static boolean hasHandler(JobSpec job) {
     return job.getRoles().isEmpty()
         ? job.getTask() != null && job.getTask().getHandler() != null

@@ -43,9 +43,9 @@ final class TaskCheck {
     }
     Expect.duration("stopGrace", task.getStopGraceMs(), 0);
     Expect.known("onDisconnect", task.getOnDisconnect());
-    if (!task.getPorts().isEmpty()) {
-      requireService("ports", service);
+    if (!task.getPorts().isEmpty() || !task.getFixedPorts().isEmpty()) {
       ports(task.getPorts());
+      fixedPorts(task);
     }
     if (task.getHealth() != null) {
       requireService("health", service);
@@ -149,6 +149,25 @@ final class TaskCheck {
     }
   }
 
+  private static void fixedPorts(TaskSpec task) {
+    Set<Integer> numbers = new HashSet<>();
+    task.getFixedPorts()
+        .forEach(
+            (name, port) -> {
+              if (!task.getPorts().contains(name)) {
+                throw Expect.invalid(
+                    "ports", "the fixed port %s is not among them".formatted(Text.quote(name)));
+              }
+              if (port < 1 || port > Limits.MAX_PORT) {
+                throw Refusal.invalid("expected `any`, or a port from 1 to 65535, found " + port)
+                    .under("ports", name);
+              }
+              if (!numbers.add(port)) {
+                throw Expect.invalid("ports", "two of them would both be " + port);
+              }
+            });
+  }
+
   private static long health(HealthCheck health, List<String> ports) {
     Expect.duration("every", health.getEveryMs(), 1);
     Expect.duration("grace", health.getGraceMs(), 0);
@@ -173,7 +192,7 @@ final class TaskCheck {
     return path.length();
   }
 
-  private static void requireService(String key, boolean service) {
+  static void requireService(String key, boolean service) {
     if (!service) {
       throw Expect.invalid(key, "only a service has this; add type: service");
     }

@@ -10,6 +10,7 @@ public enum CommandKind {
   SUBMIT(Command::getSubmit, Topics::submissions),
   UPDATE(Command::getUpdate, Topics::updates),
   CHANGE(Command::getChange, Topics::updates),
+  CHANGE_JOBS(Command::getChangeJobs, Topics::updates),
   WHY(Command::getWhy, Topics::updates),
   HEARTBEAT(Command::getHeartbeat, Topics::heartbeats),
   TICK(Command::getTick, Topics::heartbeats),
@@ -45,7 +46,7 @@ public enum CommandKind {
 
   /** Whether it may come on an application's own topic. */
   public boolean concernsJobs() {
-    return this == SUBMIT || this == UPDATE || this == CHANGE || this == WHY;
+    return this == SUBMIT || this == UPDATE || this == CHANGE || this == CHANGE_JOBS || this == WHY;
   }
 
   /** Whether it may come on the gateways' topic. */

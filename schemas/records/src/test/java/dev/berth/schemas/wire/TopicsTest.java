@@ -29,14 +29,24 @@ class TopicsTest {
     assertThat(topics)
         .isEqualTo(
             Map.of(
-                "submit", "berth.submissions",
-                "update", "berth.updates",
-                "change", "berth.updates",
-                "why", "berth.updates",
-                "heartbeat", "berth.heartbeats",
-                "tick", "berth.heartbeats",
-                "configure", "berth.admin",
-                "changeNode", "berth.admin"));
+                "submit",
+                "berth.submissions",
+                "update",
+                "berth.updates",
+                "change",
+                "berth.updates",
+                "changeJobs",
+                "berth.updates",
+                "why",
+                "berth.updates",
+                "heartbeat",
+                "berth.heartbeats",
+                "tick",
+                "berth.heartbeats",
+                "configure",
+                "berth.admin",
+                "changeNode",
+                "berth.admin"));
   }
 
   @Test

@@ -74,7 +74,11 @@ public final class Journal {
   }
 
   public void changed(Job job, JobChange change, String caller, String message) {
-    JobSpec spec = change == JobChange.UPDATED ? JobSpecs.shown(job) : null;
+    changed(job, change, caller, message, change == JobChange.UPDATED);
+  }
+
+  public void changed(Job job, JobChange change, String caller, String message, boolean newSpec) {
+    JobSpec spec = newSpec ? JobSpecs.shown(job) : null;
     event(job, null, event -> event.setChanged(new JobChanged(change, caller, message, spec)));
   }
 

@@ -38,7 +38,7 @@ public final class PlacementRepeater {
       Due next = due.remove();
       Attempt attempt = next.node().attempt(next.attemptId());
       Orphan orphan = next.node().orphan(next.attemptId());
-      if (attempt != null && attempt.stopping()) {
+      if (attempt != null && attempt.told()) {
         journal.stop(attempt);
       } else if (attempt != null) {
         journal.run(attempt);

@@ -75,6 +75,9 @@ final class AttemptEnd {
       write.rollouts.fail(attempt);
     }
     write.attempts.end(attempt, past, success, failure);
+    if (success) {
+      write.dependencies.succeeded(instance);
+    }
     boolean ranLong =
         attempt.startedMs() != Time.NONE && nowMs - attempt.startedMs() >= RUN_THAT_RESETS_MS;
     if (ranLong && !outgoing && (instance.streak() > 0 || !instance.failedOn().isEmpty())) {
@@ -106,6 +109,7 @@ final class AttemptEnd {
         && !job.paused()
         && job.instances.ids().contains(instance.id)
         && instance.claim() == null
+        && instance.serving() == null
         && node.open()
         && attempt.variant.shape().matches(node)
         && node.roomFor(Time.NONE).fitsOn(attempt.request(), attempt.devices);
@@ -120,8 +124,9 @@ final class AttemptEnd {
 
   private String usualWords() {
     if (attempt.stopCause() != null && outcome != Outcome.EXITED) {
+      Long limitMs = attempt.variant.task().getTimeLimitMs();
       return attempt.stopCause() == StopCause.TIME_LIMIT
-          ? "passed its time limit of " + Durations.format(attempt.variant.task().getTimeLimitMs())
+          ? "passed its time limit" + (limitMs == null ? "" : " of " + Durations.format(limitMs))
           : "was stopped (" + Codes.of(attempt.stopCause()) + ")";
     }
     return switch (outcome) {

@@ -14,6 +14,7 @@ import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Spot;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
@@ -92,18 +93,54 @@ public final class Attempts {
       return;
     }
     write.attempts.report(attempt, report, heartbeat);
-    if (wasHealthy && !report.getHealthy() && !attempt.stopping()) {
-      write.rollouts.fail(attempt);
-    }
     AttemptRunning running =
         new AttemptRunning(attempt.id, attempt.instance.id, report.getHealthy());
     journal.event(attempt.job(), attempt.node, event -> event.setRunning(running));
+    Rollout rollout = attempt.job().rollout();
+    if (wasHealthy
+        && !report.getHealthy()
+        && !attempt.stopping()
+        && rollout != null
+        && rollout.judges(attempt)) {
+      write.rollouts.fail(attempt);
+      callOffSurge(attempt.instance, "it turned unhealthy in its watch");
+    }
+  }
+
+  /** Gives up the replacement of an attempt that still serves, if the instance has one. */
+  public void callOffSurge(Instance instance, String why) {
+    Attempt serving = instance.serving();
+    Attempt replacement = instance.attempt();
+    if (serving != null) {
+      if (replacement != null && !replacement.stopping()) {
+        stop(replacement, StopCause.UPDATED, why);
+      }
+      write.instances.setClaim(instance, null);
+      write.instances.setVariant(instance, serving.variant);
+    }
+  }
+
+  /** Gives an attempt the deadline of its task's time limit as that is now. */
+  public void retime(Attempt attempt) {
+    write.attempts.retime(attempt);
+    if (attempt.variant.task().getWarn() != null) {
+      // Its agent times the warning.
+      journal.run(attempt);
+    }
   }
 
   public void stop(Attempt attempt, StopCause cause, String message) {
     write.attempts.stop(attempt, cause);
     AttemptStopping stopping = new AttemptStopping(attempt.id, attempt.instance.id, cause, message);
     journal.event(attempt.job(), attempt.node, event -> event.setStopping(stopping));
+    if (attempt.told()) {
+      journal.stop(attempt);
+    }
+  }
+
+  /** Tells the agent of an attempt that has lingered to stop it. */
+  public void endLingering(Attempt attempt) {
+    write.attempts.endLingering(attempt);
     journal.stop(attempt);
   }
 
@@ -160,7 +197,7 @@ public final class Attempts {
     long expiresMs =
         Stream.concat(spot.node().attempts().stream(), awaited.stream())
             .filter(Attempt::leaving)
-            .mapToLong(Attempt::deadlineMs)
+            .mapToLong(Attempt::stuckAtMs)
             .max()
             .orElse(pool.nowMs());
     write.instances.setClaim(instance, Claim.of(spot, expiresMs));

@@ -1,11 +1,13 @@
 package dev.berth.engine.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Condition;
 import dev.berth.avro.CronSpec;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.JobState;
 import dev.berth.avro.Overlap;
+import dev.berth.avro.state.StepTime;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSchedule;
@@ -18,13 +20,15 @@ import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.CronSchedule;
 import dev.berth.schemas.spec.Refusal;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Starts a cron job's runs. Each is a batch job of its own, named after the local time it was due.
+ * Starts the runs of cron jobs and steps. Each is a batch job of its own, named after the local
+ * time it was due.
  */
 public final class Cron {
-
   private final Writers write;
   private final Pool pool;
   private final Journal journal;
@@ -39,45 +43,81 @@ public final class Cron {
     this.lifecycle = lifecycle;
   }
 
-  /** Returns when the next run is due. After downtime or a hold, one run catches up. */
+  /**
+   * Returns when the next run is due. After downtime or a hold, one run of a cron job catches up.
+   */
   public long advance(Job job) {
     JobSchedule schedule = job.schedule();
-    CronSpec cron = job.spec().getCron();
-    if (schedule == null || job.verdict() != null || job.paused()) {
+    if (schedule == null || job.verdict() != null) {
       return Time.NEVER;
     }
-    if (schedule.nextRunMs() <= pool.nowMs()) {
-      String name = job.name + CronSchedule.of(cron).runSuffix(schedule.nextRunMs());
-      write.jobs.scheduleNextRun(job);
-      if (cron.getOverlap() == Overlap.SKIP && !job.liveRuns().isEmpty()) {
-        String message =
-            "skipped %s, since %s has not ended".formatted(name, job.liveRuns().get(0).name);
-        journal.changed(job, JobChange.RUN_SKIPPED, "", message);
-      } else {
-        start(job, name, cron.getOverlap() == Overlap.REPLACE ? job.liveRuns() : List.of());
-      }
+    if (job.spec().getCron() == null) {
+      follow(job, schedule);
+    } else if (!job.paused() && schedule.nextRunMs() <= pool.nowMs()) {
+      startOrSkip(job, job.spec().getCron(), schedule.nextRunMs());
     }
-    return schedule.nextRunMs();
+    return job.paused() ? Time.NEVER : schedule.nextRunMs();
   }
 
-  private void start(Job job, String name, List<Job> replaced) {
+  private void startOrSkip(Job job, CronSpec cron, long dueMs) {
+    String name = job.name + CronSchedule.of(cron).runSuffix(dueMs);
+    write.schedules.scheduleNextRun(job);
+    List<Job> live = job.liveRuns();
+    if (cron.getOverlap() == Overlap.SKIP && !live.isEmpty()) {
+      write.schedules.runSkipped(job);
+      String message = "skipped %s, since %s has not ended".formatted(name, live.get(0).name);
+      journal.changed(job, JobChange.RUN_SKIPPED, "", message);
+      return;
+    }
+    List<Job> replaced = cron.getOverlap() == Overlap.REPLACE ? live : List.of();
+    // The runs that it replaces take time to stop, and there must never be two at once.
+    Map<String, Condition> after =
+        replaced.stream().collect(Collectors.toMap(run -> run.name, run -> Condition.END));
+    if (start(job, name, dueMs, after)) {
+      replaced.forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
+    }
+  }
+
+  /**
+   * Starts a run for each time that all of a step's parents have met, and ends it with any of them.
+   */
+  private void follow(Job step, JobSchedule schedule) {
+    int parents = schedule.follows().size();
+    for (StepTime time : step.paused() ? List.<StepTime>of() : schedule.times()) {
+      if (time.getMet().size() == parents) {
+        write.schedules.setTimes(
+            step, schedule.times().stream().filter(other -> !other.equals(time)).toList());
+        Map<String, Condition> after = new TreeMap<>();
+        time.getMet().values().stream()
+            .filter(run -> !run.isEmpty())
+            .forEach(run -> after.put(run, Condition.EACH));
+        start(step, step.name + time.getSuffix(), time.getDueMs(), after);
+      }
+    }
+    for (String name : schedule.follows()) {
+      if (requireNonNull(pool.job(name)).ended()) {
+        lifecycle.dependencies.reject(
+            step, "it follows %s, which has ended; apply both again".formatted(name));
+        return;
+      }
+    }
+  }
+
+  private boolean start(Job job, String name, long dueMs, Map<String, Condition> after) {
     JobSpec spec = JobSpecs.whole(pool, job);
     spec.setName(name);
     spec.setCron(null);
-    // The runs that it replaces take time to stop, and there must never be two at once.
-    spec.setAfter(
-        replaced.stream().collect(Collectors.toMap(run -> run.name, run -> Condition.END)));
+    spec.setAfter(after);
+    Request request = new Request(job.requestId(), new Origin(job.verified(), job.producer()), 0);
     try {
-      submissions.submit(
-          spec,
-          spec.getUser(),
-          new Request(job.requestId(), new Origin(job.verified(), job.producer()), 0),
-          job);
+      Job run = submissions.submit(spec, spec.getUser(), request, job);
+      write.schedules.runBegan(run, dueMs);
+      lifecycle.runs.began(job, run);
+      return true;
     } catch (Refusal refusal) {
       journal.reject(null, journal.rejection(job.producer(), job.requestId(), name, null, refusal));
-      lifecycle.runEnded(job, name, 0, JobState.REJECTED, refusal.getMessage());
-      return;
+      lifecycle.runs.refused(job, name, dueMs, refusal.getMessage());
+      return false;
     }
-    replaced.forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
   }
 }

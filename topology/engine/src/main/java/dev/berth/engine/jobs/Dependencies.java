@@ -6,12 +6,13 @@ import dev.berth.avro.Condition;
 import dev.berth.avro.JobState;
 import dev.berth.avro.RejectionCode;
 import dev.berth.engine.events.Journal;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.DependencyWriter;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Codes;
-import dev.berth.schemas.spec.Refusal;
-import java.util.Collection;
+import dev.berth.schemas.spec.Specs;
 import java.util.TreeSet;
 
 /** Decides what the end of a job means for those whose {@code after} names it. */
@@ -24,17 +25,6 @@ final class Dependencies {
     this.write = write;
     this.pool = write.state();
     this.journal = journal;
-  }
-
-  /** Refuses an {@code after} that names a job which does not exist. */
-  void checkKnown(Collection<String> names) {
-    for (String name : names) {
-      if (pool.job(name) == null) {
-        throw new Refusal(
-            RejectionCode.UNKNOWN_JOB,
-            "after: pool %s has no job %s; submit that job first".formatted(pool.name, name));
-      }
-    }
   }
 
   /** For a job that has just begun to wait, those that have ended already count at once. */
@@ -51,7 +41,37 @@ final class Dependencies {
   }
 
   void tellDependents(Job ended) {
-    pool.dependentsOf(ended).forEach(dependent -> resolve(dependent, ended));
+    for (Job job : pool.dependentsOf(ended)) {
+      // Under `each`, it may have seen the end of an earlier job of this name.
+      if (job.awaited().get(ended.name) != Condition.EACH
+          || DependencyWriter.awaitsInstancesOf(job, ended.name)) {
+        resolve(job, ended);
+      }
+    }
+    pool.followersOf(ended).forEach(pool.changes::visit);
+  }
+
+  /** Live jobs that had given up on some instances of a job wait for them again. */
+  void reopened(Job retried) {
+    for (Job job : pool.eachDependentsOf(retried)) {
+      if (job.verdict() == null && !DependencyCheck.awaits(pool, retried, job)) {
+        write.dependencies.eachReopened(job, retried);
+      }
+    }
+  }
+
+  /** A job that never got past its own dependencies has ended, but has not failed. */
+  private static boolean neverRan(Job ended) {
+    return ended.verdict() == JobState.REJECTED && ended.dependencyFailed();
+  }
+
+  static boolean isMet(Condition condition, Job ended) {
+    JobState state = ended.verdict();
+    return switch (condition) {
+      case SUCCESS, EACH -> state == JobState.SUCCEEDED;
+      case FAILURE -> state == JobState.FAILED || (state == JobState.REJECTED && !neverRan(ended));
+      case END, UNKNOWN -> true;
+    };
   }
 
   private void resolve(Job job, Job ended) {
@@ -59,27 +79,43 @@ final class Dependencies {
       return;
     }
     Condition condition = requireNonNull(job.awaited().get(ended.name));
-    JobState state = requireNonNull(ended.verdict());
-    // A job that never got past its own dependencies has ended, but has not failed.
-    boolean neverRan = state == JobState.REJECTED && ended.dependencyFailed();
-    boolean met =
-        switch (condition) {
-          case SUCCESS -> state == JobState.SUCCEEDED;
-          case FAILURE -> state == JobState.FAILED || (state == JobState.REJECTED && !neverRan);
-          case END, UNKNOWN -> true;
-        };
-    if (met) {
-      write.jobs.dependencyMet(job, ended.name);
+    boolean shrunk =
+        condition == Condition.EACH && Specs.instances(ended.spec()) < Specs.instances(job.spec());
+    if (isMet(condition, ended) && !shrunk) {
+      write.dependencies.met(job, ended.name);
+    } else if (condition == Condition.EACH) {
+      write.dependencies.eachEnded(job, ended);
+    } else {
+      reject(
+          job,
+          "it waits for the %s of %s, which ended %s%s; mend that job, then retry this one"
+              .formatted(
+                  Codes.of(condition),
+                  ended.name,
+                  Codes.of(requireNonNull(ended.verdict())),
+                  neverRan(ended) ? " without running" : ""));
+    }
+  }
+
+  void reject(Job job, String message) {
+    journal.reject(job, journal.rejection(job, RejectionCode.DEPENDENCY_FAILED, message));
+    write.jobs.dependencyFailed(job, JobState.REJECTED, message);
+  }
+
+  /** Decides the end of a job that has run all that {@code each} will ever let it. */
+  void giveUpIfBarred(Job job) {
+    if (job.verdict() != null || !job.instances.allBarred()) {
       return;
     }
-    String message =
-        "it waits for the %s of %s, which ended %s%s; mend that job, then retry this one"
-            .formatted(
-                Codes.of(condition),
-                ended.name,
-                Codes.of(state),
-                neverRan ? " without running" : "");
-    journal.reject(job, journal.rejection(job, RejectionCode.DEPENDENCY_FAILED, message));
-    write.jobs.dependencyFailed(job, message);
+    if (job.instances.failed().isEmpty()) {
+      reject(
+          job,
+          "%s could not start, since the same did not succeed in %s; mend that job, then retry this one"
+              .formatted(
+                  Words.instances(job.instances.gated()),
+                  Words.some(new TreeSet<>(job.awaited().keySet()), 5)));
+    } else {
+      write.jobs.dependencyFailed(job, JobState.FAILED, Lifecycle.describeFailures(job));
+    }
   }
 }

@@ -1,35 +1,30 @@
 package dev.berth.engine.jobs;
 
 import dev.berth.avro.JobChange;
-import dev.berth.avro.RejectionCode;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
-import dev.berth.engine.queues.Queues;
 import dev.berth.engine.state.Gang;
-import dev.berth.engine.state.Instances;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** Cancel, kill, retry, hold and release. */
+/** Cancel, kill, hold and release. */
 public final class JobActions {
   private final Writers write;
 
   private final Journal journal;
 
   private final Lifecycle lifecycle;
-  private final Queues queues;
 
-  public JobActions(Writers write, Journal journal, Lifecycle lifecycle, Queues queues) {
+  public JobActions(Writers write, Journal journal, Lifecycle lifecycle) {
     this.write = write;
 
     this.journal = journal;
 
     this.lifecycle = lifecycle;
-    this.queues = queues;
   }
 
   public Accepted cancel(Job job, String caller) {
@@ -38,6 +33,7 @@ public final class JobActions {
   }
 
   public Accepted kill(Job job, @Nullable String only, String caller) {
+    checkOwnCount(job);
     IdSet ids = known(job, only);
     IdSet left = job.instances.ids().copy().removeAll(ids);
     Gang gang = job.bindingGang();
@@ -87,31 +83,12 @@ public final class JobActions {
     return new Accepted(held ? "held" : "released", job);
   }
 
-  /** Reopens an ended batch job for the instances that did not succeed. */
-  public Accepted retry(Job job, String caller) {
-    if (job.service() || job.spec().getCron() != null) {
+  /** Refuses to add or remove instances where the nodes decide how many there are. */
+  public static void checkOwnCount(Job job) {
+    if (job.everyNode()) {
       throw Refusal.invalid(
-          "only a batch job can be retried; apply " + job.name + " again instead");
+          job.name
+              + " has one instance on each node; choose the nodes with constraints, or restart an instance");
     }
-    if (!job.ended()) {
-      throw Refusal.conflict("job " + job.name + " has not ended; retry it when it has");
-    }
-    Instances instances = job.instances;
-    IdSet again = instances.ids().copy().removeAll(instances.succeeded());
-    // What was killed stays out while anything else is left to retry.
-    IdSet killed = again.isEmpty() ? job.killed() : new IdSet();
-    if (again.addAll(killed).isEmpty()) {
-      throw new Refusal(
-          RejectionCode.JOB_ENDED,
-          "every instance of " + job.name + " has succeeded; submit it again");
-    }
-    queues.admit(job.spec().getQueue(), job.spec().getUser());
-    lifecycle.dependencies.checkKnown(job.awaited().keySet());
-    write.jobs.reopen(job);
-    write.instances.include(job, killed);
-    String message = "retrying " + Words.instances(again);
-    journal.changed(job, JobChange.RETRIED, caller, message);
-    lifecycle.dependencies.resolveEnded(job);
-    return new Accepted(message, job, Accepted.workList(again, new IdSet(), new IdSet()));
   }
 }

@@ -6,7 +6,6 @@ import dev.berth.avro.JobChange;
 import dev.berth.avro.JobEnded;
 import dev.berth.avro.JobState;
 import dev.berth.avro.Rejection;
-import dev.berth.avro.RunResult;
 import dev.berth.avro.StopCause;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Outcomes;
@@ -22,10 +21,8 @@ import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Writers;
 import dev.berth.engine.work.Bound;
-import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
-import dev.berth.schemas.spec.Text;
 import dev.berth.schemas.wire.Keys;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Lifecycle {
   private static final long VISIBLE_MS = 24 * 3_600_000L;
 
-  private static final int MAX_RUN_MESSAGE = 200;
-
   final Dependencies dependencies;
+  final RunResults runs;
 
   private final Writers write;
   private final Pool pool;
@@ -58,6 +54,7 @@ public final class Lifecycle {
     this.attempts = attempts;
     this.waitingJobs = waitingJobs;
     this.dependencies = new Dependencies(write, journal);
+    this.runs = new RunResults(write, journal);
   }
 
   /** Rejects a job that had been accepted. */
@@ -129,6 +126,7 @@ public final class Lifecycle {
 
   /** Ends the job if nothing of it is left to run. Returns whether it did. */
   public boolean endIfDone(Job job) {
+    dependencies.giveUpIfBarred(job);
     Instances instances = job.instances;
     JobState verdict = job.verdict();
     boolean endless = job.service() || job.schedule() != null;
@@ -168,25 +166,22 @@ public final class Lifecycle {
     Job cronJob = job.parent();
     write.jobs.end(job, verdict, message);
     waitingJobs.advance(job);
-    for (Queue queue = job.queue(); queue != null && queue.gone(); queue = queue.parent) {
-      journal.unpublish(Keys.queueStatus(pool.name, queue.path));
-    }
+    leftQueue(job.queue());
     String failed = job.instances.failed().format(Words.MAX_RANGES);
     JobEnded ended = new JobEnded(job.requestId(), verdict, failed, message);
     journal.event(job, null, event -> event.setEnded(ended));
     outcomes.ended(job, ended);
     if (cronJob != null) {
-      runEnded(cronJob, job.name, job.id, verdict, message);
+      runs.ended(cronJob, job);
     }
     dependencies.tellDependents(job);
   }
 
-  /** Shows a run's result on its cron job. One that was refused has the id 0. */
-  void runEnded(Job cronJob, String name, long jobId, JobState state, String message) {
-    String cause = Text.clip(message, MAX_RUN_MESSAGE);
-    write.jobs.recordRun(cronJob, new RunResult(name, jobId, state, pool.nowMs(), cause));
-    String words = name + " " + Codes.of(state) + (cause.isEmpty() ? "" : ": " + cause);
-    journal.changed(cronJob, JobChange.RUN_ENDED, "", words);
+  /** A queue that was removed leaves the status topic with its last job. */
+  void leftQueue(Queue leaf) {
+    for (Queue queue = leaf; queue != null && queue.gone(); queue = queue.parent) {
+      journal.unpublish(Keys.queueStatus(pool.name, queue.path));
+    }
   }
 
   /** When the oldest ended job is to be forgotten. */

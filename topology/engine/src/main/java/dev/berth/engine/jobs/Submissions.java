@@ -41,7 +41,7 @@ public final class Submissions {
   /**
    * Admits a job whose spec has been checked, or refuses it and leaves no trace.
    *
-   * @param parent the cron job, if this is one of its runs
+   * @param parent the cron job or step, if this is one of its runs
    */
   public Job submit(JobSpec spec, String user, Request request, @Nullable Job parent) {
     String name = spec.getName().isEmpty() ? freeName() : spec.getName();
@@ -53,7 +53,8 @@ public final class Submissions {
     }
     Queue queue = queues.admit(spec.getQueue(), user);
     satisfiability.checkAmounts(queue, spec);
-    lifecycle.dependencies.checkKnown(spec.getAfter().keySet());
+    DependencyCheck.check(pool, spec);
+    Hosts.checkFree(pool, spec, user);
 
     if (old != null) {
       lifecycle.forget(old);

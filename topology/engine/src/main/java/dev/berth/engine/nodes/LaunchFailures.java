@@ -54,6 +54,10 @@ final class LaunchFailures {
    * wrong.
    */
   private static boolean blamesNode(Attempt attempt) {
+    if (!attempt.request().ports().isEmpty()) {
+      // A port that another program has says nothing of the node's other launches.
+      return false;
+    }
     Job job = attempt.job();
     Instances instances = job.instances;
     boolean plain =

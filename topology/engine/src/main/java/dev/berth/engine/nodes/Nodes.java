@@ -117,8 +117,13 @@ public final class Nodes {
     if (attempt.node.lost()) {
       abandon(attempt);
       forgetIfGone(attempt.node);
+    } else if (attempt.lingering()) {
+      attempts.endLingering(attempt);
     } else if (attempt.stopping()) {
       write.attempts.markStuck(attempt, Time.NEVER);
+    } else if (attempt.variant.shape().endsBy(attempt.startedMs()) > pool.nowMs()) {
+      // Its limit has just been raised.
+      attempts.retime(attempt);
     } else {
       attempts.stop(attempt, StopCause.TIME_LIMIT, "passed its time limit");
     }
@@ -127,7 +132,8 @@ public final class Nodes {
   private void evacuate(Node node) {
     write.nodes.drainDeadlinePassed(node);
     for (Attempt attempt : node.attempts()) {
-      if (!attempt.stopping()) {
+      // A service for every node follows once the rest has exited.
+      if (!attempt.stopping() && !attempt.job().everyNode()) {
 
         attempts.stop(
             attempt,
@@ -150,6 +156,8 @@ public final class Nodes {
       // It keeps its place until its agent must have stopped it, so that there are never two.
       if (!attempt.stopping()) {
         attempts.stop(attempt, StopCause.NODE_LOST, node.name + " is lost");
+      } else if (attempt.lingering()) {
+        attempts.endLingering(attempt);
       }
       long stopsInMs = Math.max(0, attempt.disconnectAfterMs - timeoutMs);
       write.attempts.markStuck(
@@ -180,7 +188,7 @@ public final class Nodes {
   /** Frees the instance, and leaves the attempt to be stopped if its node returns. */
   void abandon(Attempt attempt, String message) {
     attempts.lose(attempt, message);
-    if (!attempt.stopping()) {
+    if (!attempt.told()) {
       journal.stop(attempt);
     }
     write.nodes.addOrphan(attempt, journal.stopOrder(attempt));

@@ -293,7 +293,7 @@ public final class Placer {
     } else {
       attempts.start(spots);
     }
-    if (!variant.task().getMaxPer().isEmpty()) {
+    if (!variant.maxPer().isEmpty()) {
       // The search has passed over the nodes that the job fills already.
       pool.budget.spend(job.instances.occupied() / 200);
     }

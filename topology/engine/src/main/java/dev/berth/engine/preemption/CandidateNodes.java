@@ -88,9 +88,7 @@ final class CandidateNodes {
 
       @Override
       public int housed() {
-        return variant.task().getMaxPer().isEmpty()
-            ? plan.room(node).copiesOf(variant.request(), wanted)
-            : 1;
+        return variant.maxPer().isEmpty() ? plan.room(node).copiesOf(variant.request(), wanted) : 1;
       }
     };
   }

@@ -167,7 +167,7 @@ final class Eviction {
       long has = Math.min(room.amounts().get(resource), room.largest(resource));
       lack.set(resource, request.get(resource) == 0 ? 0 : request.get(resource) - has);
     }
-    return lack;
+    return lack.withPorts(room.takenPorts(request));
   }
 
   /** By how much the request would pass the first maximum above the evictor, or null. */

@@ -102,7 +102,7 @@ final class EvictionPlanner {
 
   /** Null if where the job may go depends on the job. */
   private static @Nullable Kind kindOf(Variant variant, EvictionRights rights) {
-    return variant.job.spec().getGang() == null && variant.task().getMaxPer().isEmpty()
+    return variant.job.spec().getGang() == null && variant.maxPer().isEmpty()
         ? new Kind(variant.job.queue(), variant.priority(), variant.shape(), rights.extent())
         : null;
   }

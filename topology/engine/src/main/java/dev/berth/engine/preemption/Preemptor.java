@@ -142,7 +142,7 @@ public final class Preemptor {
       List<Attempt> awaited =
           awaited(job, plan, victims).stream()
               .filter(Attempt::leaving)
-              .max(Comparator.comparingLong(attempt -> attempt.deadlineMs()))
+              .max(Comparator.comparingLong(Attempt::stuckAtMs))
               .stream()
               .toList();
       for (Spot spot : plan.spots) {

@@ -103,6 +103,9 @@ record Victims(
                             wanted, (double) attempt.request().get(resource) / lack.get(resource)));
       }
     }
+    for (int port : lack.ports()) {
+      relief += attempt.request().ports().contains(port) ? (long) 1e9 : 0;
+    }
     Job job = attempt.job();
     return (double) relief
         / (job.bindingGang() != null ? Math.max(1, job.instances.running().size()) : 1);

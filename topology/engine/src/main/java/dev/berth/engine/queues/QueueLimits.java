@@ -32,7 +32,7 @@ public final class QueueLimits {
 
   public static @Nullable Block block(Pool pool, NextStart want) {
     Job job = want.job();
-    Instance replaced = want.replaced();
+    Instance replaced = want.vacated();
     Block block = atMaxRunningJobs(job);
     if (block == null && replaced == null) {
       block = overMax(job, want.request(), Account::committed);

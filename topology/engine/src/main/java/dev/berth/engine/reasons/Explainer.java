@@ -1,9 +1,12 @@
 package dev.berth.engine.reasons;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Explanation;
 import dev.berth.avro.GangStyle;
 import dev.berth.avro.Reason;
 import dev.berth.avro.Waiting;
+import dev.berth.avro.state.StepTime;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.UnsatisfiableJobs;
 import dev.berth.engine.queues.QueueLimits;
@@ -97,15 +100,32 @@ public final class Explainer {
     if (schedule != null && schedule.nextRunMs() != Time.NEVER) {
       return "its next run is due in " + Words.span(schedule.nextRunMs() - pool.nowMs());
     }
+    if (schedule != null && !schedule.follows().isEmpty()) {
+      return describeStep(job, schedule);
+    }
     String update =
         job.rollout() != null && job.rollout().open()
             ? "; its update is " + Codes.of(job.rollout().state())
             : "";
     return "nothing waits; %d of %s running%s"
         .formatted(
-            job.instances.running().size(),
+            job.instances.runningCount(),
             Words.count(job.instances.ids().size(), "instance"),
             update);
+  }
+
+  private static String describeStep(Job step, JobSchedule schedule) {
+    List<StepTime> times = schedule.times();
+    StepTime last = times.isEmpty() ? null : times.get(times.size() - 1);
+    List<String> awaited =
+        schedule.follows().stream()
+            .filter(name -> last == null || !last.getMet().containsKey(name))
+            .map(
+                name ->
+                    name + " (" + Codes.of(requireNonNull(step.spec().getAfter().get(name))) + ")")
+            .toList();
+    return (last == null ? "its next run follows " : step.name + last.getSuffix() + " waits for ")
+        + Words.some(awaited, 5);
   }
 
   private static String summary(Job job, Explanation answer) {
@@ -113,7 +133,7 @@ public final class Explainer {
     String who =
         waiting > 0
             ? waiting + " of " + Words.count(job.instances.ids().size(), "instance")
-            : job.spec().getCron() != null ? "its runs are" : "its update is";
+            : job.schedule() != null ? "its runs are" : "its update is";
     String place =
         answer.getPlaceInLine() == null
             ? ""

@@ -74,11 +74,20 @@ final class NodeCauses {
           Stream.of(
               phrase("has ", "have ", "no label " + variant.job.spec().getGang().getWithin()));
       case RESOURCES ->
-          variant.shape().resources().keySet().stream()
-              .sorted()
-              .map(name -> new Phrase("lacks " + name, "lack " + name, pool.names.indexOf(name)))
-              .filter(lack -> variant.request().get(lack.resource()) > free(node, lack.resource()));
-      case SPREAD -> Stream.of(phrase("", "", "would break maxPer or within"));
+          Stream.concat(
+              variant.shape().resources().keySet().stream()
+                  .sorted()
+                  .map(
+                      name -> new Phrase("lacks " + name, "lack " + name, pool.names.indexOf(name)))
+                  .filter(
+                      lack -> variant.request().get(lack.resource()) > free(node, lack.resource())),
+              node.free().takenPorts(variant.request()).stream()
+                  .map(port -> phrase("has ", "have ", "port " + port + " taken")));
+      case SPREAD ->
+          Stream.of(
+              variant.job.everyNode()
+                  ? new Phrase("has its instance", "have their instance")
+                  : phrase("", "", "would break maxPer or within"));
       case KEPT_ROOM ->
           Stream.of(
               new Phrase("keeps its room for another task", "keep their room for other tasks"));

@@ -2,6 +2,7 @@ package dev.berth.engine.reasons;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.berth.avro.Condition;
 import dev.berth.avro.Reason;
 import dev.berth.avro.state.Fit;
 import dev.berth.engine.events.Words;
@@ -19,6 +20,7 @@ import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Text;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +70,14 @@ final class ReasonWords {
   private static List<String> conditions(Job job) {
     return new TreeMap<>(job.awaited())
         .entrySet().stream()
-            .map(after -> "the " + Codes.of(after.getValue()) + " of " + after.getKey())
+            .map(
+                after ->
+                    "the %s of %s"
+                        .formatted(
+                            after.getValue() == Condition.EACH
+                                ? "same instances"
+                                : Codes.of(after.getValue()),
+                            after.getKey()))
             .toList();
   }
 
@@ -129,7 +138,28 @@ final class ReasonWords {
           ? "the gang starts again when its other members have stopped"
           : "there is no room for " + Words.count(gang.members().size(), "instance") + " together";
     }
-    String spread = variant.task().getMaxPer().isEmpty() ? "" : " within its maxPer";
-    return "no node has " + Words.amounts(variant.shape().resources()) + " free for it" + spread;
+    List<Integer> ports = variant.request().ports();
+    String needs =
+        Words.amounts(variant.shape().resources())
+            + (ports.isEmpty()
+                ? ""
+                : (ports.size() == 1 ? " and port " : " and ports ")
+                    + Words.some(ports.stream().map(String::valueOf).toList(), 5));
+    if (job.everyNode()) {
+      return "a node that is to have an instance has no " + needs + " free for it";
+    }
+    String spread = variant.maxPer().isEmpty() ? "" : " within its maxPer";
+    return "no node has " + needs + " free for it" + spread;
+  }
+
+  /**
+   * What is added to the cause of a blocked update, if it would not need that room without a surge.
+   */
+  static String surgeHint(Instance blocked, Reason reason) {
+    return blocked.surgesTo(blocked.target())
+            && Set.of(Reason.NO_ROOM, Reason.RESERVED, Reason.QUEUE_MAX, Reason.USER_LIMIT)
+                .contains(reason)
+        ? ", since with surge it runs beside the old attempt; make room, or abort and apply it with surge: 0"
+        : "";
   }
 }

@@ -69,7 +69,7 @@ public final class Reasons {
                         && satisfiability.judge(blocked.target()) == Fit.UNSATISFIABLE);
             case HELD -> job.held();
             case DELAYED -> job.delayed();
-            case DEPENDENCY -> !job.awaited().isEmpty();
+            case DEPENDENCY -> job.awaitsEnd() || !job.instances.gated().isEmpty();
             case SERIAL -> job.awaitsTurn();
             case BACKOFF -> job.instances.firstBackingOff() != null;
             case JOB_LIMIT, USER_LIMIT, QUEUE_MAX, RESERVED, NO_ROOM, UNKNOWN -> {
@@ -150,11 +150,13 @@ public final class Reasons {
     if (reason == null) {
       return null;
     }
-    String prefix =
-        job.instances.waiting() == 0 && job.blockedChange() != null ? "the update waits: " : "";
+    Instance blocked = job.instances.waiting() == 0 ? job.blockedChange() : null;
+    String cause = words.of(reason, subject(job, reason));
     return new Waiting(
         reason,
-        prefix + words.of(reason, subject(job, reason)),
+        blocked == null
+            ? cause
+            : "the update waits: " + cause + ReasonWords.surgeHint(blocked, reason),
         Time.orNull(UnsatisfiableJobs.rejectAtMs(pool, job)));
   }
 }

@@ -1,7 +1,10 @@
 package dev.berth.engine.resources;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** Room that its holder may change. */
 public final class MutableRoom extends Room {
@@ -33,6 +36,17 @@ public final class MutableRoom extends Room {
       }
       devices[device] += sign * perDevice(request);
     }
+    if (!request.ports.isEmpty()) {
+      changePorts(
+          holders -> request.ports.forEach(port -> holders.merge(port, -sign, Integer::sum)));
+    }
+  }
+
+  private void changePorts(Consumer<Map<Integer, Integer>> change) {
+    Map<Integer, Integer> holders = new HashMap<>(portHolders);
+    change.accept(holders);
+    holders.values().removeIf(count -> count == 0);
+    portHolders = holders;
   }
 
   /** Keeps only what the other room has too. */
@@ -41,10 +55,16 @@ public final class MutableRoom extends Room {
     for (int device = 0; device < devices.length; device++) {
       devices[device] = Math.min(devices[device], other.device(device));
     }
+    if (!other.portHolders.isEmpty()) {
+      changePorts(
+          holders ->
+              other.portHolders.forEach((port, count) -> holders.merge(port, count, Math::max)));
+    }
   }
 
   public void raiseToZero() {
     amounts.raiseTo(Resources.NONE);
     Arrays.setAll(devices, device -> Math.max(0, devices[device]));
+    changePorts(holders -> holders.replaceAll((port, count) -> Math.min(1, count)));
   }
 }

@@ -1,6 +1,7 @@
 package dev.berth.engine.resources;
 
 import java.util.Comparator;
+import java.util.List;
 
 /**
  * An amount of each resource, by its index in {@link ResourceNames}. What is not set is 0. Whoever
@@ -23,12 +24,25 @@ public sealed class Resources permits MutableResources {
 
   long[] amounts;
 
+  List<Integer> ports = List.of();
+
   Resources(long[] amounts) {
     this.amounts = amounts;
   }
 
   public final MutableResources copy() {
     return new MutableResources(amounts.clone());
+  }
+
+  /** The fixed ports that a request needs of its node. No copy or sum has them. */
+  public final List<Integer> ports() {
+    return ports;
+  }
+
+  public final Resources withPorts(List<Integer> fixed) {
+    Resources request = new Resources(amounts.clone());
+    request.ports = List.copyOf(fixed);
+    return request;
   }
 
   public final Resources times(long count) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -18,13 +19,18 @@ public sealed class Room permits MutableRoom {
   final MutableResources amounts;
   int[] devices;
 
+  /** How many hold each fixed port. Copies share it, so it is replaced and never changed. */
+  Map<Integer, Integer> portHolders = Map.of();
+
   Room(MutableResources amounts, int[] devices) {
     this.amounts = amounts;
     this.devices = devices;
   }
 
   public MutableRoom copy() {
-    return new MutableRoom(amounts.copy(), devices.clone());
+    MutableRoom copy = new MutableRoom(amounts.copy(), devices.clone());
+    copy.portHolders = portHolders;
+    return copy;
   }
 
   public Resources amounts() {
@@ -59,19 +65,30 @@ public sealed class Room permits MutableRoom {
     return resource == Resources.GPU ? largestGpu() : amounts.get(resource);
   }
 
+  /** The request's fixed ports that are not free. */
+  public List<Integer> takenPorts(Resources request) {
+    return request.ports.isEmpty()
+        ? List.of()
+        : request.ports.stream().filter(port -> portHolders.getOrDefault(port, 0) > 0).toList();
+  }
+
   public boolean fits(Resources request) {
     long gpu = request.get(Resources.GPU);
-    return amounts.covers(request) && (gpu == 0 || gpu <= largestGpu());
+    return amounts.covers(request)
+        && (gpu == 0 || gpu <= largestGpu())
+        && takenPorts(request).isEmpty();
   }
 
   public boolean fitsOn(Resources request, List<Integer> onDevices) {
     return amounts.covers(request)
+        && takenPorts(request).isEmpty()
         && onDevices.stream().allMatch(device -> device(device) >= perDevice(request));
   }
 
   /** How many copies of the request fit, counting no further than {@code atMost}. */
   public int copiesOf(Resources request, int atMost) {
-    long copies = atMost;
+    long copies =
+        request.ports.isEmpty() ? atMost : takenPorts(request).isEmpty() ? Math.min(1, atMost) : 0;
     for (int resource = 0; resource < request.size(); resource++) {
       if (request.get(resource) > 0) {
         copies = Math.min(copies, Math.max(0, amounts.get(resource)) / request.get(resource));
@@ -121,10 +138,11 @@ public sealed class Room permits MutableRoom {
         .toList();
   }
 
-  /** Whether the other room has the same CPU, memory and devices. */
+  /** Whether the other room has the same CPU, memory, devices and ports. */
   public boolean looksLike(Room other) {
     return amounts.get(Resources.CPU) == other.amounts.get(Resources.CPU)
         && amounts.get(Resources.MEMORY) == other.amounts.get(Resources.MEMORY)
-        && Arrays.equals(devices, other.devices);
+        && Arrays.equals(devices, other.devices)
+        && portHolders.equals(other.portHolders);
   }
 }

@@ -148,7 +148,7 @@ public final class Satisfiability {
     }
     QuotaAmounts bound = QuotaAmounts.of(quota.getAmounts(), pool.names);
     List<Resources> requests =
-        JobSpecs.tasks(whole).stream()
+        Specs.tasks(whole).stream()
             .map(task -> pool.names.read(JobSpecs.normalise(task).getResources()))
             .toList();
     for (Resources request : requests) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.avro.GangPeers;
 import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskState;
 import dev.berth.avro.state.StoredAttempt;
 import dev.berth.engine.resources.Resources;
 import dev.berth.schemas.spec.Specs;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of an instance, from its placement until its exit is confirmed or its node is lost. */
 public final class Attempt {
+  /** After this long past its stop grace, nobody counts on an attempt's room. */
+  private static final long STUCK_AFTER_MS = 60_000;
+
   public final long id;
   public final Instance instance;
   public final Variant variant;
@@ -42,6 +46,8 @@ public final class Attempt {
   /** It has ignored its stop for so long that nobody counts on its room. */
   boolean stuck;
 
+  boolean lingering;
+
   /** Its times are read too often to be kept boxed, so it does not keep the record. */
   Attempt(StoredAttempt stored, Instance instance, Spot spot) {
     this.instance = instance;
@@ -59,9 +65,13 @@ public final class Attempt {
     endsByMs = requireNonNullElse(stored.getEndsByMs(), Time.NEVER);
     deadlineMs = requireNonNullElse(stored.getDeadlineMs(), Time.NEVER);
     stuck = stored.getStuck();
+    lingering = stored.getLingering();
     verified = stored.getVerified();
     disconnectAfterMs = stored.getDisconnectAfterMs();
-    instances = stored.getInstances() > 0 ? stored.getInstances() : Specs.instances(job().spec());
+    instances =
+        stored.getInstances() > 0
+            ? stored.getInstances()
+            : job().everyNode() ? job().instances.ids.size() : Specs.instances(job().spec());
   }
 
   StoredAttempt toStored() {
@@ -80,7 +90,8 @@ public final class Attempt {
         disconnectAfterMs,
         instances,
         verified,
-        preparing);
+        preparing,
+        lingering);
   }
 
   public Job job() {
@@ -143,7 +154,14 @@ public final class Attempt {
     return endsByMs;
   }
 
-  /** When the scheduler next acts: the time limit passes, it counts as stuck, or it is fenced. */
+  /** When an attempt that is stopping will count as stuck. */
+  public long stuckAtMs() {
+    return endsByMs + STUCK_AFTER_MS;
+  }
+
+  /**
+   * When the scheduler next acts: a limit or a delay passes, it counts as stuck, or it is fenced.
+   */
   public long deadlineMs() {
     return deadlineMs;
   }
@@ -159,6 +177,26 @@ public final class Attempt {
 
   public boolean stopping() {
     return stopCause != null;
+  }
+
+  /** Whether it is stopping, but runs on untold through its job's {@code shutdownDelay}. */
+  public boolean lingering() {
+    return lingering;
+  }
+
+  /** Whether its agent has been told to stop it. */
+  public boolean told() {
+    return stopping() && !lingering;
+  }
+
+  public TaskState state() {
+    if (stopping()) {
+      return TaskState.STOPPING;
+    }
+    if (preparing != null) {
+      return TaskState.PREPARING;
+    }
+    return startedMs == Time.NONE ? TaskState.STARTING : TaskState.RUNNING;
   }
 
   /** Whether its room is about to be free. */
@@ -177,17 +215,27 @@ public final class Attempt {
     return !available() || job().unavailable() < job().spec().getMaxUnavailable();
   }
 
-  boolean misplaced() {
-    return node.draining() || !variant.shape().matches(node);
+  /** Whether its node is draining, or no longer meets its constraints. */
+  public boolean misplaced() {
+    return node.draining()
+        || !variant.shape().matches(node)
+        || (job().everyNode() && !job().base.get(0).shape().matches(node));
   }
 
   /** Whether all but room lets it be replaced on another node now. */
   public boolean mayMove() {
     Job job = job();
-    return job.verdict() == null
-        && !job.paused()
-        && job.instances.ids.contains(instance.id)
-        && dispensable();
+    if (job.verdict() != null
+        || job.paused()
+        || job.everyNode()
+        || !job.instances.ids.contains(instance.id)
+        || instance.awaitsSurge(instance.variant)) {
+      return false;
+    }
+    // An update that watches this attempt must see it through first.
+    return instance.surgesTo(instance.variant)
+        ? instance.backoffUntilMs == Time.NONE && (job.rollout == null || !job.rollout.judges(this))
+        : dispensable();
   }
 
   /** Services never count as ending. */

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Transitions of an attempt. Each keeps the accounts of its node, its queues and its user. */
 public final class AttemptWriter {
-  /** After this long past its stop grace, nobody counts on an attempt's room. */
-  private static final long STUCK_AFTER_MS = 60_000;
 
   private final Pool pool;
   private final InstanceWriter instances;
@@ -63,8 +61,8 @@ public final class AttemptWriter {
   }
 
   /**
-   * Makes an instance's attempt its outgoing one, which runs on and keeps its room while the
-   * instance is ready for another. An instance has at most one.
+   * Makes an instance's attempt its outgoing one, which runs on and keeps its room beside a
+   * replacement. An instance has at most one.
    */
   public void setAside(Attempt attempt) {
     Instance instance = attempt.instance;
@@ -76,6 +74,18 @@ public final class AttemptWriter {
         () -> {
           instance.outgoing = attempt;
           instance.attempt = null;
+        });
+  }
+
+  /** Makes an outgoing attempt the current one again, once its instance has no other. */
+  public void reinstate(Attempt outgoing) {
+    Instance instance = outgoing.instance;
+    instances.change(
+        instance,
+        () -> {
+          instance.attempt = outgoing;
+          instance.outgoing = null;
+          instance.variant = outgoing.variant;
         });
   }
 
@@ -118,14 +128,32 @@ public final class AttemptWriter {
     }
   }
 
-  /** Notes that the attempt has been told to stop. Its room stays taken until it has exited. */
+  /** Gives an attempt that is not stopping the deadline of its task's time limit as that is now. */
+  public void retime(Attempt attempt) {
+    boolean started = attempt.startedMs != Time.NONE;
+    changeOutlook(
+        attempt,
+        () -> {
+          attempt.endsByMs =
+              attempt.variant.shape().endsBy(started ? attempt.startedMs : attempt.placedMs);
+          attempt.deadlineMs = started ? attempt.endsByMs : Time.NEVER;
+        });
+    pool.budget.spend(1);
+  }
+
+  /**
+   * Notes that the attempt is to stop. An endpoint lingers first. Its room stays taken until it has
+   * exited.
+   */
   public void stop(Attempt attempt, StopCause cause) {
+    boolean endpoint = attempt.instance.endpoint() == attempt && cause != StopCause.NODE_LOST;
+    long delayMs = endpoint ? attempt.job().spec().getShutdownDelayMs() : 0;
+    pool.changes.endpointLeft |= endpoint && !attempt.ports.isEmpty();
     changeOutlook(
         attempt,
         () -> {
           attempt.stopCause = cause;
-          attempt.endsByMs = pool.nowMs() + attempt.variant.task().getStopGraceMs();
-          attempt.deadlineMs = attempt.endsByMs + STUCK_AFTER_MS;
+          orderStopIn(attempt, delayMs);
         });
     total(
         attempt.job(),
@@ -134,6 +162,17 @@ public final class AttemptWriter {
           counts.setPreemptions(counts.getPreemptions() + (cause == StopCause.PREEMPTED ? 1 : 0));
         });
     pool.budget.spend(1);
+  }
+
+  public void endLingering(Attempt attempt) {
+    changeOutlook(attempt, () -> orderStopIn(attempt, 0));
+    pool.budget.spend(1);
+  }
+
+  private void orderStopIn(Attempt attempt, long delayMs) {
+    attempt.lingering = delayMs > 0;
+    attempt.endsByMs = pool.nowMs() + delayMs + attempt.variant.task().getStopGraceMs();
+    attempt.deadlineMs = attempt.lingering ? pool.nowMs() + delayMs : attempt.stuckAtMs();
   }
 
   /** Stops counting on the room of an attempt that was told to stop. */

@@ -32,6 +32,7 @@ public final class Changes {
   boolean gpuDemandUnsaved;
   final Set<String> unsavedReservations = new HashSet<>();
   boolean reasonsStale;
+  boolean endpointLeft;
 
   Changes() {}
 
@@ -100,6 +101,15 @@ public final class Changes {
 
   public boolean anyUnpublished() {
     return !unpublished.isEmpty() || !unpublishedNodes.isEmpty() || !unpublishedQueues.isEmpty();
+  }
+
+  /** Whether an attempt with ports has been stopped since all changes were last published. */
+  public boolean endpointLeft() {
+    return endpointLeft;
+  }
+
+  public void allPublished() {
+    endpointLeft = false;
   }
 
   /** Whether some job's reason for waiting may have changed though the job itself has not. */

@@ -108,6 +108,10 @@ public final class EntryKeys {
     return "user/" + name;
   }
 
+  static String selection(long number) {
+    return "selection/" + number;
+  }
+
   static String early(long number) {
     return "early/" + number;
   }

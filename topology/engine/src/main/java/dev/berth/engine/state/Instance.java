@@ -3,6 +3,7 @@ package dev.berth.engine.state;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.berth.avro.OnDisconnect;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.state.PastAttempt;
 import dev.berth.avro.state.Step;
@@ -119,7 +120,42 @@ public final class Instance {
     return outgoing;
   }
 
-  Stream<Attempt> attempts() {
+  /** That attempt, until it is stopped. */
+  public @Nullable Attempt serving() {
+    return outgoing == null || outgoing.stopping() ? null : outgoing;
+  }
+
+  /**
+   * The healthy attempt that gets its traffic. A replacement gets none while the old one can serve.
+   */
+  @Nullable Attempt endpoint() {
+    if (outgoing != null && outgoing.available()) {
+      return outgoing;
+    }
+    return attempt != null && attempt.available() ? attempt : null;
+  }
+
+  /**
+   * Whether a replacement with this spec would run beside its attempt. One that is down has nothing
+   * to keep up.
+   */
+  public boolean surgesTo(Variant next) {
+    return job.surge() > 0
+        && attempt != null
+        && attempt.available()
+        && attempt.disconnectAfterMs == null
+        && next.task().getOnDisconnect() != OnDisconnect.STOP;
+  }
+
+  /**
+   * Whether it cannot get this spec until a surge that is under way, its own or another's, is over.
+   */
+  public boolean awaitsSurge(Variant next) {
+    return serving() != null
+        || (surgesTo(next) && (outgoing != null || job.instances.surging >= job.surge()));
+  }
+
+  public Stream<Attempt> attempts() {
     return Stream.of(attempt, outgoing).filter(Objects::nonNull);
   }
 
@@ -155,7 +191,7 @@ public final class Instance {
   }
 
   public boolean available() {
-    return attempt != null && attempt.available();
+    return endpoint() != null;
   }
 
   /** Where it has a claim or an attempt, in that order. */
@@ -196,15 +232,18 @@ public final class Instance {
     return before;
   }
 
+  /**
+   * The live attempt that its status is about: the current one, unless that leaves and another
+   * stays.
+   */
+  public @Nullable Attempt shown() {
+    return serving() != null && (attempt == null || attempt.stopping()) ? outgoing : attempt;
+  }
+
   public TaskState state() {
-    if (attempt != null) {
-      if (attempt.stopping()) {
-        return TaskState.STOPPING;
-      }
-      if (attempt.preparing != null) {
-        return TaskState.PREPARING;
-      }
-      return attempt.startedMs == Time.NONE ? TaskState.STARTING : TaskState.RUNNING;
+    Attempt shown = shown();
+    if (shown != null) {
+      return shown.state();
     }
     if (!job.instances.ids.contains(id)) {
       return TaskState.REMOVED;

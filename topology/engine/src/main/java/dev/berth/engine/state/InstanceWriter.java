@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,28 @@ public final class InstanceWriter {
   public void include(Job job, Ids ids) {
     job.instances.include(ids);
     publish(job, ids);
+  }
+
+  /**
+   * Gives a service this many more instances with its own spec, under the lowest ids that are free.
+   */
+  public void addFresh(Job job, int count) {
+    IdSet added = new IdSet();
+    for (int id = 0; added.size() < count; id++) {
+      Instance instance = job.instances.ids.contains(id) ? null : take(job, id);
+      if (instance != null && instance.attempt == null) {
+        added.add(id);
+        change(
+            instance,
+            () -> {
+              instance.variant = job.base.get(0);
+              instance.failedOn = List.of();
+              instance.leaveUpdate();
+              instance.forgive();
+            });
+      }
+    }
+    include(job, added);
   }
 
   /** Takes instances out of a job. Their attempts become unwanted. */

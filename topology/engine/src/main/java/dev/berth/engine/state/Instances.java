@@ -47,6 +47,11 @@ public final class Instances {
   int expected;
   int occupied;
 
+  /** Outgoing attempts that are not stuck. */
+  int surging;
+
+  @Nullable Gate gate;
+
   Instances(Job job) {
     this.job = job;
   }
@@ -68,6 +73,30 @@ public final class Instances {
   /** With an outgoing attempt that has not been told to stop. */
   public Ids outgoing() {
     return outgoing;
+  }
+
+  /** How many run, each counted once however many attempts it has. */
+  public int runningCount() {
+    return running.size()
+        + (int)
+            (outgoing.isEmpty()
+                ? 0
+                : outgoing.stream().filter(id -> !running.contains(id)).count());
+  }
+
+  /** Waiting for the same instances of other jobs. */
+  public Ids gated() {
+    return gate == null ? NO_IDS : gate.waiting;
+  }
+
+  /** Whether all that is left waits for instances of other jobs which will never succeed. */
+  public boolean allBarred() {
+    return gate != null
+        && !gate.barred.isEmpty()
+        && occupied == 0
+        && !gate.waiting.isEmpty()
+        && waiting() == gate.waiting.size()
+        && gate.waiting.copy().removeAll(gate.barred).isEmpty();
   }
 
   /**
@@ -178,7 +207,7 @@ public final class Instances {
     if (job.verdict() != null) {
       return 0;
     }
-    int waiting = backingOff.size() + expected;
+    int waiting = backingOff.size() + expected + gated().size();
     for (Variant variant : job.variants) {
       waiting += variant.ready.size();
     }
@@ -195,6 +224,10 @@ public final class Instances {
           refile(instance, () -> ids.add(instance.id));
         });
     ids.addAll(untouched);
+    if (gate != null) {
+      gate.waiting.addAll(untouched.copy().retainAll(gate.closed));
+      untouched.removeAll(gate.closed);
+    }
     if (job.base.size() == 1) {
       job.base.get(0).ready.addAll(untouched);
     } else {
@@ -207,6 +240,25 @@ public final class Instances {
     forEachObject(removed, instance -> refile(instance, () -> ids.remove(instance.id)));
     ids.removeAll(removed);
     job.variants.forEach(variant -> variant.ready.removeAll(removed));
+    if (gate != null) {
+      gate.waiting.removeAll(removed);
+    }
+  }
+
+  /** Makes a change that may move any instance to another set. */
+  void refileAll(Runnable change) {
+    IdSet members = ids.copy();
+    exclude(members);
+    change.run();
+    include(members);
+  }
+
+  void openGate(Gate own, int id) {
+    own.closed.remove(id);
+    if (own.waiting.contains(id)) {
+      own.waiting.remove(id);
+      job.variantOf(id).ready.add(id);
+    }
   }
 
   void forEachObject(Consumer<Instance> action) {
@@ -235,7 +287,7 @@ public final class Instances {
     boolean member = ids.contains(id);
     Attempt attempt = instance.attempt;
     if (attempt == null) {
-      if (member) {
+      if (member && instance.serving() == null) {
         fileIdle(instance, in);
       }
     } else if (attempt.stopping()) {
@@ -250,6 +302,7 @@ public final class Instances {
     if (earlier != null) {
       outgoing = with(outgoing, id, in && !earlier.stopping());
       stopping += earlier.stopping() ? count : 0;
+      surging += earlier.stuck ? 0 : count;
       available += earlier.available() && (attempt == null || !attempt.available()) ? count : 0;
     }
     claimed = with(claimed, id, in && instance.claim != null);
@@ -268,7 +321,9 @@ public final class Instances {
     } else if (instance.claim != null && instance.backoffUntilMs == Time.NONE) {
       expected += in ? 1 : -1;
     } else if (instance.backoffUntilMs == Time.NONE) {
-      instance.variant.ready.set(instance.id, in);
+      IdSet idle =
+          gate != null && gate.closed.contains(instance.id) ? gate.waiting : instance.variant.ready;
+      idle.set(instance.id, in);
     } else if (in) {
       if (backingOff.isEmpty()) {
         backingOff = new TreeSet<>(BY_BACKOFF);

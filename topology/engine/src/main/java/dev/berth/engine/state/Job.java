@@ -168,7 +168,7 @@ public final class Job {
     return stored.getUsage();
   }
 
-  /** The name of the cron job that this is a run of. */
+  /** The name of the cron job or step that this is a run of. */
   public @Nullable String cronJob() {
     return stored.getCronJob();
   }
@@ -256,6 +256,27 @@ public final class Job {
     return spec().getType() == JobType.SERVICE;
   }
 
+  public boolean everyNode() {
+    return spec().getEveryNode();
+  }
+
+  /**
+   * How many replacements may run beside what they replace. A rollback surges if either spec does.
+   */
+  public int surge() {
+    int own = spec().getUpdate() == null ? 0 : spec().getUpdate().getSurge();
+    return rollout != null && rollout.open() ? Math.max(own, rollout.policy().getSurge()) : own;
+  }
+
+  public JobState state() {
+    if (ended()) {
+      return requireNonNull(verdict());
+    }
+    boolean runs =
+        instances.live() > 0 || liveRuns().stream().anyMatch(run -> run.instances.live() > 0);
+    return runs ? JobState.RUNNING : JobState.WAITING;
+  }
+
   public boolean ended() {
     return endedMs() != Time.NONE;
   }
@@ -280,7 +301,24 @@ public final class Job {
 
   /** Whether its owner, its delay or another job keeps it from starting anything. */
   public boolean paused() {
-    return held() || delayed() || awaitsTurn || !stored.getAwaited().isEmpty();
+    return held() || delayed() || awaitsTurn || awaitsEnd();
+  }
+
+  /** Whether the whole of it waits for another job to end. */
+  public boolean awaitsEnd() {
+    Map<String, Condition> awaited = stored.getAwaited();
+    return !awaited.isEmpty()
+        && awaited.values().stream().anyMatch(condition -> condition != Condition.EACH);
+  }
+
+  /** For a run: the time for which it was scheduled, or 0 if 0.1 started it. */
+  public long dueMs() {
+    return stored.getRun() == null ? 0 : stored.getRun().getDueMs();
+  }
+
+  /** The lowest instance whose attempt may have a deadline from an earlier time limit. */
+  public @Nullable Integer retimeFrom() {
+    return stored.getRetimeFrom();
   }
 
   public boolean atMaxRunning() {

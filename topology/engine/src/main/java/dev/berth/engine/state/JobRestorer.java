@@ -117,6 +117,10 @@ final class JobRestorer {
 
   private void restore(Job job, StoredInstance stored, int round) {
     Instance instance = write.instances.take(job, stored.getId());
+    if (round < job.stored.getRound() && !stored.getSucceeded()) {
+      // A retry may have brought a new task.
+      stored.setVariant(job.baseVariant(instance.id).index);
+    }
     job.instances.refile(
         instance,
         () -> {

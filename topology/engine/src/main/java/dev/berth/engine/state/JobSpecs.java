@@ -62,7 +62,7 @@ public final class JobSpecs {
   }
 
   public static JobSpec normalise(JobSpec whole) {
-    List<TaskSpec> tasks = tasks(whole);
+    List<TaskSpec> tasks = Specs.tasks(whole);
     return withTasks(whole, role -> normalise(tasks.get(role)));
   }
 
@@ -78,14 +78,7 @@ public final class JobSpecs {
     return normal;
   }
 
-  /** One task for each role, or just one. */
-  public static List<TaskSpec> tasks(JobSpec whole) {
-    return whole.getRoles().isEmpty()
-        ? List.of(whole.getTask())
-        : whole.getRoles().stream().map(RoleSpec::getTask).toList();
-  }
-
-  private static JobSpec withTasks(JobSpec spec, IntFunction<TaskSpec> taskOfRole) {
+  public static JobSpec withTasks(JobSpec spec, IntFunction<TaskSpec> taskOfRole) {
     JobSpec copy = copy(spec);
     if (spec.getRoles().isEmpty()) {
       copy.setTask(taskOfRole.apply(0));

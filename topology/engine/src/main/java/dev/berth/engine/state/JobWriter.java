@@ -6,12 +6,10 @@ import dev.berth.avro.Condition;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
 import dev.berth.avro.Reason;
-import dev.berth.avro.RunResult;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.Fit;
 import dev.berth.avro.state.StoredJob;
 import dev.berth.engine.work.Bound;
-import dev.berth.schemas.spec.CronSchedule;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Specs;
 import java.util.HashMap;
@@ -19,20 +17,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Transitions of a job's header, from its submission until it is forgotten. */
 public final class JobWriter {
-  private static final int REMEMBERED_RUNS = 10;
 
   private final Pool pool;
   private final Changes changes;
   private final QueueWriter queues;
   private final InstanceWriter instances;
 
-  JobWriter(Pool pool, QueueWriter queues, InstanceWriter instances) {
+  private final ScheduleWriter schedules;
+  private final DependencyWriter dependencies;
+
+  JobWriter(
+      Pool pool,
+      QueueWriter queues,
+      InstanceWriter instances,
+      ScheduleWriter schedules,
+      DependencyWriter dependencies) {
+    this.schedules = schedules;
+    this.dependencies = dependencies;
     this.pool = pool;
     this.changes = pool.changes;
     this.queues = queues;
@@ -75,6 +80,10 @@ public final class JobWriter {
     UserInQueue known = leaf.users.get(user);
     stored.setSpec(JobSpecs.bare(whole, name, known == null ? user : known.name, leaf));
     stored.setAwaited(stored.getSpec().getAfter());
+    List<String> follows = pool.schedulesNamedBy(whole);
+    if (!follows.isEmpty()) {
+      makeStep(stored, follows);
+    }
     stored.setCronJob(parent == null ? null : parent.name);
     stored.setStartedMs(Time.NONE);
     stored.setWaitingSinceMs(Time.NONE);
@@ -84,20 +93,27 @@ public final class JobWriter {
     beginRound(stored);
     Job job = add(stored);
     job.base = variantsOf(job, whole);
-    if (job.schedule != null) {
-      scheduleNextRun(job);
-    } else {
+    if (whole.getCron() != null) {
+      schedules.scheduleNextRun(job);
+    } else if (job.schedule == null && !job.everyNode()) {
       addInstances(job);
     }
-    if (parent != null) {
-      note(parent).setRuns(parent.stored.getRuns() + 1);
-    }
+    dependencies.regate(job);
     changes.touch(job);
     return job;
   }
 
+  /** A step waits as a whole only for the jobs that it does not follow. Its delay is its runs'. */
+  private static void makeStep(StoredJob stored, List<String> follows) {
+    Map<String, Condition> awaited = new TreeMap<>(stored.getAwaited());
+    follows.forEach(awaited::remove);
+    stored.setAwaited(awaited);
+    stored.setSchedule(JobSchedule.newRecord(follows));
+    stored.setNotBeforeMs(0);
+  }
+
   private void beginRound(StoredJob stored) {
-    if (SerialLines.concern(stored.getSpec())) {
+    if (SerialLines.concern(stored)) {
       pool.stored.setLastTurn(pool.stored.getLastTurn() + 1);
       stored.setTurn(pool.stored.getLastTurn());
     }
@@ -125,7 +141,8 @@ public final class JobWriter {
         note(earlier).setFingerprint(0);
       }
     }
-    job.schedule = spec.getCron() == null ? null : new JobSchedule(stored);
+    job.schedule =
+        spec.getCron() == null && stored.getSchedule() == null ? null : new JobSchedule(stored);
     fitGangToSpec(job);
     if (ended) {
       pool.timers.endedJobs.add(job);
@@ -141,20 +158,20 @@ public final class JobWriter {
 
   /** Enters a live job with its timer, the jobs that it waits for and its cron job. */
   private void link(Job job) {
-    if (SerialLines.concern(job.spec())) {
+    if (SerialLines.concern(job.stored)) {
       pool.serialLines.add(job);
     }
     if (job.wakeMs() != Time.NEVER) {
       pool.timers.jobs.add(job);
     }
-    for (String name : job.stored.getAwaited().keySet()) {
-      pool.dependents.computeIfAbsent(name, unused -> new TreeSet<>(Job.BY_ID)).add(job);
+    if (job.service()) {
+      pool.services.add(job);
     }
-    if (job.cronJob() != null) {
-      job.parent = requireNonNull(pool.job(job.cronJob()));
-      JobSchedule schedule = requireNonNull(job.parent.schedule);
-      schedule.liveRuns = Stream.concat(schedule.liveRuns.stream(), Stream.of(job)).toList();
+    if (job.everyNode()) {
+      pool.everyNodeServices.add(job);
     }
+    dependencies.link(job);
+    schedules.link(job);
   }
 
   private static void fitGangToSpec(Job job) {
@@ -179,16 +196,17 @@ public final class JobWriter {
     }
   }
 
-  /** The job's variants for a whole spec, which are added if they are new. */
+  /**
+   * The job's variants for a whole spec, which are added if they are new. Its header does not grow
+   * with every version that it has ever had.
+   */
   public List<Variant> variantsOf(Job job, JobSpec whole) {
     changes.save(job);
+    if (!job.variants.isEmpty()
+        && job.variants.size() >= 2 * job.base.size() + pool.bounds.of(Bound.SPARE_VARIANTS)) {
+      pool.templates.dropUnusedVariants(job);
+    }
     return pool.templates.variantsOf(job, whole);
-  }
-
-  /** Keeps a job's header from growing with every version that it has ever had. */
-  public void dropUnusedVariants(Job job) {
-    changes.save(job);
-    pool.templates.dropUnusedVariants(job);
   }
 
   /** Replaces the job's own settings. */
@@ -206,24 +224,17 @@ public final class JobWriter {
     }
     for (String name : List.copyOf(job.stored.getAwaited().keySet())) {
       if (!bare.getAfter().containsKey(name)) {
-        dependencyMet(job, name);
+        dependencies.met(job, name);
       }
     }
     if (rescheduled) {
-      scheduleNextRun(job);
+      schedules.scheduleNextRun(job);
+    }
+    if (job.everyNode()) {
+      // Whether they may stay on their nodes depends on the job's own task.
+      job.instances.refileAll(() -> {});
     }
     pool.reconsider();
-  }
-
-  public void scheduleNextRun(Job job) {
-    edit(job).setNextRunMs(CronSchedule.of(job.spec().getCron()).nextAfterMs(pool.nowMs()));
-  }
-
-  public void recordRun(Job cronJob, RunResult result) {
-    List<RunResult> earlier = cronJob.stored.getLastRuns();
-    edit(cronJob)
-        .setLastRuns(
-            Stream.concat(Stream.of(result), earlier.stream()).limit(REMEMBERED_RUNS).toList());
   }
 
   public void endDelay(Job job) {
@@ -244,21 +255,13 @@ public final class JobWriter {
     edit(job).setHeld(held);
   }
 
-  public void dependencyMet(Job job, String name) {
-    Map<String, Condition> awaited = new TreeMap<>(job.stored.getAwaited());
-    awaited.remove(name);
-    edit(job).setAwaited(awaited);
-    stopAwaiting(job, name);
-  }
-
-  public void dependencyFailed(Job job, String message) {
-    decide(job, JobState.REJECTED, message);
+  /**
+   * Decides the end of a job that cannot go on, since one that it waits for has not ended as it
+   * must.
+   */
+  public void dependencyFailed(Job job, JobState verdict, String message) {
+    decide(job, verdict, message);
     note(job).setDependencyFailed(true);
-  }
-
-  private void stopAwaiting(Job job, String name) {
-    pool.dependents.computeIfPresent(
-        name, (unused, jobs) -> jobs.remove(job) && jobs.isEmpty() ? null : jobs);
   }
 
   public void setWaitingSince(Job job, long sinceMs) {
@@ -353,7 +356,7 @@ public final class JobWriter {
     pool.backlog.movers.remove(job);
     pool.timers.endedJobs.add(job);
     queues.leave(job.user);
-    Job next = SerialLines.concern(job.spec()) ? pool.serialLines.remove(job) : null;
+    Job next = SerialLines.concern(job.stored) ? pool.serialLines.remove(job) : null;
     if (next != null) {
       changes.visit(next);
       changes.publish(next);
@@ -362,13 +365,12 @@ public final class JobWriter {
       // No retry can want them.
       job.variants.forEach(pool.inputs::drop);
     }
-    job.stored.getAwaited().keySet().forEach(name -> stopAwaiting(job, name));
-    if (job.parent != null) {
-      JobSchedule schedule = requireNonNull(job.parent.schedule);
-      schedule.liveRuns = schedule.liveRuns.stream().filter(run -> run != job).toList();
-      changes.touch(job.parent);
-      job.parent = null;
+    if (job.service()) {
+      pool.services.remove(job);
+      pool.everyNodeServices.remove(job);
     }
+    dependencies.unlink(job);
+    schedules.unlink(job);
     changes.touch(job);
   }
 
@@ -378,7 +380,11 @@ public final class JobWriter {
     job.user = enter(job.spec());
     StoredJob stored = edit(job);
     beginRound(stored);
-    stored.setCronJob(null);
+    stored.setEachEnded(null);
+    Job parent = pool.job(job.cronJob());
+    if (parent == null || parent.verdict() != null || parent.id > job.id) {
+      stored.setCronJob(null);
+    }
     // The new round forgives the stored instances, so that none has to be written again.
     stored.setRound(stored.getRound() + 1);
     job.instances.forEachObject(instance -> job.instances.refile(instance, instance::forgive));
@@ -386,6 +392,7 @@ public final class JobWriter {
       job.gang.reset();
     }
     link(job);
+    dependencies.regate(job);
     changes.publishTasks(job);
   }
 

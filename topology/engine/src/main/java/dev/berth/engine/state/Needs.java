@@ -15,6 +15,7 @@ public record Needs(
     Map<String, Long> resources,
     List<String> constraints,
     List<String> abilities,
+    List<Integer> ports,
     @Nullable Long durationMs) {
   static Needs of(TaskSpec task, boolean verified) {
     List<String> abilities = Abilities.neededBy(task);
@@ -24,6 +25,7 @@ public record Needs(
         verified
             ? abilities
             : Stream.concat(abilities.stream(), Stream.of(Abilities.UNVERIFIED)).toList(),
+        task.getFixedPorts().values().stream().sorted().toList(),
         task.getTimeLimitMs());
   }
 }

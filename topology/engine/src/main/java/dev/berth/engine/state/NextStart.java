@@ -19,27 +19,41 @@ public record NextStart(Variant variant, @Nullable Instance replaced) {
     return variant.job;
   }
 
-  /** What it adds to its accounts. A replacement gives back what its instance has. */
+  /** Whether it is a replacement that runs beside the attempt which it replaces. */
+  public boolean surges() {
+    return replaced != null && replaced.surgesTo(variant);
+  }
+
+  /** The instance whose room it may take. */
+  public @Nullable Instance vacated() {
+    return surges() ? null : replaced;
+  }
+
+  /** What it adds to its accounts. */
   public Resources request() {
-    return replaced == null
+    Instance vacated = vacated();
+    return vacated == null
         ? variant.nextRequest()
-        : variant.request().copy().add(replaced.held(), -1).raiseTo(Resources.NONE);
+        : variant.request().copy().add(vacated.held(), -1).raiseTo(Resources.NONE);
   }
 
   /** Gives the room of the attempt that it would replace to a copy of that node's room. */
   public MutableRoom withOwn(Node node, MutableRoom room) {
-    Attempt own = replaced == null ? null : replaced.attempt;
+    Instance vacated = vacated();
+    Attempt own = vacated == null ? null : vacated.attempt;
     if (own != null && own.node == node && own.lasting()) {
       room.give(own.request(), own.devices);
     }
     return room;
   }
 
-  /** The job's spread without the instance that is replaced. */
+  /** The job's spread without the instance whose room it may take. */
   public TrialSpread spread() {
     TrialSpread spread = new TrialSpread(job());
-    if (replaced != null) {
-      replaced.spots().forEach(spot -> spread.add(spot.node(), -1));
+    Instance vacated = vacated();
+    for (Spot spot : vacated == null ? List.<Spot>of() : vacated.spots()) {
+      spread.add(spot.node(), -1);
+      spread.onlyOn = job().everyNode() ? spot.node() : null;
     }
     return spread;
   }

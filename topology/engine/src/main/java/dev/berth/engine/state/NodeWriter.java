@@ -200,12 +200,22 @@ public final class NodeWriter {
   public void addOrphan(Attempt attempt, Placement stopOrder) {
     Map<String, Long> resources = attempt.variant.shape().resources();
     addOrphan(
-        new StoredOrphan(attempt.id, attempt.node.name, resources, attempt.devices, stopOrder));
+        new StoredOrphan(
+            attempt.id,
+            attempt.node.name,
+            resources,
+            attempt.devices,
+            stopOrder,
+            attempt.request().ports()));
   }
 
   void addOrphan(StoredOrphan stored) {
     Node node = requireNonNull(pool.cluster.node(stored.getNode()));
-    Orphan orphan = new Orphan(node, pool.names.read(stored.getResources()), stored.getOrder());
+    Orphan orphan =
+        new Orphan(
+            node,
+            pool.names.read(stored.getResources()).withPorts(stored.getFixedPorts()),
+            stored.getOrder());
     node.orphans.put(orphan.attemptId(), orphan);
     pool.cluster.take(node, orphan.request(), orphan.devices());
     pool.changes.store(EntryKeys.orphan(orphan.attemptId()), entry -> entry.setOrphan(stored));

@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.TaskSpec;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -62,7 +64,12 @@ public final class Pool {
   final NavigableMap<String, Queue> queues = new TreeMap<>();
   final Map<String, List<Long>> runTimesMs = new HashMap<>();
   final Deque<EarlyCommand> heldCommands = new ArrayDeque<>();
-  final Map<String, TreeSet<Job>> dependents = new HashMap<>();
+  final JobIndex dependents = new JobIndex();
+  final JobIndex eachDependents = new JobIndex();
+  final JobIndex followers = new JobIndex();
+  final Set<Job> services = new TreeSet<>(Job.BY_ID);
+  final Set<Job> everyNodeServices = new TreeSet<>(Job.BY_ID);
+  final Deque<Selection> selections = new ArrayDeque<>();
 
   /**
    * The cluster's version when the queues' limits were worked out, or -1 after a change to them.
@@ -197,8 +204,43 @@ public final class Pool {
 
   /** The live jobs that wait for this one. */
   public List<Job> dependentsOf(Job job) {
-    TreeSet<Job> waiting = dependents.get(job.name);
-    return waiting == null ? List.of() : List.copyOf(waiting);
+    return dependents.of(job);
+  }
+
+  /** Those of them whose instances wait for its instances. */
+  public List<Job> eachDependentsOf(Job job) {
+    return eachDependents.of(job);
+  }
+
+  /** The live steps that follow this job's runs. */
+  public List<Job> followersOf(Job job) {
+    return followers.of(job);
+  }
+
+  /** The live ones, the oldest first. */
+  public Collection<Job> services() {
+    return Collections.unmodifiableCollection(services);
+  }
+
+  public Collection<Job> everyNodeServices() {
+    return Collections.unmodifiableCollection(everyNodeServices);
+  }
+
+  /** In the order in which they are carried out. */
+  public Collection<Selection> selections() {
+    return Collections.unmodifiableCollection(selections);
+  }
+
+  /** The cron jobs and steps that a spec's {@code after} names, in alphabetical order. */
+  public List<String> schedulesNamedBy(JobSpec spec) {
+    return spec.getAfter().isEmpty()
+        ? List.of()
+        : spec.getAfter().keySet().stream()
+            .map(jobs::get)
+            .filter(job -> job != null && job.schedule != null)
+            .map(job -> job.name)
+            .sorted()
+            .toList();
   }
 
   /** Whether nodes or queues have changed since the queues' limits were worked out. */

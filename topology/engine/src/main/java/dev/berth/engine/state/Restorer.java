@@ -8,6 +8,7 @@ import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredJob;
 import dev.berth.avro.state.StoredOrphan;
 import dev.berth.avro.state.StoredPool;
+import dev.berth.avro.state.StoredSelection;
 import dev.berth.schemas.spec.Specs;
 import java.util.Comparator;
 import java.util.List;
@@ -68,7 +69,13 @@ public final class Restorer {
     all(StoredEntry::getEarly)
         .sorted(Comparator.comparingLong(EarlyCommand::getNumber))
         .forEach(pool.heldCommands::add);
-    restoreJobs().stream().filter(job -> !job.ended()).forEach(resume);
+    List<Job> live = restoreJobs().stream().filter(job -> !job.ended()).toList();
+    live.forEach(write.dependencies::regate);
+    live.forEach(resume);
+    write.selections.restore(
+        all(StoredEntry::getSelection)
+            .sorted(Comparator.comparingLong(StoredSelection::getNumber))
+            .toList());
     all(StoredEntry::getReservation)
         .map(stored -> Reservation.of(stored, pool))
         .sorted(Comparator.comparing(Reservation::key))

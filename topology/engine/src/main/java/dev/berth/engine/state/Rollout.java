@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdatePolicy;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.UpdateStatus;
@@ -26,7 +27,7 @@ public final class Rollout {
   final StoredRollout stored;
 
   /** With the record's {@code previousSpec}, what a rollback restores of the job itself. */
-  final List<Variant> previousBase;
+  List<Variant> previousBase;
 
   // Derived.
   final IdSet toChange = new IdSet();
@@ -64,6 +65,15 @@ public final class Rollout {
 
   public UpdatePolicy policy() {
     return stored.getPolicy();
+  }
+
+  /** What a rollback gives the job itself, without its tasks. */
+  public JobSpec previousSpec() {
+    return stored.getPreviousSpec();
+  }
+
+  public List<Variant> previousBase() {
+    return previousBase;
   }
 
   public boolean pastMaxFailures() {
@@ -135,9 +145,11 @@ public final class Rollout {
     return job.unavailable() - failedAndDown + watched.size();
   }
 
-  /** Whether the instance is healthy, and too many others are not for it to be stopped. */
+  /**
+   * Whether its change would take a healthy instance down, and too many others are down for that.
+   */
   public boolean mustSpare(Instance instance) {
-    return instance.available() && down() >= mostDown();
+    return instance.available() && !instance.surgesTo(instance.target()) && down() >= mostDown();
   }
 
   public Ids changing() {

@@ -192,6 +192,18 @@ public final class RolloutWriter {
     progressed(rollout);
   }
 
+  /**
+   * Puts an instance back on the work list, since its replacement is gone through no fault of its
+   * own.
+   */
+  public void changeAgain(Instance instance) {
+    Rollout rollout = instance.job.rollout;
+    if (rollout != null && rollout.open() && rollout.changing.contains(instance.id)) {
+      instances.change(instance, () -> instance.step = Step.TO_CHANGE);
+      edit(rollout).setPlaces(rollout.stored.getPlaces() + 1);
+    }
+  }
+
   private static void touch(Instance instance, @Nullable Variant before) {
     if (!instance.touched) {
       instance.touched = true;

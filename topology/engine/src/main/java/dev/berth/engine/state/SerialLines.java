@@ -1,6 +1,6 @@
 package dev.berth.engine.state;
 
-import dev.berth.avro.JobSpec;
+import dev.berth.avro.state.StoredJob;
 import java.util.Comparator;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +17,11 @@ public final class SerialLines {
 
   SerialLines() {}
 
-  /** A cron job's runs take turns, and it does not. */
-  static boolean concern(JobSpec spec) {
-    return spec.getSerial() != null && spec.getCron() == null;
+  /** The runs of a cron job or a step take turns, and it does not. */
+  static boolean concern(StoredJob job) {
+    return job.getSpec().getSerial() != null
+        && job.getSpec().getCron() == null
+        && job.getSchedule() == null;
   }
 
   /** The job whose turn comes just before this one's. */

@@ -36,9 +36,12 @@ public final class Shape {
   long judgedAt = -1;
   Fit fit = Fit.FITS;
 
+  private int matchingNodes;
+  private long countedAt = -1;
+
   Shape(Needs needs, ResourceNames names, long serial) {
     this.needs = needs;
-    this.request = names.read(needs.resources());
+    this.request = names.read(needs.resources()).withPorts(needs.ports());
     this.constraints = needs.constraints().stream().map(Constraint::parse).toList();
     this.serial = serial;
   }
@@ -77,6 +80,19 @@ public final class Shape {
       }
     }
     return true;
+  }
+
+  /** How many nodes match it that are neither lost nor draining. */
+  public int matchingNodes(Cluster cluster) {
+    if (countedAt != cluster.version()) {
+      countedAt = cluster.version();
+      matchingNodes =
+          (int)
+              cluster.nodes().stream()
+                  .filter(node -> !node.lost() && !node.draining() && matches(node))
+                  .count();
+    }
+    return matchingNodes;
   }
 
   public boolean fitsEmpty(Node node) {

@@ -1,6 +1,6 @@
 package dev.berth.engine.state;
 
-/** Transitions after which a job's tasks fit other nodes than before, though their specs stay. */
+/** Transitions after which a job's tasks fit other nodes than before. */
 public final class ShapeWriter {
   private final Pool pool;
   private final BacklogWriter backlog;
@@ -23,11 +23,18 @@ public final class ShapeWriter {
     }
   }
 
-  private void reshape(Job job) {
+  /** Takes the job's waiting work out of the backlog, until its rules next run. */
+  void withdraw(Job job) {
     reservations.releaseIf(kept -> kept.job() == job);
     for (Variant variant : job.variants) {
       backlog.leaveLine(variant);
       backlog.setWaiting(variant, null);
+    }
+  }
+
+  void reshape(Job job) {
+    withdraw(job);
+    for (Variant variant : job.variants) {
       Shape before = variant.shape;
       variant.shape = pool.templates.takeShape(job, variant.template);
       pool.templates.release(before);

@@ -16,14 +16,14 @@ final class SpreadCounts {
   }
 
   boolean allows(Variant variant, Node node) {
-    Map<String, Integer> maxPer = variant.task().getMaxPer();
+    Map<String, Integer> maxPer = variant.maxPer();
     return maxPer.isEmpty()
         || maxPer.entrySet().stream().allMatch(max -> count(max.getKey(), node) < max.getValue());
   }
 
   /** Whether others fill the cap where an instance has room of its own, as after a relabel. */
   boolean crowdOut(Instance instance, Variant variant, Node node) {
-    for (Map.Entry<String, Integer> max : variant.task().getMaxPer().entrySet()) {
+    for (Map.Entry<String, Integer> max : variant.maxPer().entrySet()) {
       String label = max.getKey();
       // The count is quick but too high, since it has claims and stopping attempts too.
       if (count(label, node) > max.getValue()

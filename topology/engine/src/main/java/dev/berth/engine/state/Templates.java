@@ -133,11 +133,22 @@ final class Templates {
 
   void release(Variant variant) {
     pool.inputs.drop(variant);
-    Template template = variant.template;
+    release(variant.template);
+    release(variant.shape);
+  }
+
+  /** The variant keeps its input, and for now its shape. */
+  void replaceTask(Variant variant, TaskSpec task) {
+    Template before = variant.template;
+    variant.template = intern(task);
+    variant.template.users++;
+    release(before);
+  }
+
+  private void release(Template template) {
     if (--template.users == 0) {
       templates.remove(template.task);
       pool.changes.delete(EntryKeys.spec(template.id));
     }
-    release(variant.shape);
   }
 }

@@ -9,10 +9,13 @@ import dev.berth.schemas.spec.Ids;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The instances of one job that share a spec. It is what waits in line. */
 public final class Variant {
+  private static final Map<String, Integer> ONE_ON_A_NODE = Map.of("node", 1);
+
   public final Job job;
   public final int version;
   public final @Nullable String role;
@@ -20,7 +23,7 @@ public final class Variant {
   /** Rises within a job, and is never reused while an instance refers to it. */
   final int index;
 
-  final Template template;
+  Template template;
 
   /** As in {@link StoredVariant}. A job that has succeeded has none left. */
   byte @Nullable [] input;
@@ -82,6 +85,11 @@ public final class Variant {
   /** With its input blanked; see {@link Pool#wholeTask}. */
   public TaskSpec task() {
     return template.task;
+  }
+
+  /** The most instances of its job on each value of a label. */
+  public Map<String, Integer> maxPer() {
+    return job.everyNode() ? ONE_ON_A_NODE : task().getMaxPer();
   }
 
   /** Instances that could start now if there were room. */

@@ -17,6 +17,10 @@ public final class Writers {
   public final RolloutWriter rollouts;
   public final BacklogWriter backlog;
   public final ShapeWriter shapes;
+  public final ScheduleWriter schedules;
+  public final DependencyWriter dependencies;
+  public final AmendmentWriter amendments;
+  public final SelectionWriter selections;
 
   private Writers(Pool state) {
     pool = new PoolWriter(state);
@@ -25,11 +29,15 @@ public final class Writers {
     instances = new InstanceWriter(state);
     attempts = new AttemptWriter(state, instances);
     nodes = new NodeWriter(state, reservations, instances);
-    jobs = new JobWriter(state, queues, instances);
+    schedules = new ScheduleWriter(state);
+    dependencies = new DependencyWriter(state);
+    jobs = new JobWriter(state, queues, instances, schedules, dependencies);
     gangs = new GangWriter(state, reservations);
     rollouts = new RolloutWriter(state, jobs, instances);
     backlog = new BacklogWriter(state, reservations);
     shapes = new ShapeWriter(state, backlog, reservations, instances);
+    amendments = new AmendmentWriter(state, jobs, queues, instances, backlog, shapes);
+    selections = new SelectionWriter(state);
   }
 
   /** The writers of a new, empty pool, which reads its tasks' inputs from the store. */

@@ -120,6 +120,7 @@ public final class Publisher {
   /** Publishes the pool's summary once all else is out. Returns whether more is left. */
   public boolean finish() {
     if (!changes.anyUnpublished() && (anyChange || publishedSequence != journal.sequence())) {
+      changes.allPublished();
       publishedSequence = journal.sequence();
       emit(Keys.poolStatus(pool.name), status -> status.setSummary(views.summary()));
     }

@@ -1,11 +1,13 @@
 package dev.berth.engine.status;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.berth.avro.Heartbeat;
-import dev.berth.avro.JobState;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.PoolStatus;
 import dev.berth.avro.QueueStatus;
+import dev.berth.avro.SecondAttempt;
 import dev.berth.avro.TaskStatus;
 import dev.berth.avro.Waiting;
 import dev.berth.avro.state.PastAttempt;
@@ -48,7 +50,7 @@ public final class StatusViews {
   public JobStatus job(Job job, @Nullable Waiting waiting) {
     Instances instances = job.instances;
     JobSchedule schedule = job.schedule();
-    int running = instances.running().size() + instances.outgoing().size();
+    int running = instances.runningCount();
     int healthy = instances.available();
     int idle = instances.waiting();
     int stopping = instances.stopping();
@@ -58,13 +60,13 @@ public final class StatusViews {
       idle += run.instances.waiting();
       stopping += run.instances.stopping();
     }
-    JobState live = running + stopping > 0 ? JobState.RUNNING : JobState.WAITING;
+
     return new JobStatus(
         job.name,
         job.id,
         job.requestId(),
         JobSpecs.shown(job),
-        job.ended() ? job.verdict() : live,
+        job.state(),
         waiting,
         instances.ids().toString(),
         instances.ids().size(),
@@ -91,7 +93,10 @@ public final class StatusViews {
         job.message(),
         schedule == null ? List.of() : schedule.lastRuns(),
         job.verified(),
-        job.usage());
+        job.usage(),
+        schedule == null ? List.of() : schedule.follows(),
+        schedule == null ? null : schedule.lastSuccessMs(),
+        schedule == null ? 0 : schedule.skippedRuns());
   }
 
   public List<TaskStatus> tasks(Job job, int from, int to) {
@@ -101,8 +106,8 @@ public final class StatusViews {
     for (int id = from; id < Math.min(to, job.instances.extent()); id++) {
       Instance instance = job.instances.find(id);
       if (instance != null) {
-        Variant variant =
-            instance.attempt() == null ? instance.variant() : instance.attempt().variant;
+        Attempt shown = instance.shown();
+        Variant variant = shown == null ? instance.variant() : shown.variant;
         if (variant != described) {
           described = variant;
           command = Text.clip(Specs.commandLine(variant.task()), MAX_COMMAND);
@@ -114,7 +119,11 @@ public final class StatusViews {
   }
 
   private static TaskStatus task(Instance instance, int version, String command) {
-    Attempt attempt = instance.attempt();
+    Attempt attempt = instance.shown();
+    SecondAttempt beside =
+        instance.outgoing() == null
+            ? null
+            : second(attempt == instance.outgoing() ? instance.attempt() : instance.outgoing());
     PastAttempt last = instance.last();
     if (attempt != null) {
       return new TaskStatus(
@@ -136,7 +145,8 @@ public final class StatusViews {
           null,
           attempt.stopping() || attempt.preparing() == null ? "" : attempt.preparing(),
           null,
-          null);
+          null,
+          beside);
     }
     if (last == null) {
       return new TaskStatus(
@@ -158,7 +168,8 @@ public final class StatusViews {
           null,
           "",
           null,
-          null);
+          null,
+          beside);
     }
     return new TaskStatus(
         instance.id,
@@ -179,7 +190,21 @@ public final class StatusViews {
         last.getExitCode(),
         last.getMessage(),
         last.getUsage(),
-        null);
+        null,
+        beside);
+  }
+
+  private static @Nullable SecondAttempt second(@Nullable Attempt attempt) {
+    return attempt == null
+        ? null
+        : new SecondAttempt(
+            attempt.id,
+            attempt.variant.version,
+            attempt.state(),
+            attempt.node.name,
+            attempt.node.info().getAddress(),
+            attempt.ports(),
+            attempt.available());
   }
 
   public NodeStatus node(Node node) {
@@ -237,8 +262,23 @@ public final class StatusViews {
     if (!job.service()) {
       return "is a batch task, which runs to its end";
     }
+    if (job.everyNode()) {
+      return "stops last";
+    }
+    if (attempt.outgoing()) {
+      return "serves until its replacement has passed its watch";
+    }
     if (job.verdict() != null || job.held()) {
       return "cannot move, since its job " + (job.held() ? "is held" : "starts nothing more");
+    }
+    if (attempt.instance.surgesTo(attempt.variant)) {
+      if (attempt.instance.backoffUntilMs() != Time.NONE) {
+        return "stays for now, since its replacement "
+            + requireNonNull(attempt.instance.last()).getMessage();
+      }
+      return attempt.mayMove()
+          ? "has no room on another node"
+          : "waits for its turn to be replaced";
     }
     return attempt.dispensable()
         ? "has no room on another node"

@@ -46,8 +46,8 @@ public final class Replacements {
   }
 
   /**
-   * Gives an instance a new spec, keeps room for that, and stops its attempt if it has one. Returns
-   * false, having changed nothing, if there is no room.
+   * Gives an instance a new spec, keeps room for that, and stops its attempt if it has one, or with
+   * a surge sets that aside. Returns false, having changed nothing, if there is no room.
    */
   boolean replace(Instance instance, Variant next, StopCause cause, String message) {
     NextStart want = new NextStart(next, instance);
@@ -59,7 +59,9 @@ public final class Replacements {
       return false;
     }
     Attempt attempt = instance.attempt();
-    if (attempt != null && !attempt.stopping()) {
+    if (attempt != null && want.surges()) {
+      write.attempts.setAside(attempt);
+    } else if (attempt != null && !attempt.stopping()) {
       attempts.stop(attempt, cause, message);
     }
     attempts.claim(instance, spot, attempt == null ? List.of() : List.of(attempt));
@@ -83,7 +85,7 @@ public final class Replacements {
     Instance instance = requireNonNull(want.replaced());
 
     TrialSpread spread = want.spread();
-    for (Spot own : instance.spots()) {
+    for (Spot own : want.surges() ? List.<Spot>of() : instance.spots()) {
       Spot found = inPlace(instance, own, want.variant(), spread, access);
       if (found != null) {
         return found;
@@ -97,15 +99,17 @@ public final class Replacements {
       Instance instance, Spot own, Variant next, TrialSpread spread, ReservationAccess access) {
     Node node = own.node();
     Variant present = own.variant();
-    boolean sameSpread = present.task().getMaxPer().equals(next.task().getMaxPer());
+    boolean sameSpread = present.maxPer().equals(next.maxPer());
     if (!node.open()
         || !next.shape().fitsEmpty(node)
         || (sameSpread ? instance.crowdedOut(next, node) : !spread.allows(next, node))) {
       return null;
     }
     // What needs no more than it has takes nothing from a reservation.
-    long endsByMs =
-        present.request().covers(next.request()) ? Time.NONE : next.shape().endsBy(pool.nowMs());
+    boolean noMore =
+        present.request().covers(next.request())
+            && present.request().ports().containsAll(next.request().ports());
+    long endsByMs = noMore ? Time.NONE : next.shape().endsBy(pool.nowMs());
     Attempt attempt = instance.attempt();
     MutableRoom room = node.free().copy();
     MutableRoom spare = node.spare(access.endsBy(node, endsByMs));

@@ -2,8 +2,10 @@ package dev.berth.engine.updates;
 
 import dev.berth.avro.FieldChange;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.TaskSpec;
 import dev.berth.engine.events.Words;
+import dev.berth.engine.jobs.BlankedValues;
+import dev.berth.engine.jobs.DependencyCheck;
+import dev.berth.engine.jobs.Hosts;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
@@ -14,7 +16,6 @@ import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,17 +32,37 @@ final class UpdateCheck {
         "cron",
         present.getCron() == null ? "none" : "a schedule",
         wanted.getCron() == null ? "none" : "a schedule");
-    if (!job.service() && present.getCron() == null) {
+    unchanged(
+        "everyNode", String.valueOf(present.getEveryNode()), String.valueOf(wanted.getEveryNode()));
+    DependencyCheck.checkChange(pool, job, wanted);
+    if (!job.service() && job.schedule() == null) {
       checkBatch(pool, job, wanted);
     } else {
       checkStart(job, wanted);
     }
-    checkInputIsNotBlanked(pool, job, wanted);
-    checkEnvIsNotBlanked(job, wanted);
-    if (!present.getAfter().entrySet().containsAll(wanted.getAfter().entrySet())) {
-      throw Refusal.invalid(
-          "after: a live job cannot take new dependencies; cancel it and submit it again");
+    BlankedValues.check(pool, job, wanted);
+    Hosts.checkFree(pool, wanted, present.getUser());
+    checkRoute(job, wanted);
+  }
+
+  /** The route changes at once, and must still lead to the instances that are replaced later. */
+  private static void checkRoute(Job job, JobSpec wanted) {
+    if (job.spec().getExpose() == null || wanted.getExpose() == null) {
+      return;
     }
+    String before = Specs.exposedPort(JobSpecs.shown(job));
+    String after = Specs.exposedPort(wanted);
+    job.instances.forEachObject(
+        job.instances.running(),
+        instance -> {
+          List<String> ports = instance.variant().task().getPorts();
+          if (ports.contains(before) && !ports.contains(after)) {
+            throw Refusal.invalid(
+                    "instance %d has no port %s, so the route would lose it; add the port in one update, and expose it in the next"
+                        .formatted(instance.id, after))
+                .under("expose");
+          }
+        });
   }
 
   /** A file need not keep a delay that is over. */
@@ -49,40 +70,13 @@ final class UpdateCheck {
     boolean same =
         Objects.equals(job.spec().getDelayMs(), wanted.getDelayMs())
             && Objects.equals(job.spec().getStartAtMs(), wanted.getStartAtMs());
-    if (!same && (job.delayed() || wanted.getDelayMs() != null || wanted.getStartAtMs() != null)) {
+    // A step's delay is that of its later runs.
+    boolean step = job.schedule() != null && wanted.getStartAtMs() == null;
+    if (!same
+        && !step
+        && (job.delayed() || wanted.getDelayMs() != null || wanted.getStartAtMs() != null)) {
       throw Refusal.invalid(
           "an update cannot change delay or startAt; cancel the job and submit it again");
-    }
-  }
-
-  private static void checkInputIsNotBlanked(Pool pool, Job job, JobSpec wanted) {
-    if (JobSpecs.tasks(wanted).stream().anyMatch(UpdateCheck::hasEmptyInput)
-        && job.base().stream().anyMatch(variant -> variant.task().getInput() != null)
-        && job.base().stream().map(pool::wholeTask).noneMatch(UpdateCheck::hasEmptyInput)) {
-      throw Refusal.invalid(
-          "input: it is empty, as status shows it; apply the job with its real input, or with none");
-    }
-  }
-
-  private static boolean hasEmptyInput(TaskSpec task) {
-    return task.getInput() != null && !task.getInput().hasRemaining();
-  }
-
-  /** Status and events show a job with its values blanked, and that is not the job to apply. */
-  private static void checkEnvIsNotBlanked(Job job, JobSpec wanted) {
-    for (TaskSpec task : JobSpecs.tasks(wanted)) {
-      Map<String, String> env = task.getEnv();
-      List<Map<String, String>> alike =
-          job.base().stream()
-              .map(v -> v.task().getEnv())
-              .filter(e -> e.keySet().equals(env.keySet()))
-              .toList();
-      if (env.values().stream().allMatch(String::isEmpty)
-          && !alike.isEmpty()
-          && !alike.contains(env)) {
-        throw Refusal.invalid(
-            "env: every value is empty, as status shows them; apply the file with the real values, or leave the variables out");
-      }
     }
   }
 
@@ -115,7 +109,7 @@ final class UpdateCheck {
     rest.setMaxUnavailable(present.getMaxUnavailable());
     List<String> keys =
         JobChanges.between(present, rest).stream().map(FieldChange::getField).toList();
-    if (keys.isEmpty() && !JobSpecs.tasks(present).equals(JobSpecs.tasks(rest))) {
+    if (keys.isEmpty() && !Specs.tasks(present).equals(Specs.tasks(rest))) {
       keys = List.of("its task");
     }
     if (!keys.isEmpty()) {

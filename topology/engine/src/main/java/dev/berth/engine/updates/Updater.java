@@ -173,7 +173,9 @@ public final class Updater {
       Variant before = instance.variant();
       if (WorkLists.idle(instance)) {
         lists.changeIdle(instance);
-      } else if (rollout.batchFull() || restoring(rollout)) {
+      } else if (rollout.batchFull()
+          || restoring(rollout)
+          || instance.awaitsSurge(instance.target())) {
         return Progress.WAITING;
       } else if (rollout.mustSpare(instance)) {
         boolean ownWork = !rollout.changing().isEmpty() || rollout.addedUnderWay() > 0;

@@ -7,6 +7,8 @@ import dev.berth.avro.UpdateState;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
+import dev.berth.engine.jobs.DependencyCheck;
+import dev.berth.engine.jobs.Hosts;
 import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.queues.ShortOrder;
 import dev.berth.engine.search.Satisfiability;
@@ -16,7 +18,6 @@ import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Variant;
 import dev.berth.engine.state.Writers;
-import dev.berth.engine.work.Bound;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
@@ -24,6 +25,7 @@ import dev.berth.schemas.spec.JobCheck;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,12 +53,12 @@ public final class Updates {
   public Accepted update(Job job, JobSpec spec, @Nullable String only, String caller) {
     UpdateCheck.check(pool, job, spec);
     satisfiability.checkAmounts(job.queue(), spec);
-    IdSet ids = IdSet.range(0, spec.getCron() == null ? Specs.instances(spec) : 0);
+    IdSet ids =
+        job.everyNode()
+            ? job.instances.ids().copy()
+            : IdSet.range(0, job.schedule() == null ? Specs.instances(spec) : 0);
     IdSet scope = UpdateCheck.scope(job, ids, only);
 
-    if (job.variants().size() >= 2 * job.base().size() + pool.bounds.of(Bound.SPARE_VARIANTS)) {
-      write.jobs.dropUnusedVariants(job);
-    }
     List<Variant> variants = write.jobs.variantsOf(job, spec);
     var wanted = new UpdatePlan.InstanceSpecs(ids, id -> variants.get(Specs.roleOf(spec, id)));
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), wanted, scope);
@@ -64,6 +66,8 @@ public final class Updates {
     if (only != null) {
       // A canary's task does not become the job's own, which later additions get.
       bare.setRoles(job.spec().getRoles());
+      // The route names a port of that task.
+      bare.setExpose(job.spec().getExpose());
       boolean resized = !plan.add().isEmpty() || !plan.remove().isEmpty();
       bare.setInstances(
           resized ? plan.applyTo(job.instances.ids()).end() : job.spec().getInstances());
@@ -82,7 +86,7 @@ public final class Updates {
       List<Variant> base,
       int version) {}
 
-  private static UpdatePolicy policyOf(JobSpec spec) {
+  static UpdatePolicy policyOf(JobSpec spec) {
     return spec.getUpdate() == null ? DEFAULT_POLICY : spec.getUpdate();
   }
 
@@ -91,7 +95,8 @@ public final class Updates {
     if (count == null) {
       throw Refusal.invalid("expected a number of instances to scale to, found none");
     }
-    if (!job.spec().getRoles().isEmpty() || job.spec().getCron() != null) {
+    JobActions.checkOwnCount(job);
+    if (!job.spec().getRoles().isEmpty() || job.schedule() != null) {
       throw Refusal.invalid(
           "a job with roles or a schedule cannot be scaled; change its file and apply that");
     }
@@ -147,7 +152,9 @@ public final class Updates {
       write.jobs.setSize(job, ShortOrder.size(pool, job));
     }
     start(rollout, plan, change.wanted(), caller);
-    return accepted(job, plan.describe(), plan);
+    boolean rescheduled = !Objects.equals(job.spec().getCron(), rollout.previousSpec().getCron());
+    return accepted(
+        job, plan.describe() + (rescheduled ? DependencyCheck.strandedSteps(pool, job) : ""), plan);
   }
 
   private void start(
@@ -199,6 +206,7 @@ public final class Updates {
           "the last update of %s is %s already; apply the spec that you want"
               .formatted(job.name, rollout.open() ? "rolling back" : "rolled back"));
     }
+    Hosts.checkFree(pool, rollout.previousSpec(), job.spec().getUser());
     UpdatePlan plan = lists.rollBack(rollout, "rolled back by " + caller);
     return accepted(job, "rolling back: " + plan.describe(), plan);
   }

@@ -4,6 +4,7 @@ import dev.berth.avro.JobChange;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.state.Step;
 import dev.berth.engine.events.Journal;
+import dev.berth.engine.jobs.Attempts;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Instances;
@@ -13,9 +14,11 @@ import dev.berth.engine.state.RolloutWriter;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
 import dev.berth.engine.state.Writers;
+import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Enters an update's work list in its job's instances, for the {@link Updater} to carry out. A
@@ -25,8 +28,10 @@ public final class WorkLists {
   private final Writers write;
   private final Journal journal;
   private final Replacements replacements;
+  private final Attempts attempts;
 
-  public WorkLists(Writers write, Journal journal, Replacements replacements) {
+  public WorkLists(Writers write, Journal journal, Replacements replacements, Attempts attempts) {
+    this.attempts = attempts;
     this.write = write;
     this.journal = journal;
     this.replacements = replacements;
@@ -60,7 +65,8 @@ public final class WorkLists {
   /** Whether a new spec would take nothing down, and lose no room but that of a crashed attempt. */
   static boolean idle(Instance instance) {
     Attempt attempt = instance.attempt();
-    return (instance.claim() == null || instance.backoffUntilMs() != Time.NONE)
+    return instance.serving() == null
+        && (instance.claim() == null || instance.backoffUntilMs() != Time.NONE)
         && (attempt == null || attempt.stopping());
   }
 
@@ -77,6 +83,7 @@ public final class WorkLists {
   UpdatePlan rollBack(Rollout rollout, String why) {
     Job job = rollout.job;
     Instances instances = job.instances;
+    callOffSurges(rollout, "the update is rolling back");
     IdSet failed = new IdSet();
     IdSet existed = new IdSet();
     instances.forEachObject(
@@ -89,11 +96,21 @@ public final class WorkLists {
         List.of(rollout.toChange(), rollout.toAdd(), rollout.changing(), rollout.added())) {
       instances.forEachObject(pending.copy(), write.rollouts::dropStep);
     }
-    UpdatePlan.InstanceSpecs earlier =
-        job.service()
-            ? new UpdatePlan.InstanceSpecs(existed, id -> instances.get(id).before())
-            : new UpdatePlan.InstanceSpecs(rollout.removedIds(), job::variantOf);
-    Ids scope = job.service() ? rollout.touched() : rollout.resizedIds();
+    UpdatePlan.InstanceSpecs earlier;
+    Ids scope;
+    if (job.everyNode()) {
+      scope = instances.ids();
+      Variant updated = job.base().get(0);
+      earlier =
+          new UpdatePlan.InstanceSpecs(
+              scope, id -> earlierOnNode(rollout, instances.get(id), existed, updated));
+    } else if (job.service()) {
+      scope = rollout.touched();
+      earlier = new UpdatePlan.InstanceSpecs(existed, id -> instances.get(id).before());
+    } else {
+      scope = rollout.resizedIds();
+      earlier = new UpdatePlan.InstanceSpecs(rollout.removedIds(), job::variantOf);
+    }
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), earlier, scope);
     write.rollouts.turnBack(rollout);
     journal.changed(job, JobChange.UPDATED, "", why);
@@ -103,6 +120,27 @@ public final class WorkLists {
       restoreThoseDown(rollout, plan.change(), failed);
     }
     return plan;
+  }
+
+  /** An instance that a new node has got since the update began goes back too. */
+  private static @Nullable Variant earlierOnNode(
+      Rollout rollout, Instance instance, Ids existed, Variant updated) {
+    if (existed.contains(instance.id)) {
+      return instance.before();
+    }
+    return instance.variant() == updated ? rollout.previousBase().get(0) : instance.variant();
+  }
+
+  /** Where a replacement has yet to pass its watch, the old attempt simply stays. */
+  private void callOffSurges(Rollout rollout, String why) {
+    rollout.job.instances.forEachObject(
+        rollout.changing().copy(),
+        instance -> {
+          if (instance.serving() != null) {
+            attempts.callOffSurge(instance, why);
+            write.rollouts.dropStep(instance);
+          }
+        });
   }
 
   /**
@@ -122,13 +160,16 @@ public final class WorkLists {
             instance.claim() != null
                 || (attempt == null && failed.contains(id) && !job.atMaxRunning());
       }
-      if (restore && replacements.replaceByTarget(instance)) {
+      if (restore && instance.serving() == null && replacements.replaceByTarget(instance)) {
         write.rollouts.add(instance, instance.before());
       }
     }
   }
 
   void enter(Rollout rollout, UpdateState state, String message) {
+    if (state == UpdateState.ABORTED || state == UpdateState.FAILED) {
+      callOffSurges(rollout, "the update has ended as " + Codes.of(state));
+    }
     write.rollouts.enter(rollout, state, message);
     journal.event(rollout.job, null, event -> event.setUpdate(rollout.status()));
   }

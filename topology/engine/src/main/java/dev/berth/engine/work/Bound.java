@@ -17,6 +17,9 @@ public enum Bound {
   ANSWERS_PER_PAGE(32, 2),
   /** Small jobs in one stored entry. Even the largest stay under Kafka's record limit. */
   JOBS_PER_PAGE(16, 3),
+  /** Selected jobs in one stored entry. */
+  SELECTED_PER_ENTRY(1_000, 2),
+
   /** Jobs that one save moves out of their pages although they have not changed. */
   UNPAGED_JOBS(2_000, 2),
   /** Unused variants are looked for once a job has this many more than it needs. */

@@ -114,7 +114,12 @@ class ClusterTest {
             "licence",
             random.nextInt(8) == 0 ? 1L : 0L);
     return new Shape(
-        new Needs(resources, CONSTRAINTS.get(random.nextInt(CONSTRAINTS.size())), List.of(), null),
+        new Needs(
+            resources,
+            CONSTRAINTS.get(random.nextInt(CONSTRAINTS.size())),
+            List.of(),
+            List.of(),
+            null),
         names,
         serial);
   }

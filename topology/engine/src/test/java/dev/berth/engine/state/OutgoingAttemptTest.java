@@ -88,11 +88,11 @@ class OutgoingAttemptTest {
   }
 
   @Test
-  void theInstanceStaysUpAndIsReadyForAnother() {
+  void theInstanceStaysUpAndDoesNotWait() {
     rebuild();
 
     assertThat(instance().job.unavailable()).isZero();
-    assertThat(instance().variant().ready()).containsExactly(0);
+    assertThat(instance().variant().ready()).isEmpty();
     assertCpus(1);
   }
 

@@ -80,7 +80,12 @@ final class AccountRules {
 
   private void job(KnownJob job, JobStatus view) {
     int stopping = (int) job.live.stream().filter(KnownAttempt::isStopping).count();
-    same(Rule.USAGE, "the running count of", job, job.live.size() - stopping, view.getRunning());
+    same(
+        Rule.USAGE,
+        "the running count of",
+        job,
+        job.instancesWith(attempt -> !attempt.isStopping()),
+        view.getRunning());
     same(Rule.USAGE, "the stopping count of", job, stopping, view.getStopping());
     same(Rule.HISTORY, "the starts of", job, job.starts, view.getStarts());
     same(Rule.HISTORY, "the failures of", job, job.failures, view.getFailures());
@@ -94,6 +99,9 @@ final class AccountRules {
     for (TaskStatus task : view.tasks()) {
       if (JobView.isLive(task)) {
         current.add(task.getAttemptId());
+      }
+      if (task.getBeside() != null) {
+        current.add(task.getBeside().getAttemptId());
       }
     }
     Set<Long> live = job.live.stream().map(KnownAttempt::id).collect(Collectors.toSet());

@@ -25,6 +25,7 @@ import java.util.Set;
 /** Follows each attempt through its placements and its events, which must tell the same story. */
 final class AttemptRules {
   final EvictionRules evictions;
+  final ServiceRules services;
 
   private final Ledger ledger;
   private final SimulatedCluster cluster;
@@ -40,6 +41,7 @@ final class AttemptRules {
     this.ledger = ledger;
     this.cluster = cluster;
     this.evictions = new EvictionRules(ledger);
+    this.services = new ServiceRules(ledger);
     this.placements = new PlacementRules(ledger, cluster);
   }
 
@@ -59,7 +61,7 @@ final class AttemptRules {
           toRun.put(order.attemptId(), placement);
         } else {
           Rule.HISTORY.require(
-              known.placement.equals(placement) && !known.ended && !known.isStopping(),
+              known.placement.equals(placement) && !known.ended && !known.told,
               "{} is placed again as {}",
               known,
               placement);
@@ -82,6 +84,9 @@ final class AttemptRules {
           attempt == null || attempt.ended || attempt.isStopping(),
           "no event tells why {} is stopped",
           attempt);
+      if (attempt != null) {
+        services.told(attempt);
+      }
     }
     tombstones.clear();
     toStop.clear();
@@ -95,6 +100,7 @@ final class AttemptRules {
     }
     KnownAttempt attempt = new KnownAttempt(job, placement, ledger.nowMs);
     placements.placing(attempt);
+    services.placing(attempt);
     // Tiny bounds leave too few reservations for all who are overtaken.
     if (cluster.bounds() == Bounds.STANDARD) {
       starvation.placing(attempt);
@@ -102,13 +108,15 @@ final class AttemptRules {
     updates(job).placing(attempt);
     evictions.movedOn(job);
     ledger.attempts.put(attempt.id(), attempt);
-    attempt.instance().current = attempt;
+    attempt.instance().placed(attempt);
     job.live.add(attempt);
     job.starts++;
   }
 
   void running(AttemptRunning event) {
     KnownAttempt attempt = live(event.getAttemptId());
+    attempt.startedMs = attempt.reportedRunning ? attempt.startedMs : ledger.nowMs;
+    attempt.healthySinceMs = attempt.healthy ? attempt.healthySinceMs : ledger.nowMs;
     attempt.reportedRunning = true;
     attempt.healthy = event.getHealthy();
     updates(attempt.job).ran(attempt);
@@ -117,13 +125,25 @@ final class AttemptRules {
   void stopping(AttemptStopping event) {
     KnownAttempt attempt = live(event.getAttemptId());
     Rule.HISTORY.require(!attempt.isStopping(), "{} is stopped twice", attempt);
-    Rule.HISTORY.require(toStop.contains(attempt.id()), "no placement stops {}", attempt);
+    Rule.HISTORY.require(
+        toStop.contains(attempt.id()) || attempt.instance().endpoint() == attempt,
+        "no placement stops {}",
+        attempt);
+    boolean harmless = services.stopping(attempt, event.getCause());
     if (event.getCause() == StopCause.PREEMPTED) {
       evictions.evicting(attempt);
       attempt.job.preemptions++;
-    } else if (event.getCause() == StopCause.UPDATED) {
+    } else if (event.getCause() == StopCause.TIME_LIMIT) {
+      Long limitMs = attempt.task().getTimeLimitMs();
+      Rule.TIME_LIMIT.require(
+          limitMs != null && ledger.nowMs - attempt.startedMs >= limitMs,
+          "{} is stopped, with a limit of {} ms",
+          attempt,
+          limitMs);
+    } else if (event.getCause() == StopCause.UPDATED && !harmless) {
       updates(attempt.job).stopping(attempt);
     } else if (event.getCause() == StopCause.DRAINED
+        && !harmless
         && !ledger.node(attempt.node()).drainHasDeadline) {
       DisruptionRules.moving(attempt);
     } else if (event.getCause() == StopCause.NOT_STARTED) {
@@ -159,6 +179,7 @@ final class AttemptRules {
             && !event.getFailure()
             && !job.isService()
             && event.getNext() == TaskState.SUCCEEDED;
+    instance.everExitedZero |= byItself && Objects.equals(event.getExitCode(), 0);
     // A gang is charged for one member's failure, but backs off for each.
     boolean wentWrong = attempt.stopCause == StopCause.TIME_LIMIT || byItself;
     if (wentWrong && !instance.exitedZero) {
@@ -191,8 +212,10 @@ final class AttemptRules {
     job.failures += event.getFailure() ? 1 : 0;
     attempt.ended = true;
     attempt.crashed = event.getFailure();
-    instance.current = null;
-    instance.previous = attempt;
+    if (instance.isOnTrial(attempt)) {
+      updates(job).calledOff(attempt);
+    }
+    instance.ended(attempt);
     job.live.remove(attempt);
     if (tombstones.contains(attempt.id())) {
       ledger.attempts.remove(attempt.id());
@@ -245,6 +268,7 @@ final class AttemptRules {
 
   void settled() {
     placements.requireWholeGangs();
+    services.settled();
     evictions.settled();
     if (ledger.attempts.values().stream().noneMatch(one -> one.isStopping() || one.ended)) {
       updates.values().forEach(UpdateRules::requireReplacements);

@@ -32,7 +32,12 @@ final class Bookkeeper {
   private final Set<String> requestIds = new HashSet<>();
   private long sequence;
 
-  Bookkeeper(Ledger ledger, AttemptRules attempts) {
+  private final StepRules steps;
+  private final SelectionRules selections;
+
+  Bookkeeper(Ledger ledger, AttemptRules attempts, StatusTopic status) {
+    this.steps = new StepRules(ledger);
+    this.selections = new SelectionRules(ledger, status);
     this.ledger = ledger;
     this.attempts = attempts;
   }
@@ -74,6 +79,8 @@ final class Bookkeeper {
         outcomes.jobEnded(ledger.job(event.getJobId()), event.getEnded());
       }
       happened(event, heartbeat, mayInherit);
+      steps.happened(event);
+      selections.happened(event);
     }
     outcomes.callEnded();
     attempts.callEnded();
@@ -81,6 +88,11 @@ final class Bookkeeper {
     if (heartbeat != null && sender != null) {
       sender.hear(heartbeat, ledger.nowMs);
     }
+  }
+
+  void settled() {
+    steps.settled();
+    selections.settled();
   }
 
   void requireAllAnswered() {
@@ -108,7 +120,8 @@ final class Bookkeeper {
               if (other == null) {
                 throw Rule.ELIGIBILITY.broken("{} waits for the unknown job {}", job, name);
               }
-              job.dependencies.add(new KnownJob.Dependency(other, condition));
+              (other.isSchedule() ? job.follows : job.dependencies)
+                  .add(new KnownJob.Dependency(other, condition));
             });
     job.verified =
         cronJob != null ? cronJob.verified : command != null && Messages.isVerified(command);
@@ -127,6 +140,9 @@ final class Bookkeeper {
       ledger.node(change.getNode()).drained = change.getAction() == NodeAction.DRAIN;
       ledger.node(change.getNode()).drainHasDeadline = change.getDeadlineMs() != null;
     }
+    if (command != null && reply.getRejection() == null && command.getChangeJobs() != null) {
+      selections.accepted(command);
+    }
     if (command == null
         || reply.getRejection() != null
         || reply.getJobId() == null
@@ -135,7 +151,9 @@ final class Bookkeeper {
     }
     attempts.plansUpset();
     KnownJob job = ledger.job(reply.getJobId());
-    job.verified &= command.getChange() != null || Messages.isVerified(command);
+    job.verified &=
+        (command.getChange() != null && command.getChange().getTaskFrom() == null)
+            || Messages.isVerified(command);
     UpdateRules updates = attempts.updates(job);
     if (command.getSubmit() != null) {
       updates.updateAccepted(

@@ -28,7 +28,7 @@ public final class Checker implements Observer {
     this.cluster = cluster;
     this.statusTopic = new StatusTopic(cluster.pool(), cluster.bounds() == Bounds.TINY);
     this.attempts = new AttemptRules(ledger, cluster, statusTopic);
-    this.bookkeeper = new Bookkeeper(ledger, attempts);
+    this.bookkeeper = new Bookkeeper(ledger, attempts, statusTopic);
   }
 
   @Override
@@ -44,6 +44,7 @@ public final class Checker implements Observer {
     if (unsettled) {
       unsettled = false;
       attempts.settled();
+      bookkeeper.settled();
     }
   }
 
@@ -61,6 +62,7 @@ public final class Checker implements Observer {
   void check(EngineViews views) {
     ledger.nowMs = cluster.nowMs();
     new AccountRules(ledger).check(views);
+    attempts.services.check(views);
     ReasonRules.check(ledger, attempts, views);
     statusTopic.check(views);
   }

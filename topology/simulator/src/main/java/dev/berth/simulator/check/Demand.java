@@ -17,7 +17,8 @@ import java.util.function.Function;
  *
  * @param choices the members that it may consist of; none if there are too many ways to tell
  */
-record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth backingOff) {
+record Demand(
+    Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth backingOff, Truth gated) {
   /** Trying every way to place more than this would take too long. */
   private static final int MAX_MEMBERS = 8;
 
@@ -27,15 +28,20 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
     if (job.isGang() && !waiting.isEmpty() && (leaving || job.live.isEmpty())) {
       return List.of(
           leaving
-              ? new Demand(ledger, job, List.of(), Truth.MAYBE)
-              : new Demand(ledger, job, minimum(job, waiting), gangBackoff));
+              ? new Demand(ledger, job, List.of(), Truth.MAYBE, Truth.NO)
+              : new Demand(ledger, job, minimum(job, waiting), gangBackoff, Truth.NO));
     }
     List<Demand> demands = new ArrayList<>();
     for (int id : waiting) {
       KnownInstance instance = job.instance(id);
       List<List<TaskSpec>> choices = instance.possible.specs().stream().map(List::of).toList();
       demands.add(
-          new Demand(ledger, job, choices, gangBackoff.or(instance.backoff.holdsAt(ledger.nowMs))));
+          new Demand(
+              ledger,
+              job,
+              choices,
+              gangBackoff.or(instance.backoff.holdsAt(ledger.nowMs)),
+              job.isGated(id, ledger)));
     }
     return demands;
   }
@@ -56,10 +62,12 @@ record Demand(Ledger ledger, KnownJob job, List<List<TaskSpec>> choices, Truth b
   Truth applies(Reason reason) {
     return switch (reason) {
       case UNSATISFIABLE ->
-          job.isDelayedAt(ledger.nowMs) ? Truth.NO : whichever(this::isUnsatisfiable);
+          job.isDelayedAt(ledger.nowMs)
+              ? Truth.NO
+              : whichever(this::isUnsatisfiable).and(gated == Truth.NO ? Truth.YES : Truth.MAYBE);
       case HELD -> Truth.of(job.held);
       case DELAYED -> Truth.of(job.isDelayedAt(ledger.nowMs));
-      case DEPENDENCY -> job.waitsForDependency();
+      case DEPENDENCY -> job.waitsForDependency().or(gated);
       case SERIAL -> Truth.of(ledger.awaitsTurn(job));
       case BACKOFF -> backingOff;
       case JOB_LIMIT -> whichever(members -> ledger.atJobLimit(job, members.size()));

@@ -26,7 +26,7 @@ final class DisruptionRules {
         job.instances.values().stream().filter(one -> !one.possible.absent()).toList();
     int wanted =
         Math.min(members.size(), requireNonNullElse(job.spec.getMaxRunning(), Integer.MAX_VALUE));
-    long up = members.stream().filter(one -> one.current != null && one.current.serves()).count();
+    long up = members.stream().filter(one -> one.endpoint() != null).count();
     Rule.DISRUPTION.require(
         !job.isService() || !attempt.serves() || wanted - up < limit,
         "{} is stopped while {} of {} instances are up, and at most {} may be down",

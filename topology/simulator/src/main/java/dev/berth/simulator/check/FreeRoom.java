@@ -2,7 +2,9 @@ package dev.berth.simulator.check;
 
 import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.spec.Constraint;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,7 @@ final class FreeRoom {
   final KnownNode node;
   private final Map<String, Long> free;
   private final long[] freeOnDevice;
+  private final List<Integer> takenPorts = new ArrayList<>();
 
   FreeRoom(KnownNode node, List<KnownAttempt> attempts) {
     this.node = node;
@@ -23,6 +26,7 @@ final class FreeRoom {
     Arrays.fill(freeOnDevice, DEVICE);
     for (KnownAttempt attempt : attempts) {
       add(free, attempt.resources, -1);
+      takenPorts.addAll(attempt.task().getFixedPorts().values());
       for (int device : attempt.placement.getGpuDevices()) {
         if (device < freeOnDevice.length) {
           freeOnDevice[device] -= perDevice(attempt.resources);
@@ -68,6 +72,7 @@ final class FreeRoom {
                     task.getFiles().values().stream().anyMatch(file -> file.getUrl() != null))
                 && can("secrets", !task.getSecrets().isEmpty())
                 && can("output-path", task.getStdout() != null || task.getStderr() != null)
+                && can("fixed-ports", !task.getFixedPorts().isEmpty())
                 && can("warn", task.getWarn() != null);
     return able
         && task.getConstraints().stream()
@@ -84,6 +89,7 @@ final class FreeRoom {
     return needs.entrySet().stream()
             .allMatch(n -> n.getValue() <= free.getOrDefault(n.getKey(), 0L))
         && Arrays.stream(freeOnDevice).filter(left -> left >= share).count() >= devices(needs)
+        && Collections.disjoint(takenPorts, task.getFixedPorts().values())
         && matches(task);
   }
 
@@ -101,8 +107,10 @@ final class FreeRoom {
       if (room.fits(members.get(0))) {
         long[] devicesBefore = room.freeOnDevice.clone();
         room.take(needs);
+        room.takenPorts.addAll(members.get(0).getFixedPorts().values());
         boolean restFits = fitTogether(members.subList(1, members.size()), rooms);
         add(room.free, needs, 1);
+        room.takenPorts.removeAll(members.get(0).getFixedPorts().values());
         System.arraycopy(devicesBefore, 0, room.freeOnDevice, 0, devicesBefore.length);
         if (restFits) {
           return true;

@@ -12,11 +12,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownAttempt {
   final KnownJob job;
-  final Placement placement;
+  Placement placement;
   final Map<String, Long> resources;
   final long placedMs;
   @Nullable StopCause stopCause;
   long stoppedMs;
+  long startedMs;
+  long healthySinceMs;
+
+  /** Its agent has the order to stop it, which may not come before {@link #toldNotBeforeMs}. */
+  boolean told;
+
+  long toldNotBeforeMs;
   boolean reportedPreparing;
   boolean reportedRunning;
   boolean healthy;

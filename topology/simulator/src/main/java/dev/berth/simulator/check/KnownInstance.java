@@ -4,6 +4,7 @@ import dev.berth.avro.TaskSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An instance's history, and the specs that it may have while an update is under way. */
@@ -20,6 +21,13 @@ final class KnownInstance {
       List<TaskSpec> both = new ArrayList<>(specs);
       other.specs.stream().filter(spec -> !allows(spec)).forEach(both::add);
       return new Possible(both, absent || other.absent);
+    }
+
+    Possible map(UnaryOperator<TaskSpec> change) {
+      return specs.stream()
+          .map(change)
+          .map(Possible::only)
+          .reduce(new Possible(List.of(), absent), Possible::or);
     }
 
     boolean allows(TaskSpec task) {
@@ -44,11 +52,45 @@ final class KnownInstance {
 
   Possible possible = Possible.ABSENT;
   @Nullable KnownAttempt current;
+
+  /** The attempt that {@link #current} is to replace in a surge. */
+  @Nullable KnownAttempt outgoing;
+
   @Nullable KnownAttempt previous;
   boolean exitedZero;
+  boolean everExitedZero;
 
   /** Its first back-off after the last failure ends then. */
   long notBeforeMs;
 
   final Backoff backoff = new Backoff();
+
+  @Nullable KnownAttempt endpoint() {
+    if (outgoing != null && outgoing.serves()) {
+      return outgoing;
+    }
+    return current != null && current.serves() ? current : null;
+  }
+
+  /** Whether the attempt is a replacement whose old attempt has not been stopped. */
+  boolean isOnTrial(KnownAttempt attempt) {
+    return attempt == current && outgoing != null && !outgoing.isStopping();
+  }
+
+  void placed(KnownAttempt attempt) {
+    outgoing = current == null ? outgoing : current;
+    current = attempt;
+  }
+
+  void ended(KnownAttempt attempt) {
+    if (attempt == outgoing) {
+      outgoing = null;
+    } else if (isOnTrial(attempt)) {
+      current = outgoing;
+      outgoing = null;
+    } else {
+      current = null;
+      previous = attempt;
+    }
+  }
 }

@@ -11,9 +11,12 @@ import dev.berth.schemas.spec.Specs;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its commands and the events describe it. */
@@ -28,12 +31,19 @@ final class KnownJob {
   final long number;
   final String name;
   final String user;
-  final String queue;
+  String queue;
   final long submittedMs;
   final @Nullable KnownJob cronJob;
   final Map<Integer, KnownInstance> instances = new TreeMap<>();
   final List<KnownAttempt> live = new ArrayList<>();
   final List<Dependency> dependencies = new ArrayList<>();
+
+  /** For a step: the cron jobs and steps that it follows. */
+  final List<Dependency> follows = new ArrayList<>();
+
+  /** Every spec that it has had. A rollback or a canary may bring any of them into force. */
+  final List<JobSpec> specs = new ArrayList<>();
+
   final Set<JobState> pastEnds = EnumSet.noneOf(JobState.class);
   final Backoff gangBackoff = new Backoff();
   JobSpec spec;
@@ -63,7 +73,8 @@ final class KnownJob {
     this.spec = spec;
     this.cronJob = cronJob;
     this.submittedMs = submittedMs;
-    for (int id = Specs.instances(spec) - 1; id >= 0; id--) {
+    specs.add(spec);
+    for (int id = spec.getEveryNode() ? -1 : Specs.instances(spec) - 1; id >= 0; id--) {
       instance(id).possible = KnownInstance.Possible.only(taskOf(spec, id));
     }
   }
@@ -101,9 +112,23 @@ final class KnownJob {
     return spec.getPreemptible() == null ? !isService() : spec.getPreemptible();
   }
 
-  /** A cron job itself runs nothing; its runs do. */
+  /** A cron job or a step itself runs nothing; its runs do. */
   boolean isSchedule() {
-    return spec.getCron() != null && cronJob == null;
+    return (spec.getCron() != null || !follows.isEmpty()) && cronJob == null;
+  }
+
+  /** The range of a setting over all its specs. */
+  LongSummaryStatistics ever(ToLongFunction<JobSpec> setting) {
+    return specs.stream().mapToLong(setting).summaryStatistics();
+  }
+
+  LongSummaryStatistics surges() {
+    return ever(one -> one.getUpdate() == null ? 0 : one.getUpdate().getSurge());
+  }
+
+  /** How many of its instances have such an attempt. */
+  int instancesWith(Predicate<KnownAttempt> which) {
+    return (int) live.stream().filter(which).map(KnownAttempt::instance).distinct().count();
   }
 
   boolean isGang() {
@@ -130,6 +155,9 @@ final class KnownJob {
   Truth waitsForDependency() {
     Truth waits = Truth.NO;
     for (Dependency dependency : dependencies) {
+      if (dependency.condition == Condition.EACH) {
+        continue;
+      }
       JobState now = dependency.job.end;
       if (dependency.job.pastEnds.stream().noneMatch(dependency::isMetBy)) {
         return Truth.YES;
@@ -138,6 +166,24 @@ final class KnownJob {
       }
     }
     return waits;
+  }
+
+  /**
+   * Whether {@code each} holds an instance back. If a job's name has passed on, either may count.
+   */
+  Truth isGated(int id, Ledger ledger) {
+    Truth gated = Truth.NO;
+    for (Dependency dependency : dependencies) {
+      if (dependency.condition == Condition.EACH) {
+        KnownInstance namesake = dependency.job.instances.get(id);
+        gated =
+            gated.or(
+                ledger.latestByName.get(dependency.job.name) != dependency.job
+                    ? Truth.MAYBE
+                    : Truth.of(namesake == null || !namesake.everExitedZero));
+      }
+    }
+    return gated;
   }
 
   boolean isDelayedAt(long timeMs) {

@@ -134,8 +134,8 @@ final class Ledger {
   Truth atJobLimit(KnownJob job, int more) {
     Truth limited = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
     Integer maxRunning = job.spec.getMaxRunning();
-    if (maxRunning != null && job.live.size() + more > maxRunning) {
-      long running = job.live.stream().filter(attempt -> !attempt.isStopping()).count();
+    if (maxRunning != null && job.instancesWith(any -> true) + more > maxRunning) {
+      int running = job.instancesWith(attempt -> !attempt.isStopping());
       limited = limited.or(running + more > maxRunning ? Truth.YES : Truth.MAYBE);
     }
     for (QueueSpec queue : quotas().line(job.queue)) {

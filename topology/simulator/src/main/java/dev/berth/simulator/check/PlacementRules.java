@@ -73,7 +73,11 @@ final class PlacementRules {
   private void requireSoleAttempt(KnownAttempt attempt) {
     KnownInstance instance = attempt.instance();
     Rule.ONE_ATTEMPT.require(
-        instance.current == null, "{} is placed while {} is live", attempt, instance.current);
+        instance.current == null
+            || (attempt.job.surges().getMax() > 0 && instance.outgoing == null),
+        "{} is placed while {} is live",
+        attempt,
+        instance.current);
     KnownAttempt previous = instance.previous;
     if (previous == null) {
       return;
@@ -147,6 +151,10 @@ final class PlacementRules {
     rule.require(job.end == null && !job.cancelled, "{} belongs to a job that is over", attempt);
     rule.require(!job.held, "{} belongs to a held job", attempt);
     rule.require(job.waitsForDependency() != Truth.YES, "{} runs before its dependency", attempt);
+    rule.require(
+        job.isGated(attempt.placement.getInstance(), ledger) != Truth.YES,
+        "{} runs before the instance that it waits for has succeeded",
+        attempt);
     rule.require(!job.isDelayedAt(ledger.nowMs), "{} runs before its delay is over", attempt);
     rule.require(!ledger.awaitsTurn(job), "{} runs before its turn", attempt);
     rule.require(
@@ -176,6 +184,9 @@ final class PlacementRules {
   /** Its place was kept through the stop or the crash, so its job counts as running throughout. */
   private static boolean isReplacement(KnownAttempt attempt) {
     KnownAttempt previous = attempt.instance().previous;
+    if (attempt.instance().current != null) {
+      return true;
+    }
     return previous != null
         && attempt.job.isService()
         && (previous.crashed

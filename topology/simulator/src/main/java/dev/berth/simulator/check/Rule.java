@@ -4,7 +4,7 @@ import dev.berth.simulator.cluster.SimulationFault;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.helpers.MessageFormatter;
 
-/** What the checker holds the engine to: the ten invariants, and what follows from them. */
+/** What the checker holds the engine to: the numbered invariants, and what follows from them. */
 enum Rule {
   NO_OVERCOMMIT("invariant 1, nothing is overcommitted"),
   USAGE("invariant 2, usage is the sum of live attempts"),
@@ -16,6 +16,13 @@ enum Rule {
   REBUILD("invariant 8, a rebuild changes no decision"),
   STARVATION("invariant 9, smaller work starves nothing"),
   DISRUPTION("invariant 10, no voluntary stop takes a service below its limit"),
+  SURGE("invariant 11, an old attempt serves until its replacement has passed its watch"),
+  ENDPOINT("an instance leaves the list of endpoints its shutdownDelay before it is stopped"),
+  HOST("a host belongs to one user"),
+  EVERY_NODE("a service for every node has one instance on each, which stops last"),
+  STEP("a step has one run for each time at which its parents meet their conditions"),
+  SELECTION("a selector acts on the jobs that match, and on no other"),
+  TIME_LIMIT("an attempt is stopped by its time limit as that is now"),
   ELIGIBILITY("only what may start is placed"),
   BATCH_BOUND("an update has at most a batch down"),
   REPLACEMENT("an update stops only what it can replace"),

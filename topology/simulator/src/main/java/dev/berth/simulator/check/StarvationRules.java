@@ -120,6 +120,7 @@ final class StarvationRules {
     if (task == null
         || job.spec.getGang() != null
         || job.isSchedule()
+        || job.spec.getEveryNode()
         || job.held
         || job.isDelayedAt(ledger.nowMs)
         || job.cancelled

@@ -13,10 +13,10 @@ import dev.berth.simulator.cluster.SimulatedCluster;
 import dev.berth.simulator.cluster.SimulatedHost;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,10 @@ public final class Twin implements Observer {
   private final SimulatedHost host;
   private final List<Object> expected = new ArrayList<>();
   private final List<Object> found = new ArrayList<>();
-  private final Map<Long, Decisions.Order> written = new HashMap<>();
+  private final Set<Written> written = new HashSet<>();
+  private final Set<Written> writtenByTwin = new HashSet<>();
+
+  private record Written(long attemptId, boolean run) {}
 
   public Twin(SimulatedCluster cluster) {
     this.cluster = cluster;
@@ -39,21 +42,13 @@ public final class Twin implements Observer {
   }
 
   private void expect(Decisions decisions) {
-    expected.addAll(decisions.orders());
+    noteOrders(decisions, writtenByTwin, expected);
     note(decisions, expected);
   }
 
   @Override
   public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
-    for (Decisions.Order order : decisions.orders()) {
-      // Only a rebuilt engine writes its placements again.
-      if (order.placement() == null) {
-        written.remove(order.attemptId());
-        found.add(order);
-      } else if (!order.equals(written.put(order.attemptId(), order))) {
-        found.add(order);
-      }
-    }
+    noteOrders(decisions, written, found);
     note(decisions, found);
     if (command != null) {
       host.apply(command, timeMs);
@@ -86,6 +81,17 @@ public final class Twin implements Observer {
     SimulatedAgent agent = cluster.agent(node.getName());
     return !writtenOff
         && !(agent.holdsLease(node, cluster.nowMs()) && agent.answers(cluster.nowMs()));
+  }
+
+  /**
+   * A rebuilt engine writes its placements again. The checker sees to it that they say the same.
+   */
+  private static void noteOrders(Decisions decisions, Set<Written> before, List<Object> notes) {
+    for (Decisions.Order order : decisions.orders()) {
+      if (order.placement() == null || before.add(new Written(order.attemptId(), order.isRun()))) {
+        notes.add(order);
+      }
+    }
   }
 
   /** Sequence numbers and reasons are no decisions: they depend on when status was published. */

@@ -1,8 +1,12 @@
 package dev.berth.simulator.check;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.avro.Action;
 import dev.berth.avro.ChangeJob;
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.Placement;
 import dev.berth.avro.TaskSpec;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.UpdateStatus;
@@ -53,6 +57,37 @@ final class UpdateRules {
     IdSet scope = scope(only, Specs.instances(wanted));
     begin(update, scope, id -> Possible.only(KnownJob.taskOf(wanted, id)), number);
     job.spec = wanted;
+    job.specs.add(wanted);
+  }
+
+  private void amend(Amendment amendment) {
+    job.spec = amendment.apply(job.spec);
+    job.specs.add(job.spec);
+    everySpec = amendment.apply(0, everySpec);
+    job.instances.forEach(
+        (id, instance) -> instance.possible = amendment.apply(id, instance.possible));
+    for (KnownAttempt attempt : job.live) {
+      attempt.placement =
+          Placement.newBuilder(attempt.placement)
+              .setTask(amendment.ofTask().apply(attempt.placement.getInstance(), attempt.task()))
+              .build();
+    }
+    for (KnownUpdate update : byNumber.values()) {
+      update.specBefore = update.specBefore == null ? null : amendment.apply(update.specBefore);
+      update.moves.replaceAll(
+          (id, move) -> new Move(amendment.apply(id, move.from()), amendment.apply(id, move.to())));
+    }
+  }
+
+  /** A replacement has ended while the old attempt serves, so its instance may keep either spec. */
+  void calledOff(KnownAttempt replacement) {
+    int id = replacement.placement.getInstance();
+    Possible kept = Possible.only(requireNonNull(replacement.instance().outgoing).task());
+    allow(id, kept);
+    if (latest != null) {
+      latest.moves.computeIfPresent(
+          id, (same, move) -> new Move(move.from().or(kept), move.to().or(kept)));
+    }
   }
 
   void changeAccepted(ChangeJob change, @Nullable Integer number) {
@@ -66,6 +101,15 @@ final class UpdateRules {
         KnownUpdate last = number == null ? null : byNumber.get(number - 1);
         update.earlier = last == null || last.state == UpdateState.ROLLED_BACK ? null : last;
         begin(update, scope(change.getOnly(), 0), this::asItIs, number);
+      }
+      case SET -> {
+        amend(Amendment.of(change.getSettings()));
+        job.queue = requireNonNullElse(change.getSettings().getQueue(), job.queue);
+      }
+      case RETRY -> {
+        if (change.getTaskFrom() != null) {
+          amend(Amendment.ofRetry(job, change.getTaskFrom()));
+        }
       }
       case SCALE -> {
         int count = change.getInstances();
@@ -104,7 +148,7 @@ final class UpdateRules {
   }
 
   void placing(KnownAttempt attempt) {
-    Possible possible = attempt.instance().possible;
+    Possible possible = job.spec.getEveryNode() ? everySpec : attempt.instance().possible;
     Rule.UPDATE_SCOPE.require(
         possible.allows(attempt.task()),
         "{} runs {}, but its instance has {}",
@@ -117,7 +161,8 @@ final class UpdateRules {
   void stopping(KnownAttempt attempt) {
     int id = attempt.placement.getInstance();
     Integer most = job.spec.getMaxRunning();
-    if (most != null && job.live.stream().filter(one -> !one.isStopping()).count() > most) {
+    if ((most != null && job.instancesWith(one -> !one.isStopping()) > most)
+        || (job.spec.getEveryNode() && isUnderWay())) {
       return;
     }
     KnownUpdate update = latest;
@@ -168,7 +213,7 @@ final class UpdateRules {
   private void begin(
       KnownUpdate update, IdSet scope, IntFunction<Possible> target, @Nullable Integer number) {
     for (KnownAttempt attempt : job.live) {
-      if (!attempt.isStopping()) {
+      if (!attempt.isStopping() && !job.spec.getEveryNode()) {
         attempt.instance().possible = Possible.only(attempt.task());
       }
     }
@@ -226,7 +271,11 @@ final class UpdateRules {
     return asItIs(id).absent() ? asItIs(id).or(everySpec) : asItIs(id);
   }
 
+  /** The instances of a service for every node come and go with the nodes, and are not followed. */
   private IdSet scope(@Nullable String only, int count) {
+    if (job.spec.getEveryNode()) {
+      return new IdSet();
+    }
     if (only != null) {
       return IdSet.parse(only);
     }

@@ -8,6 +8,8 @@ import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Specs;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,8 @@ final class SimulatedTask {
    * placement.
    */
   private static final long PULL_MS = 70_000;
+
+  private static final int FIRST_PORT = 20_000;
 
   private static final String SLEEP = "sleep\\s+(\\d{1,10}(?:\\.\\d{1,9})?[smhd]?)";
   private static final String EXIT = "exit\\s+(\\d{1,9})";
@@ -87,6 +91,13 @@ final class SimulatedTask {
     if (ended && outcome == Outcome.EXITED) {
       // Every task leaves its input as its result.
       report.setResult(placement.getTask().getInput());
+    }
+    TaskSpec spec = placement.getTask();
+    if (spec != null && !spec.getPorts().isEmpty()) {
+      Map<String, Integer> ports = new TreeMap<>();
+      spec.getPorts().forEach(name -> ports.put(name, FIRST_PORT + ports.size()));
+      ports.putAll(spec.getFixedPorts());
+      report.setPorts(ports);
     }
     if (laterEndMs != null && !ended) {
       report.setPreparing(true);

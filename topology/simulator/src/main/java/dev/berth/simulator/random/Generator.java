@@ -51,6 +51,8 @@ final class Generator {
         fault(dice.pick(nodes));
       } else if (dice.chance(profile.updates)) {
         update(dice.pick(jobs));
+      } else if (dice.chance(profile.extras / 2)) {
+        steps.add(RandomExtras.command(dice, dice.pick(jobs), pool.leaf()));
       } else if (dice.chance(65)) {
         changeJob(dice.pick(jobs));
       } else {

@@ -13,12 +13,14 @@ final class RandomJob {
 
   private final Dice dice;
   private final Map<String, Object> keys = new LinkedHashMap<>();
+  private final boolean hasExtras;
   private int instances;
   private int version = 1;
 
   RandomJob(Dice dice, Profile profile, String name, String queue, List<RandomJob> earlier) {
     this.dice = dice;
     this.name = name;
+    this.hasExtras = dice.chance(profile.extras);
     this.isService = dice.chance(profile.services);
     this.instances = dice.between(1, dice.chance(25) ? 8 : 4);
     keys.put("name", name);
@@ -53,6 +55,9 @@ final class RandomJob {
       service();
     } else {
       batch(profile, earlier);
+      if (hasExtras) {
+        RandomExtras.pipeline(dice, keys, earlier);
+      }
     }
     if (!keys.containsKey("handler")) {
       sometimes(10, "image", "slow slow quick");
@@ -97,6 +102,10 @@ final class RandomJob {
       if (dice.chance(25)) {
         keys.put("update", updatePolicy());
       }
+      if (hasExtras && dice.chance(20)) {
+        keys.put("ports", RandomExtras.ports(dice));
+        sometimes(40, "expose", "a.test b.test");
+      }
     }
     return file();
   }
@@ -104,8 +113,11 @@ final class RandomJob {
   private void service() {
     keys.put("type", "service");
     keys.put("command", serviceCommand(5));
-    keys.put("update", updatePolicy());
     sometimes(25, "maxUnavailable", "2 3");
+    if (hasExtras) {
+      RandomExtras.service(dice, keys);
+    }
+    keys.put("update", updatePolicy());
   }
 
   private String serviceCommand(int percentBroken) {
@@ -129,6 +141,12 @@ final class RandomJob {
     }
     if (dice.chance(15)) {
       policy.put("deadline", dice.word("20s 2m"));
+    }
+    if (hasExtras
+        && !keys.containsKey("everyNode")
+        && !keys.containsKey("onDisconnect")
+        && dice.chance(80)) {
+      policy.put("surge", dice.word("1 1 2"));
     }
     return policy;
   }

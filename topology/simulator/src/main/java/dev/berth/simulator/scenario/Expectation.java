@@ -4,12 +4,14 @@ import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.TaskStatus;
 import dev.berth.engine.Engine;
 import dev.berth.schemas.files.Amounts;
 import dev.berth.schemas.files.Value;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.Quantities;
 import dev.berth.schemas.spec.Text;
+import dev.berth.schemas.view.Endpoint;
 import dev.berth.schemas.view.JobView;
 import dev.berth.simulator.cluster.SimulatedAgent;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ final class Expectation {
       List.of(
           ("state reason update running waiting stopping starts stops failures preemptions runs"
                   + " nodes commands failedIds instances healthy succeeded failed held fellBack"
-                  + " user queue type priority ids")
+                  + " user queue type priority ids endpoints")
               .split(" "));
   private static final List<String> QUEUE_FIELDS = List.of("used", "activeUsers");
   private static final List<String> NODE_FIELDS = List.of("state", "tasks");
@@ -80,7 +82,7 @@ final class Expectation {
       case "failedIds" -> texts(RequestReader.ids(field).stream().boxed().toList());
       case "ids" -> RequestReader.ids(field).toString();
       case "activeUsers" -> field.texts();
-      case "nodes", "commands" -> field.isNull() ? Map.of() : field.plain();
+      case "nodes", "commands", "endpoints" -> field.isNull() ? Map.of() : field.plain();
       case "final", "held", "fellBack" -> String.valueOf(field.bool());
       default -> field.isNull() ? "" : field.text();
     };
@@ -174,7 +176,20 @@ final class Expectation {
   private static @Nullable Map<String, ?> job(Run run, String name) {
     Engine engine = run.cluster.engine();
     JobStatus job = engine.job(name);
-    return job == null ? null : JobView.of(job, engine.tasks(name));
+    if (job == null) {
+      return null;
+    }
+    List<TaskStatus> tasks = engine.tasks(name);
+    Map<Integer, String> endpoints = new TreeMap<>();
+    for (TaskStatus task : tasks) {
+      Endpoint endpoint = Endpoint.of(task);
+      if (endpoint != null) {
+        endpoints.put(endpoint.instance(), "v" + endpoint.version() + " on " + endpoint.node());
+      }
+    }
+    Map<String, @Nullable Object> view = JobView.of(job, tasks);
+    view.put("endpoints", endpoints);
+    return view;
   }
 
   private static @Nullable Map<String, ?> queue(Run run, String path) {

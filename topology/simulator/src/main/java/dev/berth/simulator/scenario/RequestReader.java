@@ -1,9 +1,13 @@
 package dev.berth.simulator.scenario;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.avro.Action;
 import dev.berth.avro.ChangeJob;
+import dev.berth.avro.ChangeJobs;
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.Command;
+import dev.berth.avro.JobSelector;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeAction;
@@ -12,6 +16,7 @@ import dev.berth.avro.Submit;
 import dev.berth.avro.UpdateJob;
 import dev.berth.schemas.files.JobFile;
 import dev.berth.schemas.files.PoolFile;
+import dev.berth.schemas.files.SettingsFile;
 import dev.berth.schemas.files.Value;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Refusal;
@@ -27,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** The steps that send a command. Unless a step says {@code as}, it acts as the job's own user. */
 final class RequestReader {
   static final String DEFAULT_USER = "user";
+
+  private static final List<String> SELECTORS = List.of("label", "user", "queue", "state");
 
   private final String pool;
 
@@ -84,22 +91,54 @@ final class RequestReader {
     return send(step, caller, command -> command.setSubmit(submit));
   }
 
-  /** The job is given by its name, or as {@code {job, instances}}. */
+  /**
+   * The job is given by its name, as {@code {job}} with the action's own keys, or by a selector.
+   */
   Consumer<Run> change(Action action, Value value, Value step) {
     allowBeside(step, List.of(value.key()));
+    if (value.isMapping()
+        && SELECTORS.stream().anyMatch(key -> value.get(key) != null)
+        && value.get("job") == null) {
+      return changeMany(action, value.allowOnly(SELECTORS), step);
+    }
     ChangeJob change = new ChangeJob();
     change.setAction(action);
-    if (action == Action.SCALE) {
-      change.setInstances(value.require("instances").integer());
-    } else if (value.isMapping()) {
-      value.ifPresent("instances", list -> change.setOnly(ids(list).toString()));
-    }
-    boolean takesInstances = List.of(Action.KILL, Action.RESTART, Action.SCALE).contains(action);
-    if (value.isMapping()) {
-      value.allowOnly(takesInstances ? List.of("job", "instances") : List.of("job"));
-    }
     change.setJob((value.isMapping() ? value.require("job") : value).text());
+    if (value.isMapping() || action == Action.SCALE || action == Action.SET) {
+      readArguments(change, value);
+    }
     return send(step, run -> owner(run, change.getJob()), command -> command.setChange(change));
+  }
+
+  private static void readArguments(ChangeJob change, Value keys) {
+    switch (change.getAction()) {
+      case SCALE ->
+          change.setInstances(
+              keys.allowOnly(List.of("job", "instances")).require("instances").integer());
+      case KILL, RESTART ->
+          keys.allowOnly(List.of("job", "instances"))
+              .ifPresent("instances", list -> change.setOnly(ids(list).toString()));
+      case SET -> change.setSettings(SettingsFile.from(keys, "job"));
+      case RETRY -> {
+        keys.allowOnly(List.of("job", "file", "downstream"));
+        keys.ifPresent("file", file -> change.setTaskFrom(JobFile.from(file).spec()));
+        keys.ifPresent("downstream", wanted -> change.setDownstream(wanted.bool()));
+      }
+      default -> keys.allowOnly(List.of("job"));
+    }
+  }
+
+  private Consumer<Run> changeMany(Action action, Value keys, Value step) {
+    JobSelector selector = JobSelector.newBuilder().build();
+    keys.ifPresent("label", labels -> selector.setLabels(labels.texts()));
+    keys.ifPresent("user", user -> selector.setUser(user.text()));
+    keys.ifPresent("queue", queue -> selector.setQueue(queue.text()));
+    keys.ifPresent("state", states -> selector.setStates(states.texts()));
+    ChangeJobs change = new ChangeJobs(selector, action, null);
+    return send(
+        step,
+        run -> requireNonNullElse(selector.getUser(), DEFAULT_USER),
+        command -> command.setChangeJobs(change));
   }
 
   /** The node is given by its name, or as {@code {node, deadline}}. */

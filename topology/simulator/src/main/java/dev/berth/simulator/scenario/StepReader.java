@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 final class StepReader {
   private static final List<String> VERBS =
       List.of(
-          ("submit update apply cancel pause resume rollback abort hold release retry kill scale"
+          ("submit update apply cancel pause resume rollback abort hold release retry kill scale set"
                   + " restart pool drain undrain forget join silence return reboot wipe disturb"
                   + " deafen spoil unfit copy exit unhealthy healthy wait outage calm expect")
               .split(" "));
@@ -52,7 +52,7 @@ final class StepReader {
       case "submit", "update", "apply" -> requests.withJobFile(verb, value, step);
       case "cancel", "pause", "resume", "rollback", "abort", "hold", "release", "retry", "kill" ->
           requests.change(Codes.parse(Action.class, verb), value, step);
-      case "scale" -> requests.change(Action.SCALE, value, step);
+      case "scale", "set" -> requests.change(Codes.parse(Action.class, verb), value, step);
       case "restart" ->
           value.isMapping() ? requests.change(Action.RESTART, value, step) : restart(value, step);
       case "pool" -> requests.configure(value, step);

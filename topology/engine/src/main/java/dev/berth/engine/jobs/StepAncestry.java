@@ -1,0 +1,80 @@
+package dev.berth.engine.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Condition;
+import dev.berth.avro.JobSpec;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.schemas.spec.CronSchedule;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the cron jobs and steps that a step follows, directly or not, and whether they let it run.
+ */
+final class StepAncestry {
+  /** Two daily schedules are followed for over ten years in this many. */
+  private static final int MOST_LEAPS = 4_000;
+
+  private final Map<String, CronSchedule> roots = new TreeMap<>();
+  private final Map<String, Set<Condition>> demands = new TreeMap<>();
+
+  StepAncestry(Pool pool, JobSpec step) {
+    Deque<JobSpec> unseen = new ArrayDeque<>(List.of(step));
+    while (!unseen.isEmpty()) {
+      JobSpec spec = unseen.remove();
+      for (String name : pool.schedulesNamedBy(spec)) {
+        JobSpec parent = requireNonNull(pool.job(name)).spec();
+        if (parent.getCron() != null) {
+          roots.computeIfAbsent(name, unused -> CronSchedule.of(parent.getCron()));
+        } else if (!demands.containsKey(name)) {
+          unseen.add(parent);
+        }
+        demands
+            .computeIfAbsent(name, unused -> EnumSet.noneOf(Condition.class))
+            .add(spec.getAfter().get(name));
+      }
+    }
+  }
+
+  boolean allDueAt(long timeMs) {
+    return roots.values().stream().allMatch(root -> root.nextAfterMs(timeMs - 1) == timeMs);
+  }
+
+  /** Why the step would never run from this time on, or null. */
+  @Nullable String obstacle(long nowMs) {
+    for (Map.Entry<String, Set<Condition>> demand : demands.entrySet()) {
+      if (demand.getValue().containsAll(List.of(Condition.SUCCESS, Condition.FAILURE))) {
+        return "it needs one run of %s both to succeed and to fail".formatted(demand.getKey());
+      }
+    }
+    return everDueTogether(nowMs)
+        ? null
+        : "%s are never due at the same time".formatted(Words.some(roots.keySet(), 5));
+  }
+
+  private boolean everDueTogether(long nowMs) {
+    long timeMs = nowMs;
+    for (int leap = 0; leap < MOST_LEAPS; leap += roots.size()) {
+      long fromMs = timeMs;
+      for (CronSchedule root : roots.values()) {
+        timeMs = root.nextAfterMs(timeMs - 1);
+        if (timeMs == Time.NEVER) {
+          return false;
+        }
+      }
+      if (timeMs == fromMs) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

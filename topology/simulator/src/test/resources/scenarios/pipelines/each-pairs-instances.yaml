@@ -1,0 +1,21 @@
+nodes: [{name: n, cpu: 16}]
+steps:
+  - submit: &prepare {name: prepare, instances: 3, command: work}
+  - submit: &train {name: train, instances: 3, after: {prepare: each}, command: work}
+  - submit: {name: report, after: train, command: exit 0}
+  - submit: {<<: *train, name: small, instances: 2}
+  - update: {<<: *prepare, instances: 4}
+  - update: {<<: *train, instances: 4}
+  - expect: {jobs: {train: {waiting: 3, reason: dependency}}, rejections: [{job: small, code: invalid}, {job: prepare, code: invalid}, {job: train, code: invalid}]}
+  - exit: {job: prepare, instances: [2], code: 0}
+  - expect: {jobs: {train: {nodes: {2: n}, waiting: 2}}}
+  - exit: {job: prepare, instances: [1], code: 1}
+  - exit: {job: prepare, instances: [0], code: 0}
+  - expect: {jobs: {prepare: {state: failed}, train: {nodes: {0: n, 2: n}, waiting: 1}}}
+  - exit: {job: train, code: 0}
+  - expect: {jobs: {train: {state: rejected, succeeded: 2}, report: {state: rejected}}}
+  - retry: {job: prepare, file: {command: sleep 5}, downstream: true}
+  - wait: 5s
+  - expect: {jobs: {prepare: {state: succeeded, starts: 4}, train: {nodes: {1: n}}, report: {reason: dependency}}}
+  - exit: {job: train, code: 0}
+  - expect: {jobs: {train: {state: succeeded, starts: 3}, report: {state: succeeded}}}
