@@ -132,7 +132,8 @@ final class EventLog implements AutoCloseable {
   }
 
   EventLog node(String name, NodeState state, int cpus) {
-    add(null, name).setNodeChanged(new NodeChanged(state, Map.of("cpu", cpus * 1000L), ""));
+    add(null, name)
+        .setNodeChanged(new NodeChanged(state, Map.of("cpu", cpus * 1000L), "", null, null, null));
     return this;
   }
 
@@ -144,7 +145,8 @@ final class EventLog implements AutoCloseable {
             .setQueue(job.queue())
             .setTask(TaskSpec.newBuilder().setCommand("work").build())
             .build();
-    add(job, null).setSubmitted(new JobSubmitted("request-" + job.id(), spec, 1, null));
+    add(job, null)
+        .setSubmitted(new JobSubmitted("request-" + job.id(), spec, 1, null, false, false, false));
     return this;
   }
 
@@ -186,7 +188,8 @@ final class EventLog implements AutoCloseable {
   }
 
   EventLog preempt(Job job, long attempt) {
-    add(job, "n1").setStopping(new AttemptStopping(attempt, 0, StopCause.PREEMPTED, ""));
+    add(job, "n1")
+        .setStopping(new AttemptStopping(attempt, 0, StopCause.PREEMPTED, "", null, null));
     add(job, "n1")
         .setAttemptEnded(
             new AttemptEnded(

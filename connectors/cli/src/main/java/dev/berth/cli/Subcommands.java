@@ -5,6 +5,8 @@ import dev.berth.cli.daemons.AgentCommand;
 import dev.berth.cli.daemons.DevCommand;
 import dev.berth.cli.daemons.ServerCommand;
 import dev.berth.cli.history.ExportCommand;
+import dev.berth.cli.history.HistoryCommand;
+import dev.berth.cli.history.ReplayCommand;
 import dev.berth.cli.history.ReportCommand;
 import dev.berth.cli.jobs.ApplyCommand;
 import dev.berth.cli.jobs.EndpointsCommand;
@@ -70,8 +72,10 @@ final class Subcommands {
           "server",
           "agent",
           "add-producer",
+          "history",
           "export",
           "report",
+          "replay",
           "import",
           "simulate",
           "trace",
@@ -111,6 +115,8 @@ final class Subcommands {
       case "drain" -> NodeActionCommands.Drain.class;
       case "undrain" -> NodeActionCommands.Undrain.class;
       case "forget" -> NodeActionCommands.Forget.class;
+      case "history" -> HistoryCommand.class;
+      case "replay" -> ReplayCommand.class;
       case "export" -> ExportCommand.class;
       case "report" -> ReportCommand.class;
       case "import" -> ImportCommand.class;

@@ -82,7 +82,7 @@ public final class JobBuilder {
   }
 
   public JobBuilder queue(String path) {
-    job.setQueue(path);
+    Specs.setQueue(job, path);
     return this;
   }
 

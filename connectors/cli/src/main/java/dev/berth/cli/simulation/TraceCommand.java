@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "trace",
     description = "Measure the engine's policies on a public workload trace.",
-    subcommands = {PackCommand.class, ReplayCommand.class},
+    subcommands = {PackCommand.class, TraceReplayCommand.class},
     footer = {
       "",
       "Example:",

@@ -78,6 +78,8 @@ public final class Samples {
         List.of("ana"),
         1,
         1,
+        List.of(),
+        Map.of(),
         List.of());
   }
 

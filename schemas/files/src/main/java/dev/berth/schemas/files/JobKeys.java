@@ -104,7 +104,10 @@ final class JobKeys {
   static final KeyTable<JobSpec> JOB =
       new KeyTable<>(() -> JobSpec.newBuilder().setTask(TASK.blank()).build())
           .key("name", TEXT, JobSpec::getName, JobSpec::setName)
-          .key("queue", TEXT, JobSpec::getQueue, JobSpec::setQueue)
+          .key(
+              "queue",
+              (job, queue) -> Specs.setQueue(job, queue.text()),
+              (job, withDefaults) -> withDefaults || Specs.namesQueue(job) ? job.getQueue() : null)
           .key("user", TEXT, JobSpec::getUser, JobSpec::setUser)
           .key("labels", mapOf(TEXT), JobSpec::getLabels, JobSpec::setLabels)
           .key("type", code(JobType.class), JobSpec::getType, JobSpec::setType)

@@ -33,6 +33,8 @@ final class TaskKeys {
   private static final String ANY_PORT = "any";
   private static final Map<String, Long> ONE_CPU = Map.of("cpu", 1000L);
 
+  static final Form<List<String>> CONSTRAINTS = TEXTS.readBy(TaskKeys::constraints);
+
   private static final KeyTable<HealthCheck> HEALTH =
       new KeyTable<>(HealthCheck.newBuilder()::build)
           .key("http", TEXT, HealthCheck::getHttp, HealthCheck::setHttp)
@@ -80,11 +82,7 @@ final class TaskKeys {
               Amounts.form(ONE_CPU),
               TaskSpec::getResources,
               (task, amounts) -> task.getResources().putAll(amounts))
-          .key(
-              "constraints",
-              TEXTS.readBy(TaskKeys::constraints),
-              TaskSpec::getConstraints,
-              TaskSpec::setConstraints)
+          .key("constraints", CONSTRAINTS, TaskSpec::getConstraints, TaskSpec::setConstraints)
           .key("maxPer", mapOf(INTEGER), TaskSpec::getMaxPer, TaskSpec::setMaxPer)
           .key("timeLimit", DURATION_OR_NEVER, TaskSpec::getTimeLimitMs, TaskSpec::setTimeLimitMs)
           .key(

@@ -22,6 +22,8 @@ class KeyTablesTest {
     List<SpecFile> files = new ArrayList<>(SpecFile.readAll(Samples.source("files/jobs.yaml")));
     files.addAll(SpecFile.readAll(Samples.source("files/pool.yaml")));
     files.addAll(Samples.read("{type: service, command: a, health: {command: b}}"));
+    files.addAll(Samples.read("{queue: default, command: a}"));
+    files.addAll(SpecFile.readAll(Samples.source("files/shares.yaml")));
     for (SpecFile file : files) {
       assertThat(Samples.read(file.toYaml())).containsExactly(file);
       visit(file instanceof JobFile job ? job.spec() : ((PoolFile) file).spec());

@@ -52,7 +52,10 @@ class PoolFileTest {
             null,
             120_000L,
             PlacementPolicy.SPREAD,
-            List.of(prod, web, nobody));
+            List.of(prod, web, nobody),
+            null,
+            Map.of(),
+            List.of());
 
     assertThat(sample).isEqualTo(new PoolFile("research", pool));
   }
@@ -71,6 +74,13 @@ class PoolFileTest {
           """
           - name: a;  weight: 0                                         | f:4: queues.a.weight: expected a number above 0
           - name: a;- name: a                                           | f:4: queues.a: two queues have this name
+          - {name: a, users: ["@ml"]}                                   | f:3: queues.a.users: there is no group "ml"
+          - {name: a, groupMax: {ml: 10%}}                              | f:3: queues.a.groupMax: there is no group "ml"
+          - {name: a, dedicated: true}                                  | f:3: queues.a.dedicated: say which nodes
+          - {name: a, defaultTimeLimit: 2h, maxTimeLimit: 1h}           | f:3: queues.a.defaultTimeLimit: 2h is above
+          - {name: a, queues: [{name: b}]};routes: [{queue: a}]         | f:4: routes.0.queue: jobs go to leaves
+          - {name: a};routes: [{user: cy, queue: b}]                    | f:4: routes.0.queue: the pool has no queue
+          - {name: a};routes: [{group: ml, queue: a}]                   | f:4: routes.0.group: there is no group
           - name: a.b                                                   | f:3: name: "a.b" has a dot
           - {name: a, max: 80}                                          | f:3: max: expected a percentage like 80%
           - {name: a, max: 101%}                                        | f:3: queues.a.max: expected 0% to 100%

@@ -12,6 +12,15 @@ final class Expect {
     return Refusal.invalid(reason).under(key);
   }
 
+  /** Runs the checks of a mapping that stands under these keys. */
+  static void within(Runnable checks, String... keys) {
+    try {
+      checks.run();
+    } catch (Refusal refusal) {
+      throw refusal.under(keys);
+    }
+  }
+
   static void known(String key, @Nullable Enum<?> value) {
     if (value != null && Codes.isUnknown(value)) {
       throw invalid(

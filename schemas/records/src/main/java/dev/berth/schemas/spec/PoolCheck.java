@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PoolCheck {
   private static final long LEAST_NODE_TIMEOUT_MS = 100;
+  private static final long LEAST_HALF_LIFE_MS = 1_000;
 
   /** Shares are divided by weights, and must stay finite. */
   private static final double LEAST_WEIGHT = 1e-9;
@@ -33,6 +34,9 @@ public final class PoolCheck {
     Expect.duration("reserveAfter", pool.getReserveAfterMs(), 0);
     Expect.known("placement", pool.getPlacement());
     Expect.withinLimit("queues", pool.getQueues().size(), Limits.QUEUES, "queues");
+    if (pool.getHalfLifeMs() != null) {
+      Expect.duration("halfLife", pool.getHalfLifeMs(), LEAST_HALF_LIFE_MS);
+    }
     Map<String, Parent> seen = new HashMap<>();
     seen.put("", new Parent(QuotaShare.POOL, QuotaShare.POOL, QuotaShare.NOTHING));
     for (QueueSpec queue : pool.getQueues()) {
@@ -44,12 +48,19 @@ public final class PoolCheck {
         throw refusal.under("queues", queue.getPath());
       }
     }
+    AdmissionCheck.check(pool);
   }
 
   private static void settings(QueueSpec queue) {
     quota("guarantee", queue.getGuarantee());
     quota("max", queue.getMax());
     quota("userMax", queue.getUserMax());
+    Expect.withinLimit("groupMax", queue.getGroupMax().size(), Limits.GROUP_MAXIMUMS, "groups");
+    queue.getGroupMax().values().forEach(max -> quota("groupMax", max));
+    TaskCheck.constraints(queue.getConstraints());
+    if (queue.getDedicated() && queue.getConstraints().isEmpty()) {
+      throw Expect.invalid("dedicated", "say which nodes are the queue's, with constraints");
+    }
     if (!(queue.getWeight() >= LEAST_WEIGHT && queue.getWeight() <= MOST_WEIGHT)) {
       throw Expect.invalid(
           "weight", "expected a number above 0 (1e-9 to 1e9), found " + queue.getWeight());
@@ -89,7 +100,7 @@ public final class PoolCheck {
     if (seen.containsKey(path)) {
       throw Refusal.invalid("two queues have this name");
     }
-    String parentPath = path.substring(0, Math.max(0, path.lastIndexOf('.')));
+    String parentPath = Specs.parentPath(path);
     Parent parent = seen.get(parentPath);
     if (parent == null) {
       throw Refusal.invalid("expected its parent, " + parentPath + ", to come before it");

@@ -18,7 +18,7 @@ final class ServiceCheck {
   static void check(JobSpec job) {
     boolean service = job.getType() == JobType.SERVICE;
     if (job.getUpdate() != null) {
-      within("update", () -> update(job, job.getUpdate()));
+      Expect.within(() -> update(job, job.getUpdate()), "update");
     }
     if (job.getShutdownDelayMs() != 0) {
       TaskCheck.requireService("shutdownDelay", service);
@@ -26,19 +26,11 @@ final class ServiceCheck {
     }
     if (job.getExpose() != null) {
       TaskCheck.requireService("expose", service);
-      within("expose", () -> expose(job, job.getExpose()));
+      Expect.within(() -> expose(job, job.getExpose()), "expose");
     }
     if (job.getEveryNode()) {
       TaskCheck.requireService("everyNode", service);
       everyNode(job);
-    }
-  }
-
-  private static void within(String key, Runnable check) {
-    try {
-      check.run();
-    } catch (Refusal refusal) {
-      throw refusal.under(key);
     }
   }
 

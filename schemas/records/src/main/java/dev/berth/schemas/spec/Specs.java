@@ -20,6 +20,8 @@ public final class Specs {
   /** Stands for an input or a value of {@code env} in a job file that Berth prints. */
   public static final String HIDDEN = "(hidden)";
 
+  public static final String DEFAULT_QUEUE = "default";
+
   private Specs() {}
 
   /** How many instances the job has, over all its roles. */
@@ -51,6 +53,21 @@ public final class Specs {
     return job.getRoles().isEmpty()
         ? job.getTask()
         : job.getRoles().get(roleOf(job, instance)).getTask();
+  }
+
+  /** Names the job's queue, so that no route gives it another. */
+  public static void setQueue(JobSpec job, String path) {
+    job.setQueue(path);
+    job.setWantsDefaultQueue(path.equals(DEFAULT_QUEUE));
+  }
+
+  /** Empty for a queue at the top. */
+  public static String parentPath(String queue) {
+    return queue.substring(0, Math.max(0, queue.lastIndexOf('.')));
+  }
+
+  public static boolean namesQueue(JobSpec job) {
+    return job.getWantsDefaultQueue() || !job.getQueue().equals(DEFAULT_QUEUE);
   }
 
   /** One task for each role, or just one. */

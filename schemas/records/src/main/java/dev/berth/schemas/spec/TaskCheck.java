@@ -113,8 +113,7 @@ final class TaskCheck {
     return chars;
   }
 
-  private static long placement(TaskSpec task) {
-    List<String> constraints = task.getConstraints();
+  static long constraints(List<String> constraints) {
     Expect.withinLimit("constraints", constraints.size(), Limits.CONSTRAINTS, "constraints");
     long chars = 0;
     for (int i = 0; i < constraints.size(); i++) {
@@ -126,6 +125,11 @@ final class TaskCheck {
         throw refusal.under("constraints", Integer.toString(i));
       }
     }
+    return chars;
+  }
+
+  private static long placement(TaskSpec task) {
+    long chars = constraints(task.getConstraints());
     Expect.withinLimit("maxPer", task.getMaxPer().size(), Limits.CONSTRAINTS, "labels");
     for (Map.Entry<String, Integer> most : task.getMaxPer().entrySet()) {
       Names.checkLabel("maxPer", most.getKey());

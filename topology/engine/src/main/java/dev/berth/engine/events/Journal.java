@@ -84,7 +84,14 @@ public final class Journal {
 
   public void node(Node node, String message) {
     NodeState state = pool.cluster.node(node.name) != null ? node.state() : null;
-    NodeChanged changed = new NodeChanged(state, node.info().getCapacity(), message);
+    NodeChanged changed =
+        new NodeChanged(
+            state,
+            node.info().getCapacity(),
+            message,
+            node.info().getLabels(),
+            node.info().getAbilities(),
+            state != null && node.open());
     event(null, node, event -> event.setNodeChanged(changed));
   }
 

@@ -13,6 +13,7 @@ import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Claim;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.Spot;
@@ -130,8 +131,24 @@ public final class Attempts {
   }
 
   public void stop(Attempt attempt, StopCause cause, String message) {
-    write.attempts.stop(attempt, cause);
-    AttemptStopping stopping = new AttemptStopping(attempt.id, attempt.instance.id, cause, message);
+    stop(attempt, new AttemptStopping(attempt.id, attempt.instance.id, cause, message, null, null));
+  }
+
+  public void evict(Attempt attempt, Job evictor) {
+    String message = "evicted for " + evictor.name;
+    stop(
+        attempt,
+        new AttemptStopping(
+            attempt.id,
+            attempt.instance.id,
+            StopCause.PREEMPTED,
+            message,
+            evictor.name,
+            evictor.id));
+  }
+
+  private void stop(Attempt attempt, AttemptStopping stopping) {
+    write.attempts.stop(attempt, stopping.getCause());
     journal.event(attempt.job(), attempt.node, event -> event.setStopping(stopping));
     if (attempt.told()) {
       journal.stop(attempt);

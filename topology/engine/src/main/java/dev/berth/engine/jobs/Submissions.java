@@ -13,6 +13,7 @@ import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Request;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
 import org.jspecify.annotations.Nullable;
 
 /** Admits new jobs. */
@@ -63,7 +64,13 @@ public final class Submissions {
     write.jobs.setSize(job, ShortOrder.size(pool, job));
     JobSubmitted submitted =
         new JobSubmitted(
-            request.id(), JobSpecs.shown(job), job.instances.ids().size(), job.cronJob());
+            request.id(),
+            JobSpecs.shown(job),
+            job.instances.ids().size(),
+            job.cronJob(),
+            job.verified(),
+            parent == null && !Specs.namesQueue(spec),
+            false);
     journal.event(job, null, event -> event.setSubmitted(submitted));
     lifecycle.dependencies.resolveEnded(job);
     return job;

@@ -1,7 +1,6 @@
 package dev.berth.engine.preemption;
 
 import dev.berth.avro.Reason;
-import dev.berth.avro.StopCause;
 import dev.berth.engine.jobs.Attempts;
 import dev.berth.engine.jobs.WaitingJobs;
 import dev.berth.engine.queues.QueueLimits;
@@ -136,8 +135,7 @@ public final class Preemptor {
         break;
       }
       List<Attempt> victims = plan.victims();
-      victims.forEach(
-          victim -> attempts.stop(victim, StopCause.PREEMPTED, "evicted for " + job.name));
+      victims.forEach(victim -> attempts.evict(victim, job));
       // The one that may take longest speaks for all.
       List<Attempt> awaited =
           awaited(job, plan, victims).stream()

@@ -13,6 +13,7 @@ import dev.berth.engine.state.QueueWriter;
 import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.PoolCheck;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.wire.Keys;
 import java.util.Collection;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class Queues {
     PoolCheck.check(spec);
     List<QueueSpec> wanted = QueueWriter.queuesOf(spec);
     for (QueueSpec queue : wanted) {
-      Queue parent = pool.queues().get(Queue.parentPath(queue.getPath()));
+      Queue parent = pool.queues().get(Specs.parentPath(queue.getPath()));
       if (parent != null && ownJobs(parent) > 0) {
         throw Refusal.invalid(
             "queue %s has %s, so it cannot become the parent of %s; let them end first"

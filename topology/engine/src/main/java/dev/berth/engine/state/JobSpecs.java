@@ -35,6 +35,7 @@ public final class JobSpecs {
     bare.setName(name);
     bare.setUser(user);
     bare.setQueue(queue.path);
+    bare.setWantsDefaultQueue(false);
     compact(bare);
     return bare;
   }

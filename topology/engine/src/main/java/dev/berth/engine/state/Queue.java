@@ -53,10 +53,6 @@ public final class Queue extends Account {
     this.parent = parent;
   }
 
-  public static String parentPath(String path) {
-    return path.substring(0, Math.max(0, path.lastIndexOf('.')));
-  }
-
   public QueueSpec spec() {
     return stored.getSpec();
   }

@@ -9,6 +9,7 @@ import dev.berth.avro.state.StoredQueue;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.schemas.spec.Limits;
+import dev.berth.schemas.spec.Specs;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -67,7 +68,7 @@ public final class QueueWriter {
   /** Adds or changes a queue whose parent is there. */
   void put(StoredQueue stored) {
     String path = stored.getSpec().getPath();
-    Queue parent = pool.queues.getOrDefault(Queue.parentPath(path), pool.root);
+    Queue parent = pool.queues.getOrDefault(Specs.parentPath(path), pool.root);
     pool.queues.computeIfAbsent(path, unused -> new Queue(stored, parent)).stored = stored;
     pool.limitsResolvedAt = -1;
   }

@@ -304,7 +304,9 @@ public final class StatusViews {
             .map(kept -> kept.job().name)
             .distinct()
             .sorted()
-            .toList());
+            .toList(),
+        Map.of(),
+        List.of());
   }
 
   PoolStatus summary() {
@@ -317,6 +319,7 @@ public final class StatusViews {
         pool.spec().getNodeTimeoutMs(),
         pool.spec().getPlacement(),
         reservation == null ? null : reservation.holder().job.name,
-        reservation == null ? null : Time.orNull(reservation.startMs()));
+        reservation == null ? null : Time.orNull(reservation.startMs()),
+        pool.spec().getHalfLifeMs());
   }
 }

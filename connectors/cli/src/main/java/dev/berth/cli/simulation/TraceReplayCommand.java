@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
       "  berth trace replay KTH-SP2.swf --order short --node-cpus 4 --out starts.csv"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets what is required
-final class ReplayCommand implements Callable<Integer> {
+final class TraceReplayCommand implements Callable<Integer> {
   private enum Order {
     FIFO,
     FAIR,
