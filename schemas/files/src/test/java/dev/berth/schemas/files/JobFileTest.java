@@ -102,7 +102,7 @@ class JobFileTest {
   @Test
   void writesNoDefaults() {
     String yaml =
-        "{command: ls, queue: default, resources: {cpu: 1}, stopGrace: 10, update: {batch: 1}}";
+        "{command: ls, priority: 0, resources: {cpu: 1}, stopGrace: 10, update: {batch: 1}}";
 
     assertThat(Samples.read(yaml).get(0).toYaml()).isEqualTo("command: ls\n");
   }
