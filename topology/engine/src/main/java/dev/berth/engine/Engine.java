@@ -1,5 +1,6 @@
 package dev.berth.engine;
 
+import dev.berth.avro.PastUse;
 import dev.berth.avro.Command;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobStatus;
@@ -264,7 +265,11 @@ public final class Engine {
     return pool.cluster.nodes().stream().map(views::node).toList();
   }
 
-  public List<QueueStatus> queues() {
+  public List<PastUse> pastUse() {
+  return pool.pasts().stream().map(views::past).toList();
+}
+
+public List<QueueStatus> queues() {
     return pool.queues().values().stream()
         .filter(queue -> !queue.gone())
         .map(views::queue)

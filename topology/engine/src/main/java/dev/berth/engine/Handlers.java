@@ -79,7 +79,7 @@ final class Handlers {
       case CHANGE -> change(command, request, caller);
       case CHANGE_JOBS ->
           wiring.selections.select(command.getChangeJobs(), caller, command.getForce(), request);
-      case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller);
+      case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller, wiring.waitingJobs::refreshAndWake);
       case CHANGE_NODE -> wiring.nodes.change(command.getChangeNode());
       case WHY, HEARTBEAT, TICK -> throw new IllegalArgumentException("not a request for a change");
     };

@@ -93,6 +93,7 @@ final class Passes {
   }
 
   private void place() {
+wiring.queues.fadePast();
     claims.redeem();
     pool.everyNodeServices().forEach(pool.changes::visit);
     settleMovers();

@@ -1,5 +1,6 @@
 package dev.berth.engine;
 
+import dev.berth.engine.queues.Routes;
 import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.engine.io.MemoryStore;
@@ -51,7 +52,9 @@ final class PlanExcerpt {
     EntryKeys.ofPool(pool, this::add);
     JobSpec spec = Handlers.specOf(command);
     if (spec != null) {
-      EntryKeys.ofUser(pool, Handlers.userOf(spec, command), this::add);
+      String user = Handlers.userOf(spec, command);
+EntryKeys.ofUser(pool, user, this::add);
+EntryKeys.ofPast(pool, Routes.queueOf(pool, spec, user), user, this::add);
     }
   }
 

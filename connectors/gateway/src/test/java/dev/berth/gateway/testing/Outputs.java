@@ -138,7 +138,7 @@ public final class Outputs implements AutoCloseable {
   private Status envelope(
       String pool, JobStatus job, TaskChunk tasks, NodeStatus node, QueueStatus queue) {
     long nowMs = System.currentTimeMillis();
-    return new Status(pool, sequence + 1, nowMs, job, tasks, node, queue, null, null);
+    return new Status(pool, sequence + 1, nowMs, job, tasks, node, queue, null, null, null);
   }
 
   /** Makes the next status reflect a pool's events up to this one. */

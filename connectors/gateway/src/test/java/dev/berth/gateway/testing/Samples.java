@@ -78,8 +78,6 @@ public final class Samples {
         List.of("ana"),
         1,
         1,
-        List.of(),
-        Map.of(),
         List.of());
   }
 

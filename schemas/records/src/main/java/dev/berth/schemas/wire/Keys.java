@@ -64,7 +64,11 @@ public final class Keys {
     return pool + "/queue/" + path;
   }
 
-  public static String poolStatus(String pool) {
+  public static String pastUse(String pool, String queue, @Nullable String user) {
+  return pool + "/past/" + queue + (user == null ? "" : "/" + user);
+}
+
+public static String poolStatus(String pool) {
     return pool + "/pool";
   }
 
@@ -83,7 +87,10 @@ public final class Keys {
     if (status.getQueue() != null) {
       return queueStatus(pool, status.getQueue().getPath());
     }
-    return status.getUsage() != null
+    if (status.getPast() != null) {
+  return pastUse(pool, status.getPast().getQueue(), status.getPast().getUser());
+}
+return status.getUsage() != null
         ? nodeUsage(pool, status.getUsage().getNode())
         : poolStatus(pool);
   }

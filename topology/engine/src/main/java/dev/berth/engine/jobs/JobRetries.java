@@ -1,5 +1,6 @@
 package dev.berth.engine.jobs;
 
+import dev.berth.engine.queues.TimeLimits;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -123,6 +124,7 @@ public final class JobRetries {
       write.amendments.replaceTasks(job, withTasksOf(job, queue, taskFrom));
     }
     write.jobs.reopen(job);
+write.shapes.reshape(job);
     write.instances.include(job, killed);
     if (taskFrom != null) {
       write.jobs.setSize(job, ShortOrder.size(pool, job));
@@ -147,10 +149,10 @@ public final class JobRetries {
       throw Refusal.invalid(
           "a retry cannot change a handler into a command, or back; submit a new job");
     }
-    JobSpec whole = JobSpecs.withTasks(job.spec(), Specs.tasks(file)::get);
+    JobSpec whole = TimeLimits.apply(JobSpecs.withTasks(job.spec(), Specs.tasks(file)::get), queue);
     JobCheck.check(whole);
     BlankedValues.check(pool, job, whole);
-    satisfiability.checkAmounts(queue, whole);
+    satisfiability.checkAmounts(queue, whole, whole.getUser());
     return whole;
   }
 

@@ -1,5 +1,7 @@
 package dev.berth.engine.jobs;
 
+import dev.berth.engine.queues.Routes;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobSubmitted;
 import dev.berth.engine.events.Journal;
@@ -44,16 +46,21 @@ public final class Submissions {
    *
    * @param parent the cron job or step, if this is one of its runs
    */
-  public Job submit(JobSpec spec, String user, Request request, @Nullable Job parent) {
-    String name = spec.getName().isEmpty() ? freeName() : spec.getName();
+  public Job submit(JobSpec given, String user, Request request, @Nullable Job parent) {
+String name = given.getName().isEmpty() ? freeName() : given.getName();
     Job old = pool.job(name);
     if (old != null && !old.ended()) {
       throw Refusal.conflict(
           "job %s is live already; apply the file to update it, cancel it, or pick another name"
               .formatted(name));
     }
-    Queue queue = queues.admit(spec.getQueue(), user);
-    satisfiability.checkAmounts(queue, spec);
+    Queue queue = queues.admit(parent == null ? Routes.queueOf(pool, given, user) : given.getQueue(), user);
+JobSpec routed = Routes.into(queue.path, given);
+JobSpec limited = TimeLimits.apply(routed, queue);
+// Each run gets the default that holds when it starts.
+boolean hasRuns = given.getCron() != null || !pool.schedulesNamedBy(given).isEmpty();
+JobSpec spec = hasRuns ? routed : limited;
+satisfiability.checkAmounts(queue, spec, user);
     DependencyCheck.check(pool, spec);
     Hosts.checkFree(pool, spec, user);
 
@@ -69,8 +76,7 @@ public final class Submissions {
             job.instances.ids().size(),
             job.cronJob(),
             job.verified(),
-            parent == null && !Specs.namesQueue(spec),
-            false);
+            parent == null && !Specs.namesQueue(given), !hasRuns && TimeLimits.fillsIn(given, queue));
     journal.event(job, null, event -> event.setSubmitted(submitted));
     lifecycle.dependencies.resolveEnded(job);
     return job;

@@ -1,5 +1,6 @@
 package dev.berth.engine.placement;
 
+import dev.berth.engine.queues.ShortOrder;
 import dev.berth.avro.state.ReservationKind;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
@@ -56,7 +57,8 @@ final class RoomPlanner {
         want.replaced() == null
             ? !possible() || cluster.crowdedOut(want.variant().shape())
             : !pool.anyPassingAttempts();
-    return hopeless ? null : new Plan(want, kind).make();
+    Reservation planned = hopeless ? null : new Plan(want, kind).make();
+return planned == null || want.replaced() != null || ShortOrder.mayReserve(pool, want.job(), planned.startMs()) ? planned : null;
   }
 
   /**

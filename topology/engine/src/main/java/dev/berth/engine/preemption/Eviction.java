@@ -1,5 +1,6 @@
 package dev.berth.engine.preemption;
 
+import dev.berth.engine.state.Account;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
@@ -46,7 +47,7 @@ final class Eviction {
   private final Set<Attempt> gone = new HashSet<>();
   private final Map<Node, MutableRoom> rooms = new HashMap<>();
   private final Map<Node, List<Spot>> spotsByNode = new HashMap<>();
-  private final Map<Queue, MutableResources> freed = new HashMap<>();
+  private final Map<Account, MutableResources> freed = new HashMap<>();
   private final Map<Gang, Integer> goneOfGang = new HashMap<>();
 
   Eviction(Job job, EvictionRights rights, PreemptionRound round, long endsByMs) {
@@ -110,15 +111,20 @@ final class Eviction {
       }
     }
     count(unit, 1);
-    if (!rights.keepsGuarantees(
-        victim.queue(), queue -> freed.getOrDefault(queue, new MutableResources()))) {
+    boolean allowed = victim.queue() == job.queue() ? rights.yields(victim, freedOf(victim.user())) : rights.keepsGuarantees(victim.queue(), this::freedOf);
+if (!allowed) {
       count(unit, -1);
       return null;
     }
     return unit;
   }
 
-  private int spareMembers(Gang gang) {
+  private Resources freedOf(Account account) {
+  Resources amounts = freed.get(account);
+  return amounts == null ? Resources.NONE : amounts;
+}
+
+private int spareMembers(Gang gang) {
     return gang.spareMembers() - goneOfGang.getOrDefault(gang, 0);
   }
 
@@ -138,7 +144,10 @@ final class Eviction {
           freed.computeIfAbsent(queue, q -> new MutableResources()).add(attempt.request(), sign);
         }
       }
-      Gang gang = attempt.job().bindingGang();
+      if (job.queue().preemptsForUsers()) {
+  freed.computeIfAbsent(attempt.job().user(), user -> new MutableResources()).add(attempt.request(), sign);
+}
+Gang gang = attempt.job().bindingGang();
       if (gang != null) {
         goneOfGang.merge(gang, sign, Integer::sum);
       }
@@ -174,7 +183,7 @@ final class Eviction {
   @Nullable Resources lackInQueues(Resources request) {
     for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
       if (!queue.max().isNone()) {
-        Resources use = queue.settled().add(freed.getOrDefault(queue, new MutableResources()), -1);
+        Resources use = queue.settled().add(freedOf(queue), -1);
         if (!queue.max().admits(use, request)) {
           return queue.max().excess(use, request);
         }

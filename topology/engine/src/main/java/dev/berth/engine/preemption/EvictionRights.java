@@ -20,6 +20,9 @@ final class EvictionRights {
 
   private final @Nullable Queue entitled;
 
+/** What its user would have. Infinite unless it may evict from other users for that. */
+private final double shareWithRequest;
+
   /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
   final Queue scope;
 
@@ -28,6 +31,7 @@ final class EvictionRights {
     this.job = job;
     this.round = round;
     this.entitled = QueueLimits.entitled(job, request);
+this.shareWithRequest = job.queue().preemptsForUsers() ? pool.shares.of(job.user(), job.user().settled().add(request, 1)) : Double.POSITIVE_INFINITY;
     Queue full = job.queue();
     while (full.parent != null && full.max().admits(full.settled(), request)) {
       full = full.parent;
@@ -42,7 +46,7 @@ final class EvictionRights {
         round.anyReservedToReclaim()
             || (round.anyLooseRoom() && guaranteed.runningJobs() < pool.root.runningJobs());
     return leaf.runsPreemptibleBelow(priority)
-        || (anyToReclaim && guaranteed.guarantee().ratio(guaranteed.settled()) <= 1);
+        || leaf.preemptsForUsers() || (anyToReclaim && guaranteed.guarantee().ratio(guaranteed.settled()) <= 1);
   }
 
   /** Requests with the same extent, queue and priority may evict the same attempts. */
@@ -72,12 +76,22 @@ final class EvictionRights {
     }
     boolean allowed =
         victim.queue() == job.queue()
-            ? victim.preemptible() && victim.spec().getPriority() < job.spec().getPriority()
+            ? victim.preemptible() && yields(victim, attempt.request())
             : borrowed(victim.queue(), attempt.request());
     return allowed && oldEnough(attempt);
   }
 
-  /** Whether it may take the room that a crashed instance of this service keeps for its return. */
+  /**
+ * Whether a job of the same queue gives way with this much in all. For a share, its user must keep at
+ * least what the evictor's will have, so that neither can evict in return.
+ */
+boolean yields(Job victim, Resources loss) {
+  int ahead = Integer.compare(job.spec().getPriority(), victim.spec().getPriority());
+  return ahead > 0 || (ahead == 0 && Double.isFinite(shareWithRequest) && victim.user() != job.user()
+    && pool.shares.of(victim.user(), victim.user().settled().add(loss, -1)) >= shareWithRequest);
+}
+
+/** Whether it may take the room that a crashed instance of this service keeps for its return. */
   boolean coversCrashed(Job service) {
     Queue leaf = service.queue();
     if (leaf == job.queue()) {

@@ -1,5 +1,10 @@
 package dev.berth.engine.queues;
 
+import dev.berth.engine.state.Confinement;
+import dev.berth.engine.state.Job;
+import java.util.function.Consumer;
+import java.util.HashMap;
+import java.util.Map;
 import dev.berth.avro.PoolConfigured;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
@@ -33,8 +38,11 @@ public final class Queues {
     this.journal = journal;
   }
 
-  /** Takes a configuration whole or refuses it whole. Nothing that runs is stopped. */
-  public Accepted configure(PoolSpec spec, String caller) {
+  /** Takes a configuration whole or refuses it whole. Nothing that runs is stopped, but services move to nodes that they may use.
+   *
+   * @param refresh works out anew what of a job waits
+   */
+  public Accepted configure(PoolSpec spec, String caller, Consumer<Job> refresh) {
     PoolCheck.check(spec);
     List<QueueSpec> wanted = QueueWriter.queuesOf(spec);
     for (QueueSpec queue : wanted) {
@@ -45,16 +53,41 @@ public final class Queues {
                 .formatted(parent.path, Words.count(ownJobs(parent), "live job"), queue.getPath()));
       }
     }
-    for (Queue gone : write.queues.configure(spec)) {
+    boolean countedPast = pool.spec().getHalfLifeMs() != null;
+Map<Queue, Confinement> confinements = new HashMap<>();
+pool.queues().values().forEach(queue -> confinements.put(queue, queue.confinement()));
+// The accounts of groups are made anew.
+boolean anyGroups = hasGroupMax(wanted) || hasGroupMax(pool.queues().values().stream().map(Queue::spec).toList());
+write.reservations.releaseIf(kept -> anyGroups && kept.account() != null);
+for (Queue gone : write.queues.configure(spec)) {
       journal.unpublish(Keys.queueStatus(pool.name, gone.path));
     }
+write.nodes.rededicate();
+confinements.entrySet().removeIf(before -> before.getValue().equals(before.getKey().confinement()));
+if (!confinements.isEmpty()) {
+  write.shapes.reconfine(confinements::containsKey).forEach(refresh);
+}
+if (!countedPast && spec.getHalfLifeMs() != null) {
+  write.past.begin();
+}
+fadePast();
     pool.backlog.jobs().forEach(job -> write.jobs.wakeBy(job, pool.nowMs()));
     journal.event(null, null, event -> event.setConfigured(new PoolConfigured(caller, spec)));
     return new Accepted(
         "pool %s has %s".formatted(pool.name, Words.count(wanted.size(), "queue")), null);
   }
 
-  private int ownJobs(Queue queue) {
+  private static boolean hasGroupMax(List<QueueSpec> queues) {
+  return queues.stream().anyMatch(queue -> !queue.getGroupMax().isEmpty());
+}
+
+/** Lets past use fade up to the present. */
+public void fadePast() {
+  write.past.advanceClock();
+  write.past.forgetFaded().forEach(past -> journal.unpublish(Keys.pastUse(pool.name, past.queue, past.user)));
+}
+
+private int ownJobs(Queue queue) {
     if (!queue.leaf()) {
       return 0;
     }
@@ -75,7 +108,7 @@ public final class Queues {
     }
     for (Queue queue = leaf; queue.parent != null; queue = queue.parent) {
       List<String> users = queue.spec().getUsers();
-      if (users != null && !users.contains(user)) {
+      if (users != null && !lists(users, user)) {
         throw new Refusal(
             RejectionCode.FORBIDDEN,
             "%s is not among the users of queue %s; ask its operator, or pick another queue"
@@ -95,7 +128,13 @@ public final class Queues {
     return leaf;
   }
 
-  private Refusal noLeaf(String path, @Nullable Queue parent) {
+  /** A user whose own name begins with the mark of a group gains nothing by it. */
+private boolean lists(List<String> users, String user) {
+  return (users.contains(user) && !(user.startsWith("@") && pool.spec().getGroups().containsKey(user.substring(1))))
+    || pool.groupsOf(user).stream().anyMatch(group -> users.contains("@" + group));
+}
+
+private Refusal noLeaf(String path, @Nullable Queue parent) {
     String problem =
         parent == null
             ? "pool %s has no queue %s".formatted(pool.name, path)

@@ -1,19 +1,18 @@
 package dev.berth.engine.queues;
 
+import org.jspecify.annotations.Nullable;
 import dev.berth.avro.QueueOrder;
-import dev.berth.avro.QueueSpec;
-import dev.berth.engine.resources.Resources;
 import dev.berth.engine.state.Job;
-import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Time;
 import dev.berth.engine.state.Variant;
+import dev.berth.avro.QueueSpec;
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Writers;
-import java.util.ArrayList;
-import java.util.List;
-
+import static java.util.Objects.requireNonNullElse;
 /**
- * Ranks jobs in a {@code short} queue by size: the geometric mean of predicted run time and time
- * limit, weighed by width. The prediction only orders jobs; backfill always goes by the limit.
+ * Ranks jobs in a {@code short} queue by size: a weighted geometric mean of predicted run time and
+ * time limit, times a power of the width. The prediction only orders jobs; backfill always goes by the limit.
  */
 public final class ShortOrder {
   /** Ahead of every size, for a job that has waited the queue's {@code ageLimit}. */
@@ -22,43 +21,45 @@ public final class ShortOrder {
   /** What a job without a time limit is taken to have asked for. */
   private static final long ASSUMED_LIMIT_MS = 7 * 86_400_000L;
 
-  private static final int REMEMBERED_JOBS = 2;
-  private static final double WIDTH_EXPONENT = 0.75;
+  public static double PREDICTION_EXPONENT = 0.75;
+  public static double WIDTH_EXPONENT = 0.5;
+
+  /** Room that is kept for longer stands idle while many small jobs could have used it. */
+  public static long LONGEST_RESERVATION_MS = 4 * 3_600_000L;
 
   private ShortOrder() {}
 
   /** A new job's size. It is worked out in every queue, since a queue's order may change. */
   public static double size(Pool pool, Job job) {
-    double limitMs = 0;
     double width = 0;
     Resources capacity = pool.cluster.capacity();
     for (int role = 0; role < job.base().size(); role++) {
       Variant variant = job.base().get(role);
-      Long taskLimitMs = variant.shape().needs.durationMs();
-      limitMs = Math.max(limitMs, (double) (taskLimitMs == null ? ASSUMED_LIMIT_MS : taskLimitMs));
       Resources request = variant.request();
       double cpus = request.dominantShare(capacity) * (double) capacity.get(Resources.CPU);
-      int instances =
-          variant.role == null
-              ? job.spec().getInstances()
-              : job.spec().getRoles().get(role).getInstances();
+      int instances = variant.role == null ? job.spec().getInstances() : job.spec().getRoles().get(role).getInstances();
       width += instances * Math.max(cpus, (double) request.get(Resources.CPU));
     }
-    List<Long> recent = pool.runTimesMs(job.spec().getUser());
-    double predictedMs = recent.isEmpty() ? limitMs : Math.min(limitMs, geometricMean(recent));
-    return Math.sqrt(predictedMs * limitMs) * StrictMath.pow(width, WIDTH_EXPONENT);
+    Long ownMs = limitMs(job);
+    double limitMs = (double) requireNonNullElse(ownMs, ASSUMED_LIMIT_MS);
+    Long predictedMs = pool.runTimesOf(job.spec().getUser()).predictMs(ownMs);
+    double part = predictedMs == null ? 1 : Math.min(1, (double) predictedMs / limitMs);
+    return limitMs * StrictMath.pow(part, PREDICTION_EXPONENT) * StrictMath.pow(width, WIDTH_EXPONENT);
   }
 
-  private static double geometricMean(List<Long> recent) {
-    return Math.sqrt((double) recent.get(0) * (double) recent.get(recent.size() - 1));
+  /** The longest of its roles', or null if any has none. */
+  private static @Nullable Long limitMs(Job job) {
+    long longestMs = 0;
+    for (Variant variant : job.base()) {
+      longestMs = Math.max(longestMs, variant.shape().endsBy(0));
+    }
+    return Time.orNull(longestMs);
   }
 
   /** When the job reaches its queue's {@code ageLimit}. */
   public static long agedMs(Job job, long waitingSinceMs) {
     QueueSpec queue = job.queue().spec();
-    return queue.getOrder() == QueueOrder.SHORT
-        ? Time.after(waitingSinceMs, queue.getAgeLimitMs())
-        : Time.NEVER;
+    return queue.getOrder() == QueueOrder.SHORT ? Time.after(waitingSinceMs, queue.getAgeLimitMs()) : Time.NEVER;
   }
 
   public static double rank(Pool pool, Job job, long waitingSinceMs) {
@@ -68,20 +69,17 @@ public final class ShortOrder {
     return agedMs(job, waitingSinceMs) <= pool.nowMs() ? AGED : job.size();
   }
 
+  /** Whether the job may have room kept for a start at this time. */
+  public static boolean mayReserve(Pool pool, Job job, long startMs) {
+    return job.queue().spec().getOrder() != QueueOrder.SHORT || startMs <= pool.nowMs() + LONGEST_RESERVATION_MS || agedMs(job, job.waitingSinceMs()) <= pool.nowMs();
+  }
+
   /** Remembers how long a job ran. A retry runs only a part of it, and says nothing new. */
   public static void learn(Writers write, Job job) {
     Pool pool = write.state();
-    if (job.queue().spec().getOrder() != QueueOrder.SHORT
-        || job.startedMs() == Time.NONE
-        || job.round() > 0) {
-      return;
+    if (job.startedMs() != Time.NONE && job.round() == 0) {
+      String user = job.spec().getUser();
+      write.pool.setRunTimes(user, pool.runTimesOf(user).with(Math.max(1, job.busyMs(pool.nowMs())), limitMs(job)));
     }
-    String user = job.spec().getUser();
-    List<Long> recent = new ArrayList<>(pool.runTimesMs(user));
-    recent.add(Math.max(1, job.busyMs(pool.nowMs())));
-    if (recent.size() > REMEMBERED_JOBS) {
-      recent.remove(0);
-    }
-    write.pool.setRunTimes(user, recent);
   }
 }

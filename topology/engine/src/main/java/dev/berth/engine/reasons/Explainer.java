@@ -1,5 +1,7 @@
 package dev.berth.engine.reasons;
 
+import dev.berth.engine.state.GroupInQueue;
+import dev.berth.engine.state.Queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Explanation;
@@ -46,7 +48,7 @@ public final class Explainer {
     Node only = nodeName == null ? null : pool.knownNode(nodeName);
     Explanation answer =
         new Explanation(
-            null, "", new ArrayList<>(), Map.of(), null, new ArrayList<>(), List.of(), null);
+            null, "", new ArrayList<>(), Map.of(), null, new ArrayList<>(), List.of(), null, false);
     Waiting waiting = reasons.describe(job);
     if (waiting == null) {
       answer.setSummary(job.name + ": " + nothingWaits(job));
@@ -87,7 +89,8 @@ public final class Explainer {
       details.add("the update waits: " + down);
     }
     describeClocks(details, job, reason);
-    return answer;
+new StartEstimate(pool).addTo(answer, variant);
+return answer;
   }
 
   private String nothingWaits(Job job) {
@@ -144,8 +147,8 @@ public final class Explainer {
   private void describeUse(List<String> details, Job job, Variant variant) {
     QueueLimits.Block block = ReasonWords.block(pool, variant);
     if (block != null && block.reason() != Reason.JOB_LIMIT) {
-      String who =
-          block.account() instanceof UserInQueue ? job.spec().getUser() + " in queue " : "queue ";
+      String member = block.account() instanceof GroupInQueue group ? "group " + group.name : job.spec().getUser();
+String who = block.account() instanceof Queue ? "queue " : member + " in queue ";
       details.add(
           who
               + block.account().queue().path
@@ -199,7 +202,7 @@ public final class Explainer {
 
   /** When it may begin to evict, if it would have the right to evict anything. */
   private long mayEvictMs(Job job) {
-    boolean anyRight =
+    boolean anyRight = job.queue().preemptsForUsers() ||
         job.queue().runsPreemptibleBelow(job.spec().getPriority())
             || job.variants().stream()
                 .anyMatch(v -> v.inLine() && QueueLimits.entitled(job, v.nextRequest()) != null);

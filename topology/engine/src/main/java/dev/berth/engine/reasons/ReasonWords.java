@@ -1,5 +1,6 @@
 package dev.berth.engine.reasons;
 
+import dev.berth.engine.state.GroupInQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -120,7 +121,10 @@ final class ReasonWords {
           .formatted(queue.path, queue.spec().getMaxRunningJobs());
     }
     String max = Words.amounts(pool.names.write(block.account().max()));
-    return reason == Reason.USER_LIMIT
+    if (block.account() instanceof GroupInQueue group) {
+  return "group %s would pass its groupMax in queue %s, %s".formatted(group.name, queue.path, max);
+}
+return reason == Reason.USER_LIMIT
         ? "%s would pass the userMax of queue %s, %s".formatted(user, queue.path, max)
         : "queue %s would pass its max of %s".formatted(queue.path, max);
   }

@@ -14,7 +14,8 @@ import java.util.List;
  */
 public enum NodeObstacle {
   CLOSED(Scope.INDEXED),
-  CONSTRAINTS(Scope.INDEXED),
+  DEDICATED(Scope.INDEXED),
+CONSTRAINTS(Scope.INDEXED),
   NO_GANG_LABEL(Scope.JOB),
   RESOURCES(Scope.INDEXED),
   SPREAD(Scope.JOB),
@@ -48,7 +49,8 @@ public enum NodeObstacle {
   public boolean bars(Variant variant, Node node, long endsByMs) {
     return switch (this) {
       case CLOSED -> !node.open();
-      case CONSTRAINTS -> !variant.shape().matches(node);
+      case DEDICATED -> !variant.shape().mayUse(node);
+case CONSTRAINTS -> !variant.shape().meets(node);
       case NO_GANG_LABEL -> {
         Gang gang = variant.job.gatheringGang();
         yield gang != null && gang.within() != null && !node.labels().containsKey(gang.within());

@@ -1,5 +1,6 @@
 package dev.berth.engine.search;
 
+import dev.berth.engine.state.GroupInQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.GangStyle;
@@ -63,16 +64,16 @@ public final class Satisfiability {
   }
 
   public Fit judge(Variant variant) {
-    Fit inQueues = inQueues(variant.job.queue(), variant.request());
+    Fit inQueues = inQueues(variant.job, variant.request());
     return inQueues == Fit.UNSATISFIABLE
         ? inQueues
         : worse(inQueues, pool.cluster.judge(variant.shape()));
   }
 
   /** A percentage shrinks while a drained node is switched off, which must reject nothing. */
-  private static Fit inQueues(Queue leaf, Resources request) {
-    Fit fit = Fit.FITS;
-    for (Queue queue = leaf; queue != null; queue = queue.parent) {
+  private static Fit inQueues(Job job, Resources request) {
+Fit fit = groupTooSmall(job, request) == null ? Fit.FITS : Fit.UNSATISFIABLE;
+for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
       if (!queue.holds(request)) {
         fit = worse(fit, queue.holdsAfterDrains(request) ? Fit.ONLY_DRAINING : Fit.UNSATISFIABLE);
       }
@@ -86,7 +87,7 @@ public final class Satisfiability {
     if (soft(job.spec())) {
       return Fit.FITS;
     }
-    Fit inQueues = inQueues(job.queue(), gang.total());
+    Fit inQueues = inQueues(job, gang.total());
     if (inQueues == Fit.UNSATISFIABLE) {
       return inQueues;
     }
@@ -134,13 +135,25 @@ public final class Satisfiability {
     return null;
   }
 
-  /** Refuses work that exceeds a max or userMax given as an amount, which no node can mend. */
-  public void checkAmounts(Queue leaf, JobSpec whole) {
-    for (Queue queue = leaf; queue != null; queue = queue.parent) {
-      checkAmounts(queue, "max", queue.spec().getMax(), whole);
-      checkAmounts(queue, "userMax", queue.spec().getUserMax(), whole);
+  private static @Nullable GroupInQueue groupTooSmall(Job job, Resources request) {
+  for (GroupInQueue group : job.user().groups()) {
+    if (!group.admits(Resources.NONE, request)) {
+      return group;
     }
   }
+  return null;
+}
+
+/** Refuses work that exceeds a maximum given as an amount, which no node can mend. */
+public void checkAmounts(Queue leaf, JobSpec whole, String user) {
+  for (Queue queue = leaf; queue != null; queue = queue.parent) {
+    checkAmounts(queue, "max", queue.spec().getMax(), whole);
+    checkAmounts(queue, "userMax", queue.spec().getUserMax(), whole);
+    for (String group : pool.groupsOf(user)) {
+      checkAmounts(queue, "groupMax for " + group, queue.spec().getGroupMax().get(group), whole);
+    }
+  }
+}
 
   private void checkAmounts(Queue queue, String key, @Nullable Quota quota, JobSpec whole) {
     if (quota == null || quota.getPercent() != null) {
@@ -200,7 +213,7 @@ public final class Satisfiability {
                     : "the live nodes could not hold even if empty (they have %s in all)"
                         .formatted(words(pool.cluster.capacity())));
     return new Shortfall(
-        Objects.requireNonNullElse(overLimit("the gang", job.queue(), total), message),
+        Objects.requireNonNullElse(overLimit("the gang", job, total), message),
         pool.names.write(total),
         pool.names.write(pool.cluster.capacity()));
   }
@@ -218,11 +231,12 @@ public final class Satisfiability {
         : "are draining or drained";
   }
 
-  private @Nullable String overLimit(String who, Queue leaf, Resources request) {
-    Queue queue = tooSmall(leaf, request);
-    if (queue == null) {
-      return null;
-    }
+  private @Nullable String overLimit(String who, Job job, Resources request) {
+Queue queue = tooSmall(job.queue(), request);
+if (queue == null) {
+  GroupInQueue group = groupTooSmall(job, request);
+  return group == null ? null : exceeds(who, request, group.queue(), "groupMax for " + group.name, group.max());
+}
     return queue.max().holds(request)
         ? exceeds(who, request, queue, "userMax", queue.userMax())
         : exceeds(who, request, queue, "max", queue.max());
@@ -235,7 +249,7 @@ public final class Satisfiability {
       byNodes.clear();
     }
     Shortfall nodes = byNodes.computeIfAbsent(shape, this::explainByNodes);
-    String overLimit = overLimit("an instance", variant.job.queue(), shape.request);
+    String overLimit = overLimit("an instance", variant.job, shape.request);
     return overLimit != null && pool.cluster.judge(shape) != Fit.UNSATISFIABLE
         ? new Shortfall(overLimit, nodes.asked(), nodes.offered())
         : nodes;
@@ -279,7 +293,11 @@ public final class Satisfiability {
     if (shape.fitsEmpty(closest)) {
       return "and fits only on nodes that " + whyClosed() + ", such as " + closest.name;
     }
-    String offer =
+    Node theirs = live.stream().filter(node -> shape.meets(node) && node.empty().fits(shape.request)).findFirst().orElse(null);
+if (theirs != null && !shape.mayUse(theirs)) {
+  return "and fits only on nodes that are dedicated to other queues, as %s is to %s".formatted(theirs.name, theirs.dedicatedTo().get(0));
+}
+String offer =
         "the closest, %s, has %s".formatted(closest.name, words(closest.empty().amounts()));
     List<String> undeclared =
         pool.names.write(shape.request).keySet().stream()
@@ -292,7 +310,7 @@ public final class Satisfiability {
     if (!undeclared.isEmpty()) {
       return "and no live node declares " + String.join(" or ", undeclared) + "; " + offer;
     }
-    if (shape.matches(closest)) {
+    if (live.stream().anyMatch(shape::meets)) {
       return "and fits no node"
           + (shape.constraints.isEmpty() ? "; " : " that meets its constraints; ")
           + offer;

@@ -17,7 +17,10 @@ public final class AttemptWriter {
   private final Pool pool;
   private final InstanceWriter instances;
 
-  AttemptWriter(Pool pool, InstanceWriter instances) {
+  private final PastWriter pastUse;
+
+AttemptWriter(Pool pool, InstanceWriter instances, PastWriter pastUse) {
+this.pastUse = pastUse;
     this.pool = pool;
     this.instances = instances;
   }
@@ -41,7 +44,8 @@ public final class AttemptWriter {
       stored.setDisconnectAfterMs(pool.spec().getNodeTimeoutMs());
     }
     Attempt attempt = new Attempt(stored, instance, new Spot(variant, spot.node(), spot.devices()));
-    instances.setClaim(instance, null);
+    pastUse.charge(job);
+instances.setClaim(instance, null);
     attach(attempt);
     if (job.startedMs() == Time.NONE) {
       job.stored.setStartedMs(pool.nowMs());
@@ -208,7 +212,8 @@ public final class AttemptWriter {
             instance.succeeded = succeeded;
           }
         });
-    Accounts.count(pool, attempt, -1);
+    pastUse.charge(instance.job);
+Accounts.count(pool, attempt, -1);
     if (instance.job.instances.live() == 0) {
       instance.job.stored.setIdleSinceMs(pool.nowMs());
     }

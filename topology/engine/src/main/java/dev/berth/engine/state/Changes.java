@@ -1,5 +1,7 @@
 package dev.berth.engine.state;
 
+import java.util.List;
+import java.util.ArrayList;
 import dev.berth.avro.state.StoredEntry;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,7 +25,9 @@ public final class Changes {
   private final Deque<Job> unpublished = new ArrayDeque<>();
   private final Deque<Queue> unpublishedQueues = new ArrayDeque<>();
   private final Set<Node> unpublishedNodes = new LinkedHashSet<>();
-  final Deque<Job> unsavedJobs = new ArrayDeque<>();
+  private final Deque<Past> unpublishedPasts = new ArrayDeque<>();
+final Deque<Job> unsavedJobs = new ArrayDeque<>();
+final List<Past> unsavedPasts = new ArrayList<>();
 
   /** Entries that are written whole, by key. Null stands for a deletion. */
   final Map<String, @Nullable StoredEntry> unsavedEntries = new LinkedHashMap<>();
@@ -99,8 +103,23 @@ public final class Changes {
     }
   }
 
-  public boolean anyUnpublished() {
-    return !unpublished.isEmpty() || !unpublishedNodes.isEmpty() || !unpublishedQueues.isEmpty();
+  public void publish(Past past) {
+  if (!past.unpublished) {
+    past.unpublished = true;
+    unpublishedPasts.add(past);
+  }
+}
+
+public @Nullable Past takeUnpublishedPast() {
+  Past past = unpublishedPasts.poll();
+  if (past != null) {
+    past.unpublished = false;
+  }
+  return past;
+}
+
+public boolean anyUnpublished() {
+    return !unpublishedPasts.isEmpty() || !unpublished.isEmpty() || !unpublishedNodes.isEmpty() || !unpublishedQueues.isEmpty();
   }
 
   /** Whether an attempt with ports has been stopped since all changes were last published. */

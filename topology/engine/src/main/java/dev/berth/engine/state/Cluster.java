@@ -58,7 +58,9 @@ public final class Cluster {
   /** With the drained nodes that are switched off. */
   final MutableResources capacityAfterDrains = new MutableResources();
 
-  private long freeings;
+  Dedications dedications = Dedications.NONE;
+
+private long freeings;
   private long version;
 
   /** Rises when the room that services leave may have grown. */
@@ -162,7 +164,8 @@ public final class Cluster {
                 .computeIfAbsent(label, l -> new HashMap<>())
                 .computeIfAbsent(value, v -> new LinkedHashSet<>())
                 .add(node));
-    node.abilities = abilitiesOf(node.info());
+    node.dedicatedTo = dedications.of(labels);
+node.abilities = abilitiesOf(node.info());
     node.abilities.forEach(
         ability -> byAbility.computeIfAbsent(ability, a -> new LinkedHashSet<>()).add(node));
     node.empty = MutableRoom.of(names.read(node.info().getCapacity()));

@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import org.jspecify.annotations.Nullable;
 import dev.berth.avro.state.ReservationKind;
 import java.util.List;
 import java.util.Objects;
@@ -28,7 +29,10 @@ public final class EntryKeys {
   public static void ofPool(Pool pool, Consumer<String> out) {
     List.of(POOL, GPU_DEMAND).forEach(out);
     pool.reservations.keySet().forEach(out);
-    pool.queues.keySet().forEach(path -> out.accept(queue(path)));
+    for (String path : pool.queues.keySet()) {
+  out.accept(queue(path));
+  ofPast(pool, path, null, out);
+}
     for (Node node : pool.cluster.nodes()) {
       out.accept(node(node.name));
       node.orphans.keySet().forEach(attemptId -> out.accept(orphan(attemptId)));
@@ -42,6 +46,7 @@ public final class EntryKeys {
       loaded.variants.forEach(variant -> out.accept(spec(variant.template.id)));
     }
     ofUser(pool, job.spec().getUser(), out);
+ofPast(pool, job.spec().getQueue(), job.spec().getUser(), out);
     if (job.gang != null) {
       job.instances.forEachObject(
           instance ->
@@ -59,12 +64,22 @@ public final class EntryKeys {
   }
 
   public static void ofUser(Pool pool, String name, Consumer<String> out) {
-    if (pool.runTimesMs.containsKey(name)) {
+    if (pool.runTimes.containsKey(name)) {
       out.accept(user(name));
     }
   }
 
-  static String reservation(long jobId, int variant, ReservationKind kind, int account) {
+  public static void ofPast(Pool pool, String queue, @Nullable String user, Consumer<String> out) {
+  if (pool.shares.pasts.containsKey(past(queue, user))) {
+    out.accept(past(queue, user));
+  }
+}
+
+static String past(String queue, @Nullable String user) {
+  return "past/" + queue + (user == null ? "" : "/" + user);
+}
+
+static String reservation(long jobId, int variant, ReservationKind kind, int account) {
     return RESERVATION + "/" + jobId + "/" + variant + "/" + kind + "/" + account;
   }
 

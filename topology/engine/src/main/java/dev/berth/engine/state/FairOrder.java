@@ -64,7 +64,7 @@ public final class FairOrder {
   }
 
   private final Queue root;
-  private final Resources capacity;
+  private final Shares shares;
   private final Map<Queue, Branch> branches = new HashMap<>();
   private final Map<UserInQueue, Lane> lanes = new HashMap<>();
   private final List<Lane> movedLanes = new ArrayList<>();
@@ -73,14 +73,12 @@ public final class FairOrder {
   /** The lane that {@link #first} last chose, which is mostly the next one asked for. */
   private @Nullable Lane chosen;
 
-  FairOrder(Queue root, Resources capacity) {
-    this.root = root;
-    this.capacity = capacity;
+  FairOrder(Queue root, Shares shares) { this.root = root; this.shares = shares;
   }
 
   /** An order of just these variants, for one pass, which must {@link #follow} each start. */
   public FairOrder narrowedTo(List<Variant> variants) {
-    FairOrder narrow = new FairOrder(root, capacity);
+    FairOrder narrow = new FairOrder(root, shares);
     variants.forEach(narrow::add);
     return narrow;
   }
@@ -168,7 +166,7 @@ public final class FairOrder {
     }
   }
 
-  /** Follows a change in the pool's capacity or configuration. */
+  /** Follows a change in the pool's capacity or configuration, or the fading of past use. */
   void reorderAll() {
     lanes.values().forEach(lane -> moveHead(lane, lane.head));
     branches.values().forEach(this::relist);
@@ -176,7 +174,7 @@ public final class FairOrder {
 
   private double shareOf(Lane lane) {
     return lane.user.queue.spec().getOrder() == QueueOrder.FAIR
-        ? lane.user.used.dominantShare(capacity)
+        ? shares.of(lane.user)
         : 0;
   }
 
@@ -210,9 +208,8 @@ public final class FairOrder {
     }
     if (belongsListed(branch)) {
       Queue queue = branch.queue;
-      double ratio = queue.guarantee.ratio(queue.used);
-      boolean under = ratio < 1;
-      double use = under ? ratio : queue.used.dominantShare(capacity) / queue.spec().getWeight();
+      boolean under = queue.guarantee.ratio(queue.used) < 1;
+double use = under ? shares.against(queue, queue.used, queue.guarantee.amounts()) : shares.of(queue) / queue.spec().getWeight();
       branch.parent.children.put(branch, under ? 0 : 1, Heap.keyOf(use), queue.byName, 0);
     } else if (branch.listed()) {
       branch.parent.children.remove(branch);

@@ -28,6 +28,7 @@ public final class Node {
   // Derived.
   Map<String, String> labels = Map.of();
   Set<String> abilities = Set.of();
+List<String> dedicatedTo = List.of();
   Room empty = MutableRoom.of(Resources.NONE);
   MutableRoom free = empty.copy();
   MutableRoom lasting = empty.copy();
@@ -120,7 +121,12 @@ public final class Node {
     return labels;
   }
 
-  public boolean can(String ability) {
+  /** The queues whose jobs alone may run here, or none if anyone's may. */
+public List<String> dedicatedTo() {
+  return dedicatedTo;
+}
+
+public boolean can(String ability) {
     return abilities.contains(ability);
   }
 

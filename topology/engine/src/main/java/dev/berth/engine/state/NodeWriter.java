@@ -130,7 +130,16 @@ public final class NodeWriter {
     pool.budget.spend(1);
   }
 
-  public void setDeaf(Node node, boolean deaf) {
+  /** Follows a change in which queues are dedicated. */
+public void rededicate() {
+  for (Node node : List.copyOf(pool.cluster.nodes())) {
+    if (!node.dedicatedTo.equals(pool.cluster.dedications.of(node.labels))) {
+      alter(node, unchanged -> {});
+    }
+  }
+}
+
+public void setDeaf(Node node, boolean deaf) {
     alter(node, stored -> stored.setDeaf(deaf));
   }
 
@@ -139,12 +148,13 @@ public final class NodeWriter {
     Resources capacity = node.empty.amounts();
     Map<String, String> labels = node.labels;
     Set<String> abilities = node.abilities;
+List<String> dedicatedTo = node.dedicatedTo;
     pool.timers.nodes.remove(node);
     pool.cluster.alter(node, () -> change.accept(node.stored));
     if (node.dueMs() != Time.NEVER) {
       pool.timers.nodes.add(node);
     }
-    boolean relabelled = !labels.equals(node.labels) || !abilities.equals(node.abilities);
+    boolean relabelled = !labels.equals(node.labels) || !abilities.equals(node.abilities) || !dedicatedTo.equals(node.dedicatedTo);
     if (relabelled) {
       node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
       node.claims.forEach(claim -> claim.variant().job.spread.forget());

@@ -42,7 +42,8 @@ public final class Pool {
   public final Backlog backlog = new Backlog();
   public final GpuDemand gpuDemand = new GpuDemand();
   public final SerialLines serialLines = new SerialLines();
-  public final Cluster cluster;
+  public final Shares shares = new Shares(this);
+public final Cluster cluster;
   public final FairOrder order;
 
   /** Stands for the pool in the tree of queues. */
@@ -62,7 +63,8 @@ public final class Pool {
   final Map<@Nullable String, Map<String, Job>> jobsByRequest = new HashMap<>();
 
   final NavigableMap<String, Queue> queues = new TreeMap<>();
-  final Map<String, List<Long>> runTimesMs = new HashMap<>();
+  final Map<String, RunTimes> runTimes = new HashMap<>();
+final Map<String, List<String>> groupsByUser = new HashMap<>();
   final Deque<EarlyCommand> heldCommands = new ArrayDeque<>();
   final JobIndex dependents = new JobIndex();
   final JobIndex eachDependents = new JobIndex();
@@ -77,6 +79,7 @@ public final class Pool {
   long limitsResolvedAt = -1;
 
   boolean anyGuarantee;
+boolean anyPreemptForUsers;
   int passingAttempts;
 
   Pool(String name, Bounds bounds, Function<String, StoredEntry> store) {
@@ -87,7 +90,7 @@ public final class Pool {
     cluster = new Cluster(names, effort, bounds);
     root = new Queue(new StoredQueue(QueueSpec.newBuilder().setPath("").build(), false), null);
     nobody = new UserInQueue(root, "", null);
-    order = new FairOrder(root, cluster.capacity());
+    order = new FairOrder(root, shares);
     stored = new StoredPool();
     stored.setSpec(PoolSpec.newBuilder().build());
     stored.setConfigured(name.equals("default"));
@@ -192,10 +195,19 @@ public final class Pool {
     return Collections.unmodifiableNavigableMap(queues);
   }
 
-  /** The run times of the user's last jobs in {@code short} queues. */
-  public List<Long> runTimesMs(String user) {
-    return runTimesMs.getOrDefault(user, List.of());
-  }
+  public RunTimes runTimesOf(String user) {
+  return runTimes.getOrDefault(user, RunTimes.NONE);
+}
+
+/** In alphabetical order. */
+public List<String> groupsOf(String user) {
+  return groupsByUser.getOrDefault(user, List.of());
+}
+
+/** A sorted copy. */
+public List<Past> pasts() {
+  return List.copyOf(new TreeMap<>(shares.pasts).values());
+}
 
   /** The changes to jobs that are not known yet, the oldest first. */
   public Collection<EarlyCommand> heldCommands() {
@@ -252,7 +264,11 @@ public final class Pool {
     return anyGuarantee;
   }
 
-  /** Whether any live attempt is expected to end, at a known time or not. */
+  public boolean anyPreemptForUsers() {
+  return anyPreemptForUsers;
+}
+
+/** Whether any live attempt is expected to end, at a known time or not. */
   public boolean anyPassingAttempts() {
     return passingAttempts > 0;
   }

@@ -88,9 +88,8 @@ public final class PoolWriter {
     pool.changes.delete(EntryKeys.early(early.getNumber()));
   }
 
-  public void setRunTimes(String user, List<Long> runTimesMs) {
-    List<Long> kept = List.copyOf(runTimesMs);
-    pool.runTimesMs.put(user, kept);
-    pool.changes.store(EntryKeys.user(user), entry -> entry.setUser(new StoredUser(user, kept)));
-  }
+  public void setRunTimes(String user, RunTimes times) {
+  pool.runTimes.put(user, times);
+  pool.changes.store(EntryKeys.user(user), entry -> entry.setUser(new StoredUser(user, times.ranMs(), times.limitsMs())));
+}
 }

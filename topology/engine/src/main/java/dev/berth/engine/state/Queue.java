@@ -1,5 +1,7 @@
 package dev.berth.engine.state;
 
+import java.util.List;
+import java.util.Objects;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Reason;
 import dev.berth.avro.state.StoredQueue;
@@ -25,7 +27,12 @@ public final class Queue extends Account {
   StoredQueue stored;
   final Map<String, UserInQueue> users = new HashMap<>();
   final Set<String> activeUsers = new TreeSet<>();
-  boolean leaf = true;
+  
+/** Those that it gives a maximum, by name. */
+Map<String, GroupInQueue> groups = Map.of();
+
+Confinement confinement = Confinement.NONE;
+boolean leaf = true;
 
   /** Its place among all the pool's queues, by path. */
   int byName;
@@ -108,7 +115,20 @@ public final class Queue extends Account {
     return maxAfterDrains.holds(request) && (userMaxAllowsOne() || userMax.holds(request));
   }
 
-  public int runningJobs() {
+  public Confinement confinement() {
+  return confinement;
+}
+
+public List<GroupInQueue> groupsNamed(List<String> names) {
+  return groups.isEmpty() ? List.of() : names.stream().map(groups::get).filter(Objects::nonNull).toList();
+}
+
+/** Whether one of its users might evict from another for a fair share. */
+public boolean preemptsForUsers() {
+  return spec().getPreemptForUsers() && users.size() > 1 && !preemptiblePriorities.isEmpty();
+}
+
+public int runningJobs() {
     return runningJobs;
   }
 

@@ -1,5 +1,8 @@
 package dev.berth.engine.state;
 
+import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.PoolSpec;
@@ -30,7 +33,7 @@ public final class QueueWriter {
     return spec.getQueues().isEmpty() ? List.of(DEFAULT) : spec.getQueues();
   }
 
-  /** Replaces the configuration. Returns the queues that are gone with it. */
+  /** Replaces the configuration. If either has groups' maximums, no quota may be reserved. Returns the queues that are gone with it. */
   public List<Queue> configure(PoolSpec spec) {
     pool.stored.setConfigured(true);
     pool.stored.setSpec(PoolSpec.newBuilder(spec).setQueues(List.of()).build());
@@ -61,8 +64,8 @@ public final class QueueWriter {
         pool.changes.delete(EntryKeys.queue(queue.path));
       }
     }
-    markLeaves();
-    return gone;
+    derive();
+return gone;
   }
 
   /** Adds or changes a queue whose parent is there. */
@@ -73,14 +76,31 @@ public final class QueueWriter {
     pool.limitsResolvedAt = -1;
   }
 
-  void markLeaves() {
-    int place = 0;
-    for (Queue queue : pool.queues.values()) {
-      queue.byName = place++;
-      queue.leaf = true;
-      requireNonNull(queue.parent).leaf &= queue.removed() && !queue.parent.removed();
-    }
+  /** Works out what follows from the configuration alone. */
+void derive() {
+  pool.groupsByUser.clear();
+  new TreeMap<>(pool.spec().getGroups()).forEach((group, users) -> Set.copyOf(users).forEach(user -> pool.groupsByUser.computeIfAbsent(user, unused -> new ArrayList<>()).add(group)));
+  int place = 0;
+  for (Queue queue : pool.queues.values()) {
+    Queue parent = requireNonNull(queue.parent);
+    queue.byName = place++;
+    queue.leaf = true;
+    parent.leaf &= queue.removed() && !parent.removed();
+    queue.confinement = parent.confinement.narrowedBy(queue);
+    regroup(queue);
   }
+  pool.cluster.dedications = new Dedications(pool.queues.values());
+  pool.anyPreemptForUsers = pool.queues.values().stream().anyMatch(queue -> queue.spec().getPreemptForUsers());
+}
+
+/** A group's account is the sum of its users', so no attempt has to be looked at. */
+private void regroup(Queue queue) {
+  queue.groups = queue.spec().getGroupMax().keySet().stream().collect(Collectors.toUnmodifiableMap(name -> name, name -> new GroupInQueue(queue, name)));
+  for (UserInQueue user : queue.users.values()) {
+    user.listAccounts(pool.groupsOf(user.name));
+    queue.groupsNamed(pool.groupsOf(user.name)).forEach(group -> group.include(user));
+  }
+}
 
   /** Works percentages out anew. Returns the queues under which some work must be judged again. */
   public Set<Queue> resolveLimits() {
@@ -96,9 +116,10 @@ public final class QueueWriter {
       queue.max = resolve(spec.getMax(), parent.max.orElse(capacity));
       queue.maxAfterDrains = resolve(spec.getMax(), parent.maxAfterDrains.orElse(afterDrains));
       queue.userMax = resolve(spec.getUserMax(), queue.max.orElse(capacity));
-      queue.limited =
+      queue.groups.values().forEach(group -> group.max = resolve(group.quota(), queue.max.orElse(capacity)));
+queue.limited =
           parent.limited
-              || !queue.max.isNone()
+              || !queue.groups.isEmpty() || !queue.max.isNone()
               || !queue.userMax.isNone()
               || spec.getMaxRunningJobs() != null
               || spec.getMinUserPercent() < 100;
@@ -127,8 +148,13 @@ public final class QueueWriter {
   UserInQueue enter(Queue queue, String name) {
     Queue above = requireNonNull(queue.parent);
     UserInQueue parent = above.parent == null ? null : enter(above, name);
-    UserInQueue user =
-        queue.users.computeIfAbsent(name, unused -> new UserInQueue(queue, name, parent));
+    UserInQueue user = queue.users.get(name);
+if (user == null) {
+  user = new UserInQueue(queue, name, parent);
+  user.listAccounts(pool.groupsOf(name));
+  queue.users.put(name, user);
+}
+user.groups.forEach(group -> group.jobs += group.queue() == queue ? 1 : 0);
     user.jobs++;
     queue.jobs++;
     pool.root.jobs += parent == null ? 1 : 0;

@@ -56,7 +56,7 @@ public final class Restorer {
     all(StoredEntry::getQueue)
         .sorted(Comparator.comparing(queue -> queue.getSpec().getPath()))
         .forEach(write.queues::put);
-    write.queues.markLeaves();
+    write.queues.derive();
     all(StoredEntry::getNode).forEach(write.nodes::add);
     all(StoredEntry::getForgottenDrain).forEach(write.nodes::rememberDrain);
     all(StoredEntry::getOrphan).map(this::withOrder).forEach(write.nodes::addOrphan);
@@ -65,12 +65,13 @@ public final class Restorer {
     write.queues.resolveLimits();
     all(StoredEntry::getMix).forEach(demand -> pool.gpuDemand.restore(demand.getShapes()));
     all(StoredEntry::getUser)
-        .forEach(user -> write.pool.setRunTimes(user.getName(), user.getRunTimesMs()));
+        .forEach(user -> write.pool.setRunTimes(user.getName(), RunTimes.of(user)));
     all(StoredEntry::getEarly)
         .sorted(Comparator.comparingLong(EarlyCommand::getNumber))
         .forEach(pool.heldCommands::add);
     List<Job> live = restoreJobs().stream().filter(job -> !job.ended()).toList();
     live.forEach(write.dependencies::regate);
+all(StoredEntry::getPast).forEach(write.past::restore);
     live.forEach(resume);
     write.selections.restore(
         all(StoredEntry::getSelection)

@@ -71,6 +71,16 @@ public final class Shape {
   }
 
   public boolean matches(Node node) {
+  return mayUse(node) && meets(node);
+}
+
+/** False for a node that is dedicated to other queues. */
+public boolean mayUse(Node node) {
+  return node.dedicatedTo.isEmpty() || !Collections.disjoint(node.dedicatedTo, needs.dedicated());
+}
+
+/** Whether the node has its abilities and meets its constraints. */
+public boolean meets(Node node) {
     if (!node.abilities.containsAll(needs.abilities())) {
       return false;
     }

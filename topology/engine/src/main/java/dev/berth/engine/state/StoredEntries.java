@@ -33,7 +33,10 @@ public final class StoredEntries {
     JobPages pages = new JobPages(pool, out);
     changes.unsavedJobs.forEach(pages::save);
     pages.finish();
-    if (changes.gpuDemandUnsaved) {
+    for (Past past : changes.unsavedPasts) {
+  out.accept(past.key(), past.kept ? entry(entry -> entry.setPast(past.toStored(pool.names))) : null);
+}
+if (changes.gpuDemandUnsaved) {
       StoredMix demand = new StoredMix(pool.gpuDemand.shapes());
       out.accept(EntryKeys.GPU_DEMAND, entry(entry -> entry.setMix(demand)));
     }
@@ -54,6 +57,8 @@ public final class StoredEntries {
     }
     changes.unsavedJobs.clear();
     changes.unsavedEntries.clear();
+changes.unsavedPasts.forEach(past -> past.unsaved = false);
+changes.unsavedPasts.clear();
     changes.gpuDemandUnsaved = false;
     changes.unsavedReservations.clear();
     changes.poolUnsaved = false;

@@ -21,10 +21,11 @@ final class Template {
 
   int users;
 
-  /** The shape that it last had, and whether that was in a verified job. */
+  /** The shape that it last had, whether that was in a verified job, and in what kind of queue. */
   @Nullable Shape lastShape;
 
   boolean lastVerified;
+Confinement lastConfinement = Confinement.NONE;
 
   Template(long id, TaskSpec task) {
     this.id = id;

@@ -94,13 +94,14 @@ final class Templates {
   /** The shape of a task in this job, for one more variant. */
   Shape takeShape(Job job, Template template) {
     Shape shape = template.lastShape;
-    if (shape == null || shape.users == 0 || template.lastVerified != job.verified()) {
+    Confinement confinement = job.queue().confinement;
+if (shape == null || shape.users == 0 || !template.lastConfinement.equals(confinement) || template.lastVerified != job.verified()) {
       shape =
           shapes.computeIfAbsent(
-              Needs.of(template.task, job.verified()),
-              needs -> new Shape(needs, pool.names, ++lastSerial));
+              Needs.of(template.task, job.verified(), confinement), needs -> new Shape(needs, pool.names, ++lastSerial));
       template.lastShape = shape;
       template.lastVerified = job.verified();
+template.lastConfinement = confinement;
     }
     shape.users++;
     return shape;

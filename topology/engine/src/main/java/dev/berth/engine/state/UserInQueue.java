@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import java.util.stream.Stream;
 import dev.berth.avro.Reason;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.engine.resources.Resources;
@@ -16,7 +17,10 @@ public final class UserInQueue extends Account {
   final @Nullable UserInQueue parent;
 
   /** What a job of this user in this queue is charged to. Such jobs share the list. */
-  final List<Account> accounts;
+  List<Account> accounts = List.of();
+
+/** Its groups that have a maximum in this queue or above. */
+List<GroupInQueue> groups = List.of();
 
   int activeJobs;
 
@@ -24,17 +28,28 @@ public final class UserInQueue extends Account {
     this.queue = queue;
     this.name = name;
     this.parent = parent;
-    List<Account> all = new ArrayList<>();
+}
+
+/** Lists its accounts. The same user's in the parent queue must be listed already. */
+void listAccounts(List<String> groupNames) {
+List<GroupInQueue> own = queue.groupsNamed(groupNames);
+groups = parent == null ? own : own.isEmpty() ? parent.groups : Stream.concat(own.stream(), parent.groups.stream()).toList();
+List<Account> all = new ArrayList<>();
     for (UserInQueue user = this; user != null; user = user.parent) {
       all.add(user);
     }
-    for (Queue above = queue; above != null; above = above.parent) {
+    all.addAll(groups);
+for (Queue above = queue; above != null; above = above.parent) {
       all.add(above);
     }
     accounts = List.copyOf(all);
   }
 
-  @Override
+  public List<GroupInQueue> groups() {
+  return groups;
+}
+
+@Override
   public Queue queue() {
     return queue;
   }

@@ -1,5 +1,6 @@
 package dev.berth.engine.status;
 
+import dev.berth.engine.state.Past;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskChunk;
 import dev.berth.avro.TaskStatus;
@@ -50,6 +51,7 @@ public final class Publisher {
     pool.jobs().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
     pool.cluster.nodes().forEach(changes::publish);
     pool.queues().values().forEach(changes::publish);
+pool.pasts().forEach(changes::publish);
   }
 
   /** Publishes queues, and nodes with up to half of the budget. */
@@ -62,7 +64,8 @@ public final class Publisher {
     for (Queue q = changes.takeUnpublishedQueue(); q != null; q = changes.takeUnpublishedQueue()) {
       publish(q);
     }
-    while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
+    publishPasts();
+while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
       Node node = changes.takeUnpublishedNode();
       if (node == null) {
         return;
@@ -73,7 +76,18 @@ public final class Publisher {
     }
   }
 
-  private void publish(Queue queue) {
+  private void publishPasts() {
+  for (int left = pool.bounds.of(Bound.STATUS_RECORDS) / 4; left > 0; left--) {
+    Past past = changes.takeUnpublishedPast();
+    if (past != null && past.kept()) {
+      emit(Keys.pastUse(pool.name, past.queue, past.user), status -> status.setPast(views.past(past)));
+    } else if (past == null) {
+      return;
+    }
+  }
+}
+
+private void publish(Queue queue) {
     if (!queue.gone()) {
       emit(Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
     }

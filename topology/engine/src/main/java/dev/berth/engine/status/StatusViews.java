@@ -1,5 +1,7 @@
 package dev.berth.engine.status;
 
+import dev.berth.engine.state.Past;
+import dev.berth.avro.PastUse;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Heartbeat;
@@ -304,12 +306,14 @@ public final class StatusViews {
             .map(kept -> kept.job().name)
             .distinct()
             .sorted()
-            .toList(),
-        Map.of(),
-        List.of());
+            .toList());
   }
 
-  PoolStatus summary() {
+  public PastUse past(Past past) {
+  return new PastUse(past.queue, past.user, past.mean(pool.names), past.atMs(), pool.names.write(past.used()));
+}
+
+PoolStatus summary() {
     Reservation reservation = pool.firstReservation();
     return new PoolStatus(
         pool.names.write(pool.cluster.capacity()),

@@ -1,5 +1,7 @@
 package dev.berth.engine.updates;
 
+import dev.berth.engine.queues.Routes;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdatePolicy;
@@ -50,9 +52,10 @@ public final class Updates {
   }
 
   /** Updates a job to a spec that has been checked. */
-  public Accepted update(Job job, JobSpec spec, @Nullable String only, String caller) {
+  public Accepted update(Job job, JobSpec given, @Nullable String only, String caller) {
+JobSpec spec = withWhatTheQueueGave(job, given);
     UpdateCheck.check(pool, job, spec);
-    satisfiability.checkAmounts(job.queue(), spec);
+    satisfiability.checkAmounts(job.queue(), spec, job.spec().getUser());
     IdSet ids =
         job.everyNode()
             ? job.instances.ids().copy()
@@ -78,7 +81,18 @@ public final class Updates {
     return begin(job, change, policyOf(bare), caller);
   }
 
-  /** A work list, and what the job itself becomes. */
+  /** A file that names no queue or time limit still describes a job that was given them. */
+private static JobSpec withWhatTheQueueGave(Job job, JobSpec given) {
+  JobSpec spec = Specs.namesQueue(given) ? given : Routes.into(job.queue().path, given);
+  if (job.schedule() != null) {
+    var unused = TimeLimits.apply(spec, job.queue());
+  } else if (!job.service() && Specs.tasks(spec).size() == job.base().size()) {
+    return TimeLimits.orElse(spec, role -> job.base().get(role).task().getTimeLimitMs());
+  }
+  return spec;
+}
+
+/** A work list, and what the job itself becomes. */
   private record Change(
       UpdatePlan plan,
       UpdatePlan.InstanceSpecs wanted,

@@ -1,5 +1,9 @@
 package dev.berth.simulator.trace;
 
+import java.util.Deque;
+import dev.berth.avro.Why;
+import java.util.ArrayDeque;
+import dev.berth.avro.Explanation;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.JobOutcome;
@@ -40,7 +44,8 @@ final class TracePool {
   private final List<Rejection> rejections = new ArrayList<>();
   private final Engine engine =
       Engine.open(NAME, new MemoryStore(), new MemoryStore(), new Collector());
-  private long heartbeats = 1;
+  private final Deque<Reply> answers = new ArrayDeque<>();
+private long heartbeats = 1;
 
   TracePool(QueueOrder order, List<NodeSpec> nodes, long timeMs) {
     engine.apply(Messages.configure(NAME, spec(order)), timeMs);
@@ -86,7 +91,18 @@ final class TracePool {
     engine.apply(heartbeat(node, ++heartbeats, reports), timeMs);
   }
 
-  long nextWakeMs() {
+  /** What {@code why} says of a job. */
+Explanation explain(String job, long timeMs) {
+  Command command = Messages.envelope(NAME);
+  command.setRequestId("why");
+  command.setWhy(new Why(job, null));
+  // No commit ever comes, which is what bounds the work on questions.
+  engine.save();
+  engine.apply(command, timeMs);
+  return answers.remove().getExplanation();
+}
+
+long nextWakeMs() {
     return engine.nextWakeMs();
   }
 
@@ -128,7 +144,9 @@ final class TracePool {
     }
 
     @Override
-    public void reply(Reply reply) {}
+    public void reply(Reply reply) {
+  answers.add(reply);
+}
 
     @Override
     public void outcome(JobOutcome outcome) {}

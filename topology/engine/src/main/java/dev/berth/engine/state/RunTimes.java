@@ -1,0 +1,47 @@
+package dev.berth.engine.state;
+
+import org.jspecify.annotations.Nullable;
+import dev.berth.avro.state.StoredUser;
+import java.util.List;
+import java.util.Collections;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+/** How long a user's last jobs ran, the latest last, and the time limit of each or 0. */
+public record RunTimes(List<Long> ranMs, List<Long> limitsMs) {
+  static final RunTimes NONE = new RunTimes(List.of(), List.of());
+
+  private static final int REMEMBERED_JOBS = Integer.getInteger("mem", 16);
+
+  /** Format 2 kept no limits. */
+  static RunTimes of(StoredUser stored) {
+    List<Long> ranMs = List.copyOf(stored.getRunTimesMs());
+    return new RunTimes(ranMs, stored.getLimitsMs().isEmpty() ? Collections.nCopies(ranMs.size(), 0L) : List.copyOf(stored.getLimitsMs()));
+  }
+
+  public RunTimes with(long runMs, @Nullable Long limitMs) {
+    return new RunTimes(append(ranMs, runMs), append(limitsMs, requireNonNullElse(limitMs, 0L)));
+  }
+
+  private static List<Long> append(List<Long> earlier, long last) {
+    List<Long> all = new ArrayList<>(REMEMBERED_JOBS);
+    all.addAll(earlier.subList(Math.max(0, earlier.size() + 1 - REMEMBERED_JOBS), earlier.size()));
+    all.add(last);
+    return all;
+  }
+
+  /**
+   * How long a job with this limit is likely to run: the geometric mean of the last two with the
+   * same limit, or else of the last two. With none it is the limit.
+   */
+  public @Nullable Long predictMs(@Nullable Long limitMs) {
+    if (ranMs.isEmpty()) {
+      return limitMs;
+    }
+    Long wanted = requireNonNullElse(limitMs, 0L);
+    int last = limitsMs.lastIndexOf(wanted);
+    int before = last < 0 ? ranMs.size() - 2 : limitsMs.subList(0, last).lastIndexOf(wanted);
+    last = last < 0 ? ranMs.size() - 1 : last;
+    long predictedMs = Math.round(Math.sqrt((double) ranMs.get(last) * (double) ranMs.get(before < 0 ? last : before)));
+    return limitMs == null ? predictedMs : Math.min(predictedMs, limitMs);
+  }
+}
