@@ -1,6 +1,7 @@
 partitions:
   - name: default
     placementrules:
+      - {name: provided}
       - {name: tag, value: namespace, create: true}
     queues:
       - name: root

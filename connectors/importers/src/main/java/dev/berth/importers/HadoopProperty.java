@@ -1,5 +1,7 @@
 package dev.berth.importers;
 
+import java.util.List;
+import java.util.Arrays;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.util.Locale;
@@ -14,7 +16,12 @@ record HadoopProperty(String source, int line, String name, String raw) {
     return raw.strip();
   }
 
-  boolean is(String word) {
+  /** The items of a list with commas. */
+  List<String> values() {
+    return Arrays.stream(raw.split(",")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+  }
+
+boolean is(String word) {
     return value().equalsIgnoreCase(word);
   }
 

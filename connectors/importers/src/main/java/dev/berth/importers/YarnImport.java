@@ -20,10 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class YarnImport {
   private static final String PREEMPTION = "yarn.resourcemanager.scheduler.monitor.enable";
 
-  private final YarnSettings settings;
+  private static final String USER_PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled";
+
+private final YarnSettings settings;
   private final Warnings warnings;
   private final List<QueueSpec> queues = new ArrayList<>();
-  private final boolean preempts;
+  private final List<Leaf> leaves = new ArrayList<>();
+  private final Groups groups;
+private final boolean preempts;
+  private final boolean preemptsForUsers;
 
   /** A queue by its path in YARN and in Berth, with all that it hands down. */
   record Branch(
@@ -33,13 +38,18 @@ final class YarnImport {
       ClusterShare max,
       SubmitAcl access,
       boolean stopped,
-      boolean protectedFromPreemption) {}
+      boolean protectedFromPreemption,
+      boolean preemptsForUsers,
+      YarnLifetimes lifetimes) {}
 
   private YarnImport(YarnSettings settings, Warnings warnings) {
     this.settings = settings;
     this.warnings = warnings;
     HadoopProperty monitor = settings.named(PREEMPTION);
     this.preempts = monitor != null && monitor.bool();
+    HadoopProperty withinQueues = settings.named(USER_PREEMPTION);
+    this.preemptsForUsers = preempts && withinQueues != null && withinQueues.bool();
+    this.groups = new Groups(warnings);
   }
 
   static PoolFile convert(Source source, int linesBefore, Warnings warnings) {
@@ -60,10 +70,13 @@ final class YarnImport {
     settings.of("root", "capacity");
     settings.of("root", "maximum-capacity");
     Branch cluster =
-        new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, rootAccess(), false, false);
+        new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, rootAccess(), false, false, preemptsForUsers, YarnLifetimes.NONE);
     children(branch(cluster, "root", "", ClusterShare.ALL, ClusterShare.ALL), top, 1);
     capTopQueues();
-    PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
+    new YarnNodeLabels(settings, warnings).constrain(leaves);
+PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
+    pool.setRoutes(new YarnRoutes(settings, leaves, groups, warnings).convert());
+    groups.declareIn(pool);
     if (!preempts) {
       pool.setPreemptAfterMs(null);
     }
@@ -166,12 +179,24 @@ final class YarnImport {
     HadoopProperty list = settings.of(yarnPath, "queues");
     if (list == null || names(list).isEmpty()) {
       new YarnLeaves(settings, warnings).fill(queue, branch);
+      leaves.add(new Leaf(List.of(yarnPath.split("\\.")), queue, createsChildren(yarnPath)));
     } else {
       children(branch, list, depth + 1);
     }
   }
 
-  private YarnCapacity max(String yarnPath) {
+  private boolean createsChildren(String yarnPath) {
+    for (String key : List.of("auto-create-child-queue", "auto-queue-creation-v2")) {
+      HadoopProperty enabled = settings.of(yarnPath, key + ".enabled");
+      if (enabled != null && enabled.is("true")) {
+        warnings.add(enabled.line(), enabled.name() + ": queues are not created on demand, so this parent became a leaf");
+        return true;
+      }
+    }
+    return false;
+  }
+
+private YarnCapacity max(String yarnPath) {
     HadoopProperty setting = settings.of(yarnPath, "maximum-capacity");
     if (setting == null || setting.is("-1") || setting.is("-1.0")) {
       return new YarnCapacity.Percent(100);
@@ -212,11 +237,25 @@ final class YarnImport {
             admit(parent.access(), settings.of(yarnPath, "acl_submit_applications")),
             administrators),
         parent.stopped() || (state != null && state.is("STOPPED")),
-        spared == null ? parent.protectedFromPreemption() : spared.bool());
+        spared == null ? parent.protectedFromPreemption() : spared.bool(),
+        preemptsForUsers(parent, yarnPath),
+        parent.lifetimes().below(settings, yarnPath, warnings));
+  }
+
+  private boolean preemptsForUsers(Branch parent, String yarnPath) {
+    HadoopProperty disabled = settings.of(yarnPath, "intra-queue-preemption.disable_preemption");
+    if (disabled == null) {
+      return parent.preemptsForUsers();
+    }
+    if (!preemptsForUsers && !disabled.bool()) {
+      warnings.add(disabled.line(), disabled.name()
+          + ": preemption within queues is off, as it is in YARN by default; if your yarn-site.xml turns it on, set preemptForUsers");
+    }
+    return preemptsForUsers && !disabled.bool();
   }
 
   private SubmitAcl admit(SubmitAcl access, @Nullable HadoopProperty acl) {
-    return acl == null ? access : access.with(acl.raw(), acl.name(), acl.line(), warnings);
+    return acl == null ? access : access.with(acl.raw(), acl.name(), acl.line(), groups, warnings);
   }
 
   private static List<String> names(HadoopProperty list) {

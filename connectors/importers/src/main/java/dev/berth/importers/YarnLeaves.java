@@ -5,7 +5,7 @@ import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Quota;
 import dev.berth.importers.YarnImport.Branch;
 
-/** The order, user limits and job limit of a YARN leaf queue, with YARN's defaults written out. */
+/** The order and the limits of a YARN leaf queue, with YARN's defaults written out. */
 record YarnLeaves(YarnSettings settings, Warnings warnings) {
   private static final int DEFAULT_MAX_APPLICATIONS = 10_000;
 
@@ -17,7 +17,11 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
     if (minimum != null) {
       queue.setMinUserPercent((int) Math.round(minimum.number()));
     }
-    limitUsers(queue, leaf);
+    // In a fifo queue where one user may have it all, YARN finds nobody above their share.
+    boolean shared = queue.getMinUserPercent() < 100 || queue.getOrder() == QueueOrder.FAIR;
+    queue.setPreemptForUsers(shared && leaf.preemptsForUsers() && !leaf.protectedFromPreemption());
+    leaf.lifetimes().fill(queue);
+limitUsers(queue, leaf);
     limitJobs(queue, leaf);
   }
 

@@ -1,5 +1,7 @@
 package dev.berth.importers;
 
+import java.util.regex.Pattern;
+import java.util.List;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +23,19 @@ final class YarnSettings {
     return byName.get(name);
   }
 
-  /** {@code queue} is a path from {@code root}. */
+  /** A key of the scheduler as a whole. An empty value counts as none. */
+  @Nullable HadoopProperty general(String key) {
+    HadoopProperty setting = named(PREFIX + key);
+    return setting == null || setting.value().isEmpty() ? null : setting;
+  }
+
+  List<HadoopProperty> matching(Pattern name) {
+    List<HadoopProperty> found = byName.values().stream().filter(setting -> name.matcher(setting.name()).matches()).toList();
+    found.forEach(setting -> carried.add(setting.name()));
+    return found;
+  }
+
+/** {@code queue} is a path from {@code root}. */
   @Nullable HadoopProperty of(String queue, String key) {
     return named(PREFIX + queue + "." + key);
   }

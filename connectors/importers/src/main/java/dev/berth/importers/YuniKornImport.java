@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class YuniKornImport {
   private static final long DEFAULT_DELAY_MS = 30_000;
   private static final List<String> PARTITION_KEYS =
-      List.of("name", "queues", "nodesortpolicy", "preemption");
+      List.of("name", "queues", "nodesortpolicy", "preemption", "placementrules");
   private static final List<String> ROOT_KEYS =
       List.of("name", "parent", "queues", "properties", "submitacl", "adminacl", "limits");
   private static final List<String> QUEUE_KEYS =
@@ -37,17 +37,20 @@ final class YuniKornImport {
 
   private final Warnings warnings;
   private final YuniKornLimits limits;
+  private final Groups groups;
+  private final List<Leaf> leaves = new ArrayList<>();
   private final List<QueueSpec> queues = new ArrayList<>();
   private final TreeSet<Long> leafDelaysMs = new TreeSet<>();
   private boolean hasAcl;
 
   /** What a queue hands down. */
   private record Branch(
-      String path, SubmitAcl access, QueueOrder order, boolean preemptible, long delayMs) {}
+      String path, List<String> names, SubmitAcl access, QueueOrder order, boolean preemptible, long delayMs) {}
 
   private YuniKornImport(Warnings warnings) {
     this.warnings = warnings;
-    this.limits = new YuniKornLimits(warnings);
+    this.groups = new Groups(warnings);
+    this.limits = new YuniKornLimits(groups, warnings);
   }
 
   static List<PoolFile> convert(Value file, Warnings warnings) {
@@ -79,12 +82,14 @@ final class YuniKornImport {
           partition.line(),
           owner + ": with no submitacl at all YuniKorn admits nobody; these queues admit anyone");
     }
-    return new PoolFile(name, pool);
+    partition.ifPresent("placementrules", rules -> pool.setRoutes(new YuniKornRoutes(leaves, groups, warnings).convert(rules)));
+    groups.declareIn(pool);
+return new PoolFile(name, pool);
   }
 
   /** The root may be left out of the file. */
   private void tree(Value top) {
-    Branch cluster = new Branch("", SubmitAcl.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
+    Branch cluster = new Branch("", List.of("root"), SubmitAcl.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
     List<Value> items = top.items();
     if (items.size() != 1 || !items.get(0).require("name").text().equalsIgnoreCase("root")) {
       items.forEach(item -> queue(cluster, item));
@@ -97,9 +102,9 @@ final class YuniKornImport {
     if (queues.isEmpty()) {
       warnings.add(keys.line(), "queue root has no children, so jobs go to one queue, default");
       queues.add(QueueSpec.newBuilder().setPath("default").build());
-      leaf(queues.get(0), root);
+      leaf(queues.get(0), root, true);
     }
-    keys.ifPresent("limits", list -> limits.capUsersOfRoot(list, queues));
+    keys.ifPresent("limits", list -> limits.capTopQueues(list, queues));
   }
 
   private void queue(Branch parent, Value keys) {
@@ -113,8 +118,8 @@ final class YuniKornImport {
     List<Value> children = children(keys);
     children.forEach(child -> queue(branch, child));
     if (children.isEmpty()) {
-      leaf(queue, branch);
       Value isParent = keys.get("parent");
+      leaf(queue, branch, isParent != null && isParent.bool());
       if (isParent != null && isParent.bool()) {
         warnings.add(
             isParent.line(),
@@ -123,7 +128,8 @@ final class YuniKornImport {
     }
   }
 
-  private void leaf(QueueSpec queue, Branch branch) {
+  private void leaf(QueueSpec queue, Branch branch, boolean onDemand) {
+    leaves.add(new Leaf(branch.names(), queue, onDemand));
     queue.setUsers(branch.access().users());
     queue.setOrder(branch.order());
     queue.setPreemptible(branch.preemptible());
@@ -132,12 +138,16 @@ final class YuniKornImport {
 
   private Branch branch(Branch parent, String path, Value keys) {
     String owner = "queue " + (path.isEmpty() ? "root" : path);
-    SubmitAcl access = parent.access();
+    List<String> names = new ArrayList<>(parent.names());
+    if (!path.isEmpty()) {
+      names.add(keys.require("name").text());
+    }
+SubmitAcl access = parent.access();
     for (String key : List.of("submitacl", "adminacl")) {
       Value acl = keys.get(key);
       if (acl != null) {
         hasAcl = true;
-        access = access.with(acl.text(), owner + ": " + key, acl.line(), warnings);
+        access = access.with(acl.text(), owner + ": " + key, acl.line(), groups, warnings);
       }
     }
     keys.ifPresent(
@@ -148,7 +158,7 @@ final class YuniKornImport {
                 owner + ": adminacl: a queue has no administrators; they may only submit to it"));
     Value properties = keys.get("properties");
     if (properties == null) {
-      return new Branch(path, access, parent.order(), parent.preemptible(), parent.delayMs());
+      return new Branch(path, names, access, parent.order(), parent.preemptible(), parent.delayMs());
     }
     warnings.otherKeys(owner, properties, PROPERTIES);
     String sort = choice(owner, properties.get("application.sort.policy"), "fifo", "fair");
@@ -156,7 +166,8 @@ final class YuniKornImport {
     Value delay = properties.get("preemption.delay");
     return new Branch(
         path,
-        access,
+        names,
+access,
         sort == null ? parent.order() : sort.equals("fair") ? QueueOrder.FAIR : QueueOrder.FIFO,
         preemption == null ? parent.preemptible() : !preemption.equals("disabled"),
         delay == null ? parent.delayMs() : delay.durationMs());

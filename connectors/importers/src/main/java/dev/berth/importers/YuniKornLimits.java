@@ -1,5 +1,6 @@
 package dev.berth.importers;
 
+import dev.berth.schemas.spec.Limits;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Quota;
 import dev.berth.schemas.files.Value;
@@ -10,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The resources and limits of a YuniKorn queue. */
-record YuniKornLimits(Warnings warnings) {
+record YuniKornLimits(Groups groups, Warnings warnings) {
   private static final Map<String, String> RESOURCES =
       Map.of("vcore", "cpu", "nvidia.com/gpu", "gpu");
 
@@ -26,43 +27,72 @@ record YuniKornLimits(Warnings warnings) {
     if (applications != null && applications.integer() != 0) {
       queue.setMaxRunningJobs(applications.integer());
     }
-    keys.ifPresent("limits", list -> queue.setUserMax(userMax(owner, list)));
+    keys.ifPresent("limits", list -> cap(queue, owner, list));
   }
 
-  /** Berth has no root queue, so its children take its limit for each user. */
-  void capUsersOfRoot(Value list, List<QueueSpec> queues) {
-    Quota cap = userMax("queue root", list);
-    if (cap == null) {
-      return;
-    }
+  /** Berth has no root queue, so its children take its limits. */
+  void capTopQueues(Value list, List<QueueSpec> queues) {
     List<QueueSpec> top = queues.stream().filter(queue -> !queue.getPath().contains(".")).toList();
-    for (QueueSpec queue : top) {
-      Map<String, Long> amounts = new LinkedHashMap<>(cap.getAmounts());
-      if (queue.getUserMax() != null) {
-        queue.getUserMax().getAmounts().forEach((name, own) -> amounts.merge(name, own, Math::min));
-      }
-      queue.setUserMax(Quota.newBuilder().setAmounts(amounts).build());
-    }
-    if (top.size() > 1) {
+    top.forEach(queue -> cap(queue, "queue root", list));
+    if (top.size() > 1 && list.items().stream().anyMatch(limit -> limit.get("maxresources") != null)) {
       warnings.add(
           list.line(), "queue root: limits now hold in each top queue, and not over all of them");
     }
   }
 
-  /** Only a limit on the resources of every user has a counterpart. */
-  private @Nullable Quota userMax(String owner, Value list) {
-    Quota userMax = null;
+  /** Only limits on resources have a counterpart. A named user is bound as a group of one. */
+  private void cap(QueueSpec queue, String owner, Value list) {
+    boolean hasWildcard = list.items().stream().anyMatch(limit -> names(limit, "users").contains("*") && limit.get("maxresources") != null);
     for (Value limit : list.items()) {
-      Value users = limit.get("users");
-      if (users != null && users.texts().equals(List.of("*"))) {
-        warnings.otherKeys(owner + ": limits", limit, List.of("limit", "users", "maxresources"));
-        Quota quota = quota(owner, limit.get("maxresources"));
-        userMax = quota == null ? userMax : quota;
-      } else {
-        warnings.noCounterpart(limit.line(), owner + ": limits: one for named users or for groups");
+      warnings.otherKeys(owner + ": limits", limit, List.of("limit", "users", "groups", "maxresources"));
+      Quota quota = quota(owner, limit.get("maxresources"));
+      if (quota == null) {
+        continue;
+      }
+      for (String user : names(limit, "users")) {
+        if (user.equals("*")) {
+          queue.setUserMax(lower(queue.getUserMax(), quota));
+        } else if (groups.acceptUser(user, limit.line())) {
+          capGroup(queue, groups.only(user), quota, limit.line());
+          if (hasWildcard) {
+            warnings.add(limit.line(), owner + ": limits: the limit for every user now also binds " + user);
+          }
+        }
+      }
+      for (String group : names(limit, "groups")) {
+        if (group.equals("*")) {
+          warnings.noCounterpart(limit.line(), owner + ": limits: one for all other groups");
+        } else {
+          capGroup(queue, group, quota, limit.line());
+        }
       }
     }
-    return userMax;
+  }
+
+  private void capGroup(QueueSpec queue, String group, Quota quota, int line) {
+    if (!groups.acceptGroup(group, line)) {
+      return;
+    }
+    Map<String, Quota> maximums = new LinkedHashMap<>(queue.getGroupMax());
+    maximums.merge(group, quota, YuniKornLimits::lower);
+    if (maximums.size() > Limits.GROUP_MAXIMUMS) {
+      warnings.add(line, "queue %s: the limit is 100 groups in groupMax, so %s was left out".formatted(queue.getPath(), group));
+    } else {
+      queue.setGroupMax(maximums);
+    }
+  }
+
+  private static Quota lower(@Nullable Quota one, Quota other) {
+    Map<String, Long> amounts = new LinkedHashMap<>(other.getAmounts());
+    if (one != null) {
+      one.getAmounts().forEach((name, amount) -> amounts.merge(name, amount, Math::min));
+    }
+    return Quota.newBuilder().setAmounts(amounts).build();
+  }
+
+  private static List<String> names(Value limit, String key) {
+    Value list = limit.get(key);
+    return list == null ? List.of() : list.texts();
   }
 
   /** YuniKorn ignores a list in which every amount is 0. */

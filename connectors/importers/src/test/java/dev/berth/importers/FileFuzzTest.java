@@ -82,6 +82,7 @@ class FileFuzzTest {
         "files/job.json",
         "files/pool.yaml",
         "imports/capacity-scheduler.xml",
+        "imports/mappings-and-labels.xml",
         "imports/queues.yaml"
       })
   void damageIsRefusedOrUnderstood(String resource) {

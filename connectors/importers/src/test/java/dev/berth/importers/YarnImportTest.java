@@ -1,5 +1,6 @@
 package dev.berth.importers;
 
+import static dev.berth.importers.Samples.xml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,9 +21,14 @@ class YarnImportTest {
     assertThat(result.toYaml())
         .isEqualTo(
             """
+            # List the users of each empty group. Until then it admits nobody and matches no route.
             kind: pool
             name: default
             preemptAfter: never
+            groups:
+              admins: []
+            routes:
+              - {queue: dev}
             queues:
               - name: prod
                 guarantee: 70%
@@ -37,7 +43,7 @@ class YarnImportTest {
                     minUserPercent: 25
                     userMax: 35%
                     maxJobs: 560
-                    users: [ops, ana, bo]
+                    users: [ops, ana, bo, '@admins']
                   - name: etl
                     guarantee: 60%
                     max: 75%
@@ -50,8 +56,7 @@ class YarnImportTest {
     assertThat(result.warnings())
         .satisfiesExactly(
             line -> assertThat(line).contains("xml:4:", "resource-calculator has no counterpart"),
-            line -> assertThat(line).contains("xml:13:", "add the members of admins"),
-            line -> assertThat(line).contains("xml:24:", "queue-mappings has no counterpart"));
+            line -> assertThat(line).contains("xml:13:", "add the members of admins"));
   }
 
   @Test
@@ -184,13 +189,5 @@ class YarnImportTest {
     assertThatThrownBy(() -> PoolImport.from(new Source("f", xml))).hasMessageContaining(message);
   }
 
-  private static String xml(String... settings) {
-    StringBuilder xml = new StringBuilder("<configuration>\n");
-    for (String setting : settings) {
-      xml.append("<property><name>yarn.scheduler.capacity.")
-          .append(setting.replaceFirst("=", "</name><value>"))
-          .append("</value></property>\n");
-    }
-    return xml + "</configuration>";
-  }
+  
 }

@@ -21,22 +21,25 @@ class YuniKornImportTest {
         name: default
         preemptAfter: 90s
         placement: spread
+        groups: {researchers: []}
+        routes: [{label: {namespace: team@home}, queue: team-home}]
         queues:
           - name: ml
             guarantee: {cpu: 10, memory: 64Gi}
             max: {cpu: 100, gpu: 8}
             maxRunningJobs: 12
             queues:
-              - {name: train, guarantee: {cpu: 2.5}, userMax: {gpu: 2}, preemptible: false, users: [ops, ana]}
+              - {name: train, guarantee: {cpu: 2.5}, userMax: {gpu: 2}, preemptible: false, users: [ops, ana, "@researchers"]}
           - {name: team-home, order: fifo}
         """);
     assertThat(result.warnings())
         .satisfiesExactly(
-            line -> assertThat(line).contains("yaml:3:", "placementrules has no counterpart"),
-            line -> assertThat(line).contains("yaml:12:", "add the members of researchers"),
-            line -> assertThat(line).contains("yaml:20:", "priority.offset has no counterpart"),
-            line -> assertThat(line).contains("yaml:23:", "named users"),
-            line -> assertThat(line).contains("yaml:24:", "renamed \"team-home\""));
+            line -> assertThat(line).contains("yaml:5:", "not created on demand"),
+            line -> assertThat(line).contains("yaml:5:", "label, which any user may set"),
+            line -> assertThat(line).contains("yaml:13:", "add the members of researchers"),
+            line -> assertThat(line).contains("yaml:21:", "priority.offset has no counterpart"),
+            line -> assertThat(line).contains("yaml:24:", "maxapplications has no counterpart"),
+            line -> assertThat(line).contains("yaml:25:", "renamed \"team-home\""));
   }
 
   @Test
@@ -46,7 +49,7 @@ class YuniKornImportTest {
     PoolImport result = PoolImport.from(new Source("f", configMap));
 
     assertThat(result.pools()).isEqualTo(PoolImport.from(sample).pools());
-    assertThat(result.warnings().get(0)).startsWith("f:7: ");
+    assertThat(result.warnings().get(0)).startsWith("f:9: ");
   }
 
   @Test

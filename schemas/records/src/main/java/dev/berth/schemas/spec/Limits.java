@@ -15,10 +15,10 @@ public final class Limits {
   public static final int GANG_PLACEMENT_BYTES = 32 << 20;
   public static final int QUEUES = 2_000;
   public static final int QUEUE_DEPTH = 10;
-  static final int ROUTES = 1_000;
+  public static final int ROUTES = 1_000;
 
   /** In one queue. Each is one more account for the jobs of its users. */
-  static final int GROUP_MAXIMUMS = 100;
+  public static final int GROUP_MAXIMUMS = 100;
 
   public static final int NAME_CHARS = 128;
   public static final int REQUEST_ID_CHARS = 200;
