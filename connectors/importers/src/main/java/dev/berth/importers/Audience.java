@@ -1,8 +1,9 @@
 package dev.berth.importers;
 
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** The jobs that a route matches: those that meet all that is given here. */
 record Audience(@Nullable String user, @Nullable String group, Map<String, String> labels) {
   static final Audience ALL = new Audience(null, null, Map.of());
@@ -39,7 +40,8 @@ record Audience(@Nullable String user, @Nullable String group, Map<String, Strin
   Audience and(Audience other) {
     Map<String, String> both = new TreeMap<>(labels);
     both.putAll(other.labels);
-    return new Audience(user == null ? other.user : user, group == null ? other.group : group, both);
+    return new Audience(
+        user == null ? other.user : user, group == null ? other.group : group, both);
   }
 
   boolean covers(Audience other) {

@@ -1,20 +1,21 @@
 package dev.berth.importers;
 
-import dev.berth.schemas.spec.Refusal;
-import dev.berth.avro.QueueRoute;
-import java.util.TreeSet;
-import dev.berth.schemas.spec.Text;
-import dev.berth.avro.QueueSpec;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.TreeMap;
 import dev.berth.avro.PoolSpec;
+import dev.berth.avro.QueueRoute;
+import dev.berth.avro.QueueSpec;
 import dev.berth.schemas.spec.Names;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
 /** The groups that a pool comes to name. Neither scheduler's file says who is in them. */
 final class Groups {
   private final Warnings warnings;
@@ -59,18 +60,24 @@ final class Groups {
       String user = loneUsers.get(group);
       groups.put(group, user == null ? List.of() : List.of(user));
       if (user == null) {
-        emptyByLine.computeIfAbsent(firstLines.getOrDefault(group, 1), line -> new ArrayList<>()).add(group);
+        emptyByLine
+            .computeIfAbsent(firstLines.getOrDefault(group, 1), line -> new ArrayList<>())
+            .add(group);
       }
     }
     pool.setGroups(groups);
-    emptyByLine.forEach((line, names) -> warnings.add(line,
-        "add the members of %s under groups; an empty group admits nobody, matches no route and limits nobody"
-            .formatted(Text.clip(String.join(", ", names), 250))));
+    emptyByLine.forEach(
+        (line, names) ->
+            warnings.add(
+                line,
+                "add the members of %s under groups; an empty group admits nobody, matches no route and limits nobody"
+                    .formatted(Text.clip(String.join(", ", names), 250))));
   }
 
   private boolean accept(String kind, String name, boolean possible, int line) {
     if (!possible) {
-      warnings.add(line, "no %s can be named %s, so it was left out".formatted(kind, Text.quote(name)));
+      warnings.add(
+          line, "no %s can be named %s, so it was left out".formatted(kind, Text.quote(name)));
     }
     return possible;
   }

@@ -1,9 +1,9 @@
 package dev.berth.importers;
 
-import java.util.List;
-import java.util.Arrays;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -18,10 +18,13 @@ record HadoopProperty(String source, int line, String name, String raw) {
 
   /** The items of a list with commas. */
   List<String> values() {
-    return Arrays.stream(raw.split(",")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+    return Arrays.stream(raw.split(","))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
   }
 
-boolean is(String word) {
+  boolean is(String word) {
     return value().equalsIgnoreCase(word);
   }
 

@@ -2,6 +2,7 @@ package dev.berth.importers;
 
 import dev.berth.avro.QueueSpec;
 import java.util.List;
+
 /**
  * A leaf of the imported pool.
  *

@@ -1,7 +1,8 @@
 package dev.berth.importers;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+
 /**
  * A rule of either scheduler, which gives some jobs a queue whose path may depend on the job.
  *
@@ -10,7 +11,8 @@ import java.util.List;
  * @param path matched against the end of a leaf's path
  * @param creates whether the source may create the queue
  */
-record PlacementRule(String title, int line, List<Audience> audiences, List<Part> path, boolean creates) {
+record PlacementRule(
+    String title, int line, List<Audience> audiences, List<Part> path, boolean creates) {
   /** One name in the path. {@code text} is the name itself, or the key of a label. */
   record Part(Kind kind, String text) {
     static final Part USER = new Part(Kind.USER, "");
@@ -20,7 +22,9 @@ record PlacementRule(String title, int line, List<Audience> audiences, List<Part
       return new Part(Kind.NAME, name);
     }
 
-    /** The jobs for which this part comes to that name. Both schedulers spell a dot {@code _dot_}. */
+    /**
+     * The jobs for which this part comes to that name. Both schedulers spell a dot {@code _dot_}.
+     */
     Audience jobsFor(String name) {
       String value = name.replace("_dot_", ".");
       return switch (kind) {
@@ -32,7 +36,12 @@ record PlacementRule(String title, int line, List<Audience> audiences, List<Part
     }
   }
 
-  enum Kind { NAME, USER, GROUP, LABEL }
+  enum Kind {
+    NAME,
+    USER,
+    GROUP,
+    LABEL
+  }
 
   boolean isFixed() {
     return path.stream().allMatch(part -> part.kind() == Kind.NAME);

@@ -47,7 +47,10 @@ public record PoolImport(List<PoolFile> pools, List<String> warnings) {
   /** The warnings are gone by the time someone edits the file. */
   private static String withReminder(PoolFile pool) {
     boolean unfilled = pool.spec().getGroups().containsValue(List.of());
-    return (unfilled ? "# List the users of each empty group. Until then it admits nobody and matches no route.\n" : "") + pool.toYaml();
+    return (unfilled
+            ? "# List the users of each empty group. Until then it admits nobody and matches no route.\n"
+            : "")
+        + pool.toYaml();
   }
 
   private static List<PoolFile> fromYaml(Source source, Warnings warnings) {

@@ -2,14 +2,15 @@ package dev.berth.importers;
 
 import dev.berth.avro.QueueRoute;
 import dev.berth.avro.QueueSpec;
-import dev.berth.schemas.spec.Limits;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import java.util.LinkedHashSet;
 import dev.berth.importers.PlacementRule.Kind;
 import dev.berth.importers.PlacementRule.Part;
+import dev.berth.schemas.spec.Limits;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
 /**
  * Turns placement rules into routes. A route names one queue, so a rule such as "the queue named
  * after the user" becomes a route for each leaf that it can reach.
@@ -38,7 +39,7 @@ final class RouteTable {
   /** Whether any job gets the queue that it names, as in Berth. */
   private boolean choiceComesFirst;
 
-RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
+  RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
     this.leaves = leaves;
     this.lookup = lookup;
     this.groups = groups;
@@ -47,12 +48,14 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
 
   List<QueueRoute> routes() {
     return routes.stream()
-        .map(route -> QueueRoute.newBuilder()
-            .setUser(route.audience().user())
-            .setGroup(route.audience().group())
-            .setLabel(route.audience().labels())
-            .setQueue(route.leaf().queue().getPath())
-            .build())
+        .map(
+            route ->
+                QueueRoute.newBuilder()
+                    .setUser(route.audience().user())
+                    .setGroup(route.audience().group())
+                    .setLabel(route.audience().labels())
+                    .setQueue(route.leaf().queue().getPath())
+                    .build())
         .toList();
   }
 
@@ -70,7 +73,9 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
       return;
     }
     if (!reachesALeaf(rule)) {
-      warn(rule, "it leads to no single leaf of this file, and queues are not created on demand, so it was left out");
+      warn(
+          rule,
+          "it leads to no single leaf of this file, and queues are not created on demand, so it was left out");
       return;
     }
     for (Leaf leaf : leaves) {
@@ -84,7 +89,9 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
   /** Notes a rule by which these users get whichever queue they name. */
   void letChoose(List<Audience> audiences, int line) {
     if (!routesEveryJob()) {
-      audiences.stream().filter(audience -> hasPossibleNames(audience, line)).forEach(choosers::add);
+      audiences.stream()
+          .filter(audience -> hasPossibleNames(audience, line))
+          .forEach(choosers::add);
       choiceComesFirst |= routes.isEmpty() && audiences.contains(Audience.ALL);
     }
   }
@@ -100,13 +107,23 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
     List<String> narrowed = new ArrayList<>();
     for (Leaf leaf : leaves) {
       List<Audience> routed = new ArrayList<>(choosers);
-      routes.stream().filter(route -> route.leaf().equals(leaf)).map(Route::audience).forEach(routed::add);
-      if (routed.stream().allMatch(audience -> audience.entry() != null) && narrow(leaf.queue(), routed, line)) {
+      routes.stream()
+          .filter(route -> route.leaf().equals(leaf))
+          .map(Route::audience)
+          .forEach(routed::add);
+      if (routed.stream().allMatch(audience -> audience.entry() != null)
+          && narrow(leaf.queue(), routed, line)) {
         narrowed.add(leaf.queue().getPath());
       }
     }
-    warnings.add(line, setting + ": a job that names a queue is not rerouted, so a user may name any queue that admits them"
-        + (narrowed.isEmpty() ? "" : "; these now admit only those whom a rule leads there: " + String.join(", ", narrowed)));
+    warnings.add(
+        line,
+        setting
+            + ": a job that names a queue is not rerouted, so a user may name any queue that admits them"
+            + (narrowed.isEmpty()
+                ? ""
+                : "; these now admit only those whom a rule leads there: "
+                    + String.join(", ", narrowed)));
   }
 
   /** Answers whether the queue now admits fewer. */
@@ -118,7 +135,8 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
       String entry = Objects.requireNonNull(audience.entry());
       if (before == null || before.contains(entry)) {
         kept.add(entry);
-      } else if (before.stream().anyMatch(admitted -> !audience.excludes(Audience.ofEntry(admitted)))) {
+      } else if (before.stream()
+          .anyMatch(admitted -> !audience.excludes(Audience.ofEntry(admitted)))) {
         unsure.add(entry);
       }
     }
@@ -127,13 +145,17 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
       return true;
     }
     if (!unsure.isEmpty() && !kept.containsAll(before)) {
-      warnings.add(line, "queue %s: its ACL admits %s, and rules lead %s there; add to its users those who are in both"
-          .formatted(queue.getPath(), String.join(", ", before), String.join(", ", unsure)));
+      warnings.add(
+          line,
+          "queue %s: its ACL admits %s, and rules lead %s there; add to its users those who are in both"
+              .formatted(queue.getPath(), String.join(", ", before), String.join(", ", unsure)));
     }
     return !kept.containsAll(before);
   }
 
-  /** What a job must meet for each part of the rule's path to lead to the leaf; none if it cannot. */
+  /**
+   * What a job must meet for each part of the rule's path to lead to the leaf; none if it cannot.
+   */
   private List<Audience> conditions(PlacementRule rule, Leaf leaf) {
     if (leaf.onDemand() && !rule.creates()) {
       return List.of();
@@ -193,7 +215,10 @@ RouteTable(List<Leaf> leaves, Lookup lookup, Groups groups, Warnings warnings) {
           continue;
         }
         if (one.needsSecondGroup(other)) {
-          warn(rule, "a route cannot ask for two groups, so what holds only for users in %s and a second one was left out".formatted(one.group()));
+          warn(
+              rule,
+              "a route cannot ask for two groups, so what holds only for users in %s and a second one was left out"
+                  .formatted(one.group()));
         } else {
           both.add(one.and(other));
         }

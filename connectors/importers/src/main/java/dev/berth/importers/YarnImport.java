@@ -20,14 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class YarnImport {
   private static final String PREEMPTION = "yarn.resourcemanager.scheduler.monitor.enable";
 
-  private static final String USER_PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled";
+  private static final String USER_PREEMPTION =
+      "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled";
 
-private final YarnSettings settings;
+  private final YarnSettings settings;
   private final Warnings warnings;
   private final List<QueueSpec> queues = new ArrayList<>();
   private final List<Leaf> leaves = new ArrayList<>();
   private final Groups groups;
-private final boolean preempts;
+  private final boolean preempts;
   private final boolean preemptsForUsers;
 
   /** A queue by its path in YARN and in Berth, with all that it hands down. */
@@ -70,11 +71,20 @@ private final boolean preempts;
     settings.of("root", "capacity");
     settings.of("root", "maximum-capacity");
     Branch cluster =
-        new Branch("", "", ClusterShare.ALL, ClusterShare.ALL, rootAccess(), false, false, preemptsForUsers, YarnLifetimes.NONE);
+        new Branch(
+            "",
+            "",
+            ClusterShare.ALL,
+            ClusterShare.ALL,
+            rootAccess(),
+            false,
+            false,
+            preemptsForUsers,
+            YarnLifetimes.NONE);
     children(branch(cluster, "root", "", ClusterShare.ALL, ClusterShare.ALL), top, 1);
     capTopQueues();
     new YarnNodeLabels(settings, warnings).constrain(leaves);
-PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
+    PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
     pool.setRoutes(new YarnRoutes(settings, leaves, groups, warnings).convert());
     groups.declareIn(pool);
     if (!preempts) {
@@ -189,14 +199,16 @@ PoolSpec pool = PoolSpec.newBuilder().setQueues(queues).build();
     for (String key : List.of("auto-create-child-queue", "auto-queue-creation-v2")) {
       HadoopProperty enabled = settings.of(yarnPath, key + ".enabled");
       if (enabled != null && enabled.is("true")) {
-        warnings.add(enabled.line(), enabled.name() + ": queues are not created on demand, so this parent became a leaf");
+        warnings.add(
+            enabled.line(),
+            enabled.name() + ": queues are not created on demand, so this parent became a leaf");
         return true;
       }
     }
     return false;
   }
 
-private YarnCapacity max(String yarnPath) {
+  private YarnCapacity max(String yarnPath) {
     HadoopProperty setting = settings.of(yarnPath, "maximum-capacity");
     if (setting == null || setting.is("-1") || setting.is("-1.0")) {
       return new YarnCapacity.Percent(100);
@@ -248,8 +260,10 @@ private YarnCapacity max(String yarnPath) {
       return parent.preemptsForUsers();
     }
     if (!preemptsForUsers && !disabled.bool()) {
-      warnings.add(disabled.line(), disabled.name()
-          + ": preemption within queues is off, as it is in YARN by default; if your yarn-site.xml turns it on, set preemptForUsers");
+      warnings.add(
+          disabled.line(),
+          disabled.name()
+              + ": preemption within queues is off, as it is in YARN by default; if your yarn-site.xml turns it on, set preemptForUsers");
     }
     return preemptsForUsers && !disabled.bool();
   }

@@ -21,7 +21,7 @@ record YarnLeaves(YarnSettings settings, Warnings warnings) {
     boolean shared = queue.getMinUserPercent() < 100 || queue.getOrder() == QueueOrder.FAIR;
     queue.setPreemptForUsers(shared && leaf.preemptsForUsers() && !leaf.protectedFromPreemption());
     leaf.lifetimes().fill(queue);
-limitUsers(queue, leaf);
+    limitUsers(queue, leaf);
     limitJobs(queue, leaf);
   }
 

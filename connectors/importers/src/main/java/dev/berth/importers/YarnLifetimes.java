@@ -2,6 +2,7 @@ package dev.berth.importers;
 
 import dev.berth.avro.QueueSpec;
 import dev.berth.schemas.spec.Limits;
+
 /**
  * The lifetimes of applications in a YARN queue, in seconds, with 0 for none. A child may lift its
  * parent's maximum, which it cannot in Berth, so only leaves get time limits.
@@ -17,8 +18,10 @@ record YarnLifetimes(long defaultSeconds, long maxSeconds) {
     if (ownMax != null && seconds(ownMax) >= 0) {
       max = seconds(ownMax);
       if (max > 0) {
-        warnings.add(ownMax.line(), ownMax.name()
-            + ": maxTimeLimit binds each attempt of a batch job, and no service; a job that asks for more is rejected, where YARN cuts it short");
+        warnings.add(
+            ownMax.line(),
+            ownMax.name()
+                + ": maxTimeLimit binds each attempt of a batch job, and no service; a job that asks for more is rejected, where YARN cuts it short");
       }
     }
     if (ownDefault == null || seconds(ownDefault) < 0) {
@@ -41,6 +44,8 @@ record YarnLifetimes(long defaultSeconds, long maxSeconds) {
   }
 
   private static long seconds(HadoopProperty setting) {
-    return setting.value().isEmpty() ? -1 : Math.min((long) Math.ceil(setting.number()), Limits.DURATION_MS / 1000);
+    return setting.value().isEmpty()
+        ? -1
+        : Math.min((long) Math.ceil(setting.number()), Limits.DURATION_MS / 1000);
   }
 }

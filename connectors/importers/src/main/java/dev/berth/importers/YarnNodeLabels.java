@@ -1,13 +1,14 @@
 package dev.berth.importers;
 
-import dev.berth.schemas.spec.Text;
 import dev.berth.avro.QueueSpec;
-import java.util.regex.Pattern;
-import java.util.TreeMap;
+import dev.berth.schemas.spec.Text;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * YARN's node labels as constraints. A node has at most one, its partition, which becomes the value
  * of its label {@code partition}. A child may have labels that its parent lacks by default, so only
@@ -17,7 +18,8 @@ final class YarnNodeLabels {
   private static final String LABEL = "partition";
   private static final String ACCESSIBLE = "accessible-node-labels";
   private static final Pattern NAME = Pattern.compile("[0-9a-zA-Z][\\w-]{0,254}");
-  private static final Pattern SHARE = Pattern.compile(".*\\." + ACCESSIBLE + "\\.([\\w-]+)\\.(maximum-)?capacity");
+  private static final Pattern SHARE =
+      Pattern.compile(".*\\." + ACCESSIBLE + "\\.([\\w-]+)\\.(maximum-)?capacity");
 
   private final YarnSettings settings;
   private final Warnings warnings;
@@ -51,8 +53,12 @@ final class YarnNodeLabels {
     }
     List<Access> all = leaves.stream().map(this::access).toList();
     all.forEach(access -> constrain(access, all));
-    known.forEach((label, line) -> warnings.add(line,
-        "give the nodes of the label %s the label %s=%s; percentages are now of the whole pool, these nodes included".formatted(label, LABEL, label)));
+    known.forEach(
+        (label, line) ->
+            warnings.add(
+                line,
+                "give the nodes of the label %s the label %s=%s; percentages are now of the whole pool, these nodes included"
+                    .formatted(label, LABEL, label)));
   }
 
   private Access access(Leaf leaf) {
@@ -86,7 +92,8 @@ final class YarnNodeLabels {
 
   private void note(String label, HadoopProperty setting) {
     if (!NAME.matcher(label).matches()) {
-      throw setting.refusal("expected a label of letters, digits, '_' and '-', found " + Text.quote(label));
+      throw setting.refusal(
+          "expected a label of letters, digits, '_' and '-', found " + Text.quote(label));
     }
     known.merge(label, setting.line(), Math::min);
   }
@@ -97,13 +104,16 @@ final class YarnNodeLabels {
     if (usual != null) {
       String label = usual.value();
       queue.setConstraints(List.of(LABEL + " = " + label));
-      queue.setDedicated(all.stream().allMatch(other -> other.defaultsTo(label) || !mayUse(other, label)));
-      warnings.add(usual.line(),
+      queue.setDedicated(
+          all.stream().allMatch(other -> other.defaultsTo(label) || !mayUse(other, label)));
+      warnings.add(
+          usual.line(),
           "queue %s: its jobs now run only on the nodes of %s, but its guarantee, max and userMax come from its share of the nodes without a label; set them as amounts"
               .formatted(queue.getPath(), label));
       return;
     }
-    Map<Boolean, List<String>> byUse = known.keySet().stream().collect(Collectors.partitioningBy(label -> mayUse(access, label)));
+    Map<Boolean, List<String>> byUse =
+        known.keySet().stream().collect(Collectors.partitioningBy(label -> mayUse(access, label)));
     List<String> open = byUse.getOrDefault(true, List.of());
     List<String> barred = byUse.getOrDefault(false, List.of());
     if (open.isEmpty()) {
@@ -115,7 +125,8 @@ final class YarnNodeLabels {
     if (!barred.isEmpty()) {
       queue.setConstraints(List.of(LABEL + " notin (" + String.join(", ", barred) + ")"));
     }
-    warnings.add(known.getOrDefault(open.get(0), 1),
+    warnings.add(
+        known.getOrDefault(open.get(0), 1),
         "queue %s: its jobs may now run on the nodes of %s without asking; one stays off them with the constraint !%s"
             .formatted(queue.getPath(), String.join(", ", open), LABEL));
   }
@@ -128,11 +139,14 @@ final class YarnNodeLabels {
       return false;
     }
     HadoopProperty share = settings.of(path, ACCESSIBLE + "." + label + ".capacity");
-    return access.listed() == null ? share != null && !isNothing(share) : access.listed().contains(label);
+    return access.listed() == null
+        ? share != null && !isNothing(share)
+        : access.listed().contains(label);
   }
 
   /** In each of a capacity's notations. */
   private static boolean isNothing(HadoopProperty capacity) {
-    return !capacity.value().isEmpty() && capacity.value().chars().noneMatch(c -> c >= '1' && c <= '9');
+    return !capacity.value().isEmpty()
+        && capacity.value().chars().noneMatch(c -> c >= '1' && c <= '9');
   }
 }

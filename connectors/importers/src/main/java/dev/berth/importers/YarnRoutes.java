@@ -1,14 +1,15 @@
 package dev.berth.importers;
 
 import dev.berth.avro.QueueRoute;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.Arrays;
 import dev.berth.importers.PlacementRule.Kind;
 import dev.berth.importers.PlacementRule.Part;
 import dev.berth.importers.YarnMapping.Fallback;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** YARN's queue mappings as routes. */
 final class YarnRoutes {
   private static final String DEFAULT = "root.default";
@@ -21,15 +22,18 @@ final class YarnRoutes {
   /** Whether a rule so far has the last word on every job, so that no later one counts. */
   private boolean settled;
 
-  
-
   /** A path may begin with any queue whose name is the only one of its kind. */
   private record ShortNames(Map<String, Long> queuesByName) implements RouteTable.Lookup {
     static ShortNames of(List<Leaf> leaves) {
-      return new ShortNames(leaves.stream()
-          .flatMap(leaf -> IntStream.rangeClosed(1, leaf.names().size()).mapToObj(depth -> leaf.names().subList(0, depth)))
-          .distinct()
-          .collect(Collectors.groupingBy(path -> path.get(path.size() - 1), Collectors.counting())));
+      return new ShortNames(
+          leaves.stream()
+              .flatMap(
+                  leaf ->
+                      IntStream.rangeClosed(1, leaf.names().size())
+                          .mapToObj(depth -> leaf.names().subList(0, depth)))
+              .distinct()
+              .collect(
+                  Collectors.groupingBy(path -> path.get(path.size() - 1), Collectors.counting())));
     }
 
     @Override
@@ -62,7 +66,9 @@ final class YarnRoutes {
     }
     HadoopProperty unused = settings.general(json ? "queue-mappings" : "mapping-rule-json");
     if (unused != null) {
-      warnings.add(unused.line(), unused.name() + " was left out, since YARN ignores it under this mapping-rule-format");
+      warnings.add(
+          unused.line(),
+          unused.name() + " was left out, since YARN ignores it under this mapping-rule-format");
     }
     HadoopProperty override = settings.general("queue-mappings-override.enable");
     HadoopProperty rules = settings.general(json ? "mapping-rule-json" : "queue-mappings");
@@ -93,7 +99,10 @@ final class YarnRoutes {
     if (settled) {
       warnings.add(line, mapping.title() + ": an earlier rule takes every job, so it was left out");
     } else if (audience == null || mapping.target().contains("%application")) {
-      warnings.add(line, mapping.title() + ": a route cannot match a job's name, so it was left out; give such jobs a label and route by that");
+      warnings.add(
+          line,
+          mapping.title()
+              + ": a route cannot match a job's name, so it was left out; give such jobs a label and route by that");
     } else {
       switch (mapping.action()) {
         case PLACE -> place(mapping, line, audience);
@@ -109,11 +118,15 @@ final class YarnRoutes {
       table.letChoose(List.of(audience), line);
     } else {
       List<Part> path = path(mapping.target());
-      PlacementRule rule = new PlacementRule(mapping.title(), line, List.of(audience), path, mapping.creates());
+      PlacementRule rule =
+          new PlacementRule(mapping.title(), line, List.of(audience), path, mapping.creates());
       table.add(rule);
       settled = table.routesEveryJob();
       if (path.stream().anyMatch(part -> part.kind() == Kind.GROUP)) {
-        warnings.add(line, mapping.title() + ": no group is primary or secondary, so a user in several takes the first route that matches");
+        warnings.add(
+            line,
+            mapping.title()
+                + ": no group is primary or secondary, so a user in several takes the first route that matches");
       }
       if (settled || (rule.isFixed() && table.reachesALeaf(rule))) {
         return;
@@ -135,8 +148,10 @@ final class YarnRoutes {
 
   private void reject(YarnMapping mapping, int line, Audience audience) {
     settled = audience.equals(Audience.ALL);
-    warnings.add(line, mapping.title()
-        + ": a route cannot reject, so these jobs take a later route or the queue default; keep their users out with the queues' users");
+    warnings.add(
+        line,
+        mapping.title()
+            + ": a route cannot reject, so these jobs take a later route or the queue default; keep their users out with the queues' users");
   }
 
   private void setDefault(YarnMapping mapping, int line, Audience audience) {
@@ -149,11 +164,13 @@ final class YarnRoutes {
 
   private List<Part> path(String target) {
     return Arrays.stream(target.replace("%default", defaultQueue).split("\\.", -1))
-        .map(name -> switch (name) {
-          case "%user" -> Part.USER;
-          case "%primary_group", "%secondary_group" -> Part.GROUP;
-          default -> Part.named(name);
-        })
+        .map(
+            name ->
+                switch (name) {
+                  case "%user" -> Part.USER;
+                  case "%primary_group", "%secondary_group" -> Part.GROUP;
+                  default -> Part.named(name);
+                })
         .toList();
   }
 }

@@ -1,10 +1,10 @@
 package dev.berth.importers;
 
-import java.util.regex.Pattern;
-import java.util.List;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The Capacity Scheduler's properties. It notes which were asked for, to warn of the rest. */
@@ -30,12 +30,13 @@ final class YarnSettings {
   }
 
   List<HadoopProperty> matching(Pattern name) {
-    List<HadoopProperty> found = byName.values().stream().filter(setting -> name.matcher(setting.name()).matches()).toList();
+    List<HadoopProperty> found =
+        byName.values().stream().filter(setting -> name.matcher(setting.name()).matches()).toList();
     found.forEach(setting -> carried.add(setting.name()));
     return found;
   }
 
-/** {@code queue} is a path from {@code root}. */
+  /** {@code queue} is a path from {@code root}. */
   @Nullable HadoopProperty of(String queue, String key) {
     return named(PREFIX + queue + "." + key);
   }

@@ -45,7 +45,12 @@ final class YuniKornImport {
 
   /** What a queue hands down. */
   private record Branch(
-      String path, List<String> names, SubmitAcl access, QueueOrder order, boolean preemptible, long delayMs) {}
+      String path,
+      List<String> names,
+      SubmitAcl access,
+      QueueOrder order,
+      boolean preemptible,
+      long delayMs) {}
 
   private YuniKornImport(Warnings warnings) {
     this.warnings = warnings;
@@ -82,14 +87,17 @@ final class YuniKornImport {
           partition.line(),
           owner + ": with no submitacl at all YuniKorn admits nobody; these queues admit anyone");
     }
-    partition.ifPresent("placementrules", rules -> pool.setRoutes(new YuniKornRoutes(leaves, groups, warnings).convert(rules)));
+    partition.ifPresent(
+        "placementrules",
+        rules -> pool.setRoutes(new YuniKornRoutes(leaves, groups, warnings).convert(rules)));
     groups.declareIn(pool);
-return new PoolFile(name, pool);
+    return new PoolFile(name, pool);
   }
 
   /** The root may be left out of the file. */
   private void tree(Value top) {
-    Branch cluster = new Branch("", List.of("root"), SubmitAcl.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
+    Branch cluster =
+        new Branch("", List.of("root"), SubmitAcl.NOBODY, QueueOrder.FIFO, true, DEFAULT_DELAY_MS);
     List<Value> items = top.items();
     if (items.size() != 1 || !items.get(0).require("name").text().equalsIgnoreCase("root")) {
       items.forEach(item -> queue(cluster, item));
@@ -142,7 +150,7 @@ return new PoolFile(name, pool);
     if (!path.isEmpty()) {
       names.add(keys.require("name").text());
     }
-SubmitAcl access = parent.access();
+    SubmitAcl access = parent.access();
     for (String key : List.of("submitacl", "adminacl")) {
       Value acl = keys.get(key);
       if (acl != null) {
@@ -158,7 +166,8 @@ SubmitAcl access = parent.access();
                 owner + ": adminacl: a queue has no administrators; they may only submit to it"));
     Value properties = keys.get("properties");
     if (properties == null) {
-      return new Branch(path, names, access, parent.order(), parent.preemptible(), parent.delayMs());
+      return new Branch(
+          path, names, access, parent.order(), parent.preemptible(), parent.delayMs());
     }
     warnings.otherKeys(owner, properties, PROPERTIES);
     String sort = choice(owner, properties.get("application.sort.policy"), "fifo", "fair");
@@ -167,7 +176,7 @@ SubmitAcl access = parent.access();
     return new Branch(
         path,
         names,
-access,
+        access,
         sort == null ? parent.order() : sort.equals("fair") ? QueueOrder.FAIR : QueueOrder.FIFO,
         preemption == null ? parent.preemptible() : !preemption.equals("disabled"),
         delay == null ? parent.delayMs() : delay.durationMs());

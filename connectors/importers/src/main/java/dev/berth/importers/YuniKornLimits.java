@@ -1,9 +1,9 @@
 package dev.berth.importers;
 
-import dev.berth.schemas.spec.Limits;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Quota;
 import dev.berth.schemas.files.Value;
+import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Quantities;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +34,8 @@ record YuniKornLimits(Groups groups, Warnings warnings) {
   void capTopQueues(Value list, List<QueueSpec> queues) {
     List<QueueSpec> top = queues.stream().filter(queue -> !queue.getPath().contains(".")).toList();
     top.forEach(queue -> cap(queue, "queue root", list));
-    if (top.size() > 1 && list.items().stream().anyMatch(limit -> limit.get("maxresources") != null)) {
+    if (top.size() > 1
+        && list.items().stream().anyMatch(limit -> limit.get("maxresources") != null)) {
       warnings.add(
           list.line(), "queue root: limits now hold in each top queue, and not over all of them");
     }
@@ -42,9 +43,13 @@ record YuniKornLimits(Groups groups, Warnings warnings) {
 
   /** Only limits on resources have a counterpart. A named user is bound as a group of one. */
   private void cap(QueueSpec queue, String owner, Value list) {
-    boolean hasWildcard = list.items().stream().anyMatch(limit -> names(limit, "users").contains("*") && limit.get("maxresources") != null);
+    boolean hasWildcard =
+        list.items().stream()
+            .anyMatch(
+                limit -> names(limit, "users").contains("*") && limit.get("maxresources") != null);
     for (Value limit : list.items()) {
-      warnings.otherKeys(owner + ": limits", limit, List.of("limit", "users", "groups", "maxresources"));
+      warnings.otherKeys(
+          owner + ": limits", limit, List.of("limit", "users", "groups", "maxresources"));
       Quota quota = quota(owner, limit.get("maxresources"));
       if (quota == null) {
         continue;
@@ -55,7 +60,8 @@ record YuniKornLimits(Groups groups, Warnings warnings) {
         } else if (groups.acceptUser(user, limit.line())) {
           capGroup(queue, groups.only(user), quota, limit.line());
           if (hasWildcard) {
-            warnings.add(limit.line(), owner + ": limits: the limit for every user now also binds " + user);
+            warnings.add(
+                limit.line(), owner + ": limits: the limit for every user now also binds " + user);
           }
         }
       }
@@ -76,7 +82,10 @@ record YuniKornLimits(Groups groups, Warnings warnings) {
     Map<String, Quota> maximums = new LinkedHashMap<>(queue.getGroupMax());
     maximums.merge(group, quota, YuniKornLimits::lower);
     if (maximums.size() > Limits.GROUP_MAXIMUMS) {
-      warnings.add(line, "queue %s: the limit is 100 groups in groupMax, so %s was left out".formatted(queue.getPath(), group));
+      warnings.add(
+          line,
+          "queue %s: the limit is 100 groups in groupMax, so %s was left out"
+              .formatted(queue.getPath(), group));
     } else {
       queue.setGroupMax(maximums);
     }

@@ -1,20 +1,26 @@
 package dev.berth.importers;
 
-import dev.berth.avro.QueueRoute;
-import dev.berth.schemas.files.Source;
-import dev.berth.avro.QueueSpec;
 import dev.berth.avro.PoolSpec;
-import java.util.List;
+import dev.berth.avro.QueueRoute;
+import dev.berth.avro.QueueSpec;
 import dev.berth.schemas.files.PoolFile;
+import dev.berth.schemas.files.Source;
+import java.util.List;
+
 /** An import as {@code berth apply} would read it, which also passes it through every check. */
 record Imported(PoolSpec pool, String warnings) {
   static Imported from(String text) {
     PoolImport result = PoolImport.from(new Source("f", text));
-    return new Imported(PoolFile.from(new Source("printed", result.toYaml()).document()).spec(), String.join("\n", result.warnings()));
+    return new Imported(
+        PoolFile.from(new Source("printed", result.toYaml()).document()).spec(),
+        String.join("\n", result.warnings()));
   }
 
   QueueSpec queue(String path) {
-    return pool.getQueues().stream().filter(queue -> queue.getPath().equals(path)).findFirst().orElseThrow();
+    return pool.getQueues().stream()
+        .filter(queue -> queue.getPath().equals(path))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Each like {@code ana @ops tier=web > prod}. */

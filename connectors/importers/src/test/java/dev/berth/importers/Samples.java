@@ -19,7 +19,7 @@ final class Samples {
     return xml + "</configuration>";
   }
 
-static Source source(String resource) {
+  static Source source(String resource) {
     String module = resource.startsWith("files/") ? "../../schemas/files" : ".";
     Path file = Path.of(module, "src/test/resources", resource);
     return new Source(file.getFileName().toString(), Source.read(file).text());

@@ -188,6 +188,4 @@ class YarnImportTest {
   private static void assertRefused(String xml, String message) {
     assertThatThrownBy(() -> PoolImport.from(new Source("f", xml))).hasMessageContaining(message);
   }
-
-  
 }
