@@ -2,6 +2,8 @@ package dev.berth.importers;
 
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -12,6 +14,14 @@ record HadoopProperty(String source, int line, String name, String raw) {
 
   String value() {
     return raw.strip();
+  }
+
+  /** The items of a list with commas. */
+  List<String> values() {
+    return Arrays.stream(raw.split(","))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
   }
 
   boolean is(String word) {

@@ -1,8 +1,10 @@
 package dev.berth.importers;
 
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The Capacity Scheduler's properties. It notes which were asked for, to warn of the rest. */
@@ -19,6 +21,19 @@ final class YarnSettings {
   @Nullable HadoopProperty named(String name) {
     carried.add(name);
     return byName.get(name);
+  }
+
+  /** A key of the scheduler as a whole. An empty value counts as none. */
+  @Nullable HadoopProperty general(String key) {
+    HadoopProperty setting = named(PREFIX + key);
+    return setting == null || setting.value().isEmpty() ? null : setting;
+  }
+
+  List<HadoopProperty> matching(Pattern name) {
+    List<HadoopProperty> found =
+        byName.values().stream().filter(setting -> name.matcher(setting.name()).matches()).toList();
+    found.forEach(setting -> carried.add(setting.name()));
+    return found;
   }
 
   /** {@code queue} is a path from {@code root}. */
