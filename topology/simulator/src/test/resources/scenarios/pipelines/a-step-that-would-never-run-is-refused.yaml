@@ -18,3 +18,6 @@ steps:
   - wait: 2h
   - exit: {job: two-20300101-0200, code: 0}
   - expect: {jobs: {next: {runs: 1}}}
+  - submit: {name: paired, after: {two: each}, command: x}
+  - submit: {name: g, after: {two: failure, paired: success}, command: x}
+  - expect: {jobs: {paired: {state: waiting}, g: null}}

@@ -8,5 +8,6 @@ steps:
   - submit: {name: f, command: x, ports: {a: 80, b: 80}}
   - submit: {name: g, command: x, ports: {a: 70000}}
   - submit: {name: h, command: x, shutdownDelay: 5s}
+  - submit: {name: i, type: service, command: x, shutdownDelay: 11m}
   - expect:
-      rejections: [{job: a}, {job: b}, {job: c}, {job: d}, {job: e}, {job: f}, {job: g}, {job: h}]
+      rejections: [{job: a}, {job: b}, {job: c}, {job: d}, {job: e}, {job: f}, {job: g}, {job: h}, {job: i, code: limit}]

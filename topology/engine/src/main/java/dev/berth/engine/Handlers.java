@@ -167,6 +167,9 @@ final class Handlers {
   }
 
   private static Job live(Job job) {
+if (job.verdict() != null && !job.liveRuns().isEmpty()) {
+throw new Refusal(RejectionCode.JOB_ENDED, "job %s is ending as %s; submit it again once its run %s has ended".formatted(job.name, Codes.of(job.verdict()), job.liveRuns().get(0).name));
+}
     if (job.verdict() != null) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,

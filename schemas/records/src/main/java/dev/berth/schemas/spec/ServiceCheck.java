@@ -13,7 +13,10 @@ final class ServiceCheck {
   private static final int HOST_CHARS = 253;
   private static final Pattern HOST = Pattern.compile("[a-z0-9][a-z0-9-]*(\\.[a-z0-9][a-z0-9-]*)*");
 
-  private ServiceCheck() {}
+  /** Evictions and drains wait for it too. */
+private static final long LONGEST_SHUTDOWN_DELAY_MS = 600_000;
+
+private ServiceCheck() {}
 
   static void check(JobSpec job) {
     boolean service = job.getType() == JobType.SERVICE;
@@ -23,6 +26,8 @@ final class ServiceCheck {
     if (job.getShutdownDelayMs() != 0) {
       TaskCheck.requireService("shutdownDelay", service);
       Expect.duration("shutdownDelay", job.getShutdownDelayMs(), 0);
+if (job.getShutdownDelayMs() > LONGEST_SHUTDOWN_DELAY_MS) {
+throw Refusal.limit("the limit is %s, found %s".formatted(Durations.format(LONGEST_SHUTDOWN_DELAY_MS), Durations.format(job.getShutdownDelayMs()))).under("shutdownDelay"); }
     }
     if (job.getExpose() != null) {
       TaskCheck.requireService("expose", service);

@@ -60,7 +60,9 @@ public final class Cron {
   }
 
   private void startOrSkip(Job job, CronSpec cron, long dueMs) {
-    String name = job.name + CronSchedule.of(cron).runSuffix(dueMs);
+    CronSchedule times = CronSchedule.of(cron);
+String name = job.name + times.runSuffix(dueMs);
+long untilMs = times.nextAfterMs(dueMs) <= pool.nowMs() ? pool.nowMs() : dueMs;
     write.schedules.scheduleNextRun(job);
     List<Job> live = job.liveRuns();
     if (cron.getOverlap() == Overlap.SKIP && !live.isEmpty()) {
@@ -73,7 +75,7 @@ public final class Cron {
     // The runs that it replaces take time to stop, and there must never be two at once.
     Map<String, Condition> after =
         replaced.stream().collect(Collectors.toMap(run -> run.name, run -> Condition.END));
-    if (start(job, name, dueMs, after)) {
+    if (start(job, new RunResults.Run(name, dueMs, untilMs), after)) {
       replaced.forEach(run -> lifecycle.cancel(run, "", "replaced by " + name));
     }
   }
@@ -91,7 +93,7 @@ public final class Cron {
         time.getMet().values().stream()
             .filter(run -> !run.isEmpty())
             .forEach(run -> after.put(run, Condition.EACH));
-        start(step, step.name + time.getSuffix(), time.getDueMs(), after);
+        start(step, new RunResults.Run(step.name + time.getSuffix(), time.getDueMs(), time.getUntilMs()), after);
       }
     }
     for (String name : schedule.follows()) {
@@ -103,20 +105,19 @@ public final class Cron {
     }
   }
 
-  private boolean start(Job job, String name, long dueMs, Map<String, Condition> after) {
+  private boolean start(Job job, RunResults.Run due, Map<String, Condition> after) {
     JobSpec spec = JobSpecs.whole(pool, job);
-    spec.setName(name);
+    spec.setName(due.name());
     spec.setCron(null);
     spec.setAfter(after);
     Request request = new Request(job.requestId(), new Origin(job.verified(), job.producer()), 0);
     try {
       Job run = submissions.submit(spec, spec.getUser(), request, job);
-      write.schedules.runBegan(run, dueMs);
+      write.schedules.runBegan(run, due.dueMs(), due.untilMs());
       lifecycle.runs.began(job, run);
       return true;
     } catch (Refusal refusal) {
-      journal.reject(null, journal.rejection(job.producer(), job.requestId(), name, null, refusal));
-      lifecycle.runs.refused(job, name, dueMs, refusal.getMessage());
+      journal.reject(null, journal.rejection(job.producer(), job.requestId(), due.name(), null, refusal)); lifecycle.runs.refused(job, due, refusal.getMessage());
       return false;
     }
   }

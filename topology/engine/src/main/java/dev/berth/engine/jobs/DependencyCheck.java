@@ -1,5 +1,10 @@
 package dev.berth.engine.jobs;
 
+import java.util.HashMap;
+import dev.berth.engine.state.Time;
+import java.util.TreeSet;
+import java.util.ArrayList;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -26,7 +31,10 @@ import java.util.stream.Stream;
 
 /** What can be said against a job's {@code after} in the pool as it stands. */
 public final class DependencyCheck {
-  private DependencyCheck() {}
+  /** Each takes a search through years, and the reply is only a warning. */
+private static final int MOST_SETS_OF_SCHEDULES = 20;
+
+private DependencyCheck() {}
 
   /** For a new job. */
   static void check(Pool pool, JobSpec spec) {
@@ -58,7 +66,7 @@ public final class DependencyCheck {
             });
   }
 
-  static void checkKnown(Pool pool, Collection<String> names) {
+  private static void checkKnown(Pool pool, Collection<String> names) {
     for (String name : names) {
       if (pool.job(name) == null) {
         throw new Refusal(
@@ -87,20 +95,31 @@ public final class DependencyCheck {
           .under("after");
     }
     JobCheck.checkNameOfSchedule(spec.getName());
-    for (String name : follows) {
-      if (requireNonNull(pool.job(name)).verdict() != null) {
-        throw invalid(
-            "%s starts no more runs, so this job would never run; apply that one again first"
-                .formatted(name));
-      }
-    }
-    String obstacle = new StepAncestry(pool, spec).obstacle(pool.nowMs());
+    checkStillRun(pool, follows); String obstacle = new StepAncestry(pool, spec).obstacle(pool.nowMs());
     if (obstacle != null) {
       throw invalid("this job would never run, since " + obstacle);
     }
   }
 
-  /** For an update of a live job. */
+  private static void checkStillRun(Pool pool, List<String> follows) {
+for (String name : follows) { if (requireNonNull(pool.job(name)).verdict() != null) { throw invalid("%s starts no more runs, so this job would never run; apply that one again first".formatted(name)); } } }
+
+/** For a job that is to be reopened. */
+static void checkRetry(Pool pool, Job job) {
+checkKnown(pool, job.awaited().keySet());
+for (String name : new TreeSet<>(job.awaited().keySet())) {
+if (requireNonNull(pool.job(name)).schedule() != null) {
+throw invalid("%s has runs now and never ends, so this job would wait for ever; submit it again".formatted(name)); } }
+if (job.spec().getSerial() == null) { return; }
+// It goes to the end of its line, and those that follow its instances wait for it again.
+for (Job follower : pool.eachDependentsOf(job)) {
+Stream<Job> waiting = Stream.concat(Stream.of(follower), reach(follower, from -> pool.dependentsOf(from).stream()).stream());
+Job ahead = waiting.filter(job::takesTurnsWith).findFirst().orElse(null);
+if (ahead != null) {
+throw Refusal.conflict("%s has the same serial and would wait for %s, which would wait for its turn; retry when that job has ended".formatted(ahead.name, job.name)); } }
+}
+
+/** For an update of a live job. */
   public static void checkChange(Pool pool, Job job, JobSpec wanted) {
     wanted
         .getAfter()
@@ -121,7 +140,8 @@ public final class DependencyCheck {
           "a step cannot stop following %s; cancel it and submit it again"
               .formatted(Words.some(follows, 5)));
     }
-    if (Specs.instances(wanted) != Specs.instances(job.spec())) {
+    checkStillRun(pool, follows);
+if (Specs.instances(wanted) != Specs.instances(job.spec())) {
       checkResize(pool, job, wanted, follows);
     }
   }
@@ -178,12 +198,13 @@ public final class DependencyCheck {
    * After a new schedule: the steps under a cron job that can no longer run, in words, or nothing.
    */
   public static String strandedSteps(Pool pool, Job cronJob) {
-    List<String> steps =
-        reach(cronJob, from -> pool.followersOf(from).stream()).stream()
-            .filter(step -> requireNonNull(step.schedule()).follows().size() > 1)
-            .filter(step -> new StepAncestry(pool, step.spec()).obstacle(pool.nowMs()) != null)
-            .map(step -> step.name)
-            .toList();
+    Map<Set<String>, Boolean> parted = new HashMap<>();
+List<String> steps = new ArrayList<>();
+for (Job step : reach(cronJob, from -> pool.followersOf(from).stream())) {
+if (requireNonNull(step.schedule()).follows().size() > 1 && parted.size() < MOST_SETS_OF_SCHEDULES) {
+StepAncestry ancestry = new StepAncestry(pool, step.spec());
+if (parted.computeIfAbsent(ancestry.roots(), roots -> ancestry.firstSharedMs(pool.nowMs()) == Time.NEVER)) { steps.add(step.name); }
+} }
     return steps.isEmpty()
         ? ""
         : "; %s will not run until the cron jobs above are due at the same time again"

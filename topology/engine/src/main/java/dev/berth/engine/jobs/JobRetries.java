@@ -103,7 +103,7 @@ public final class JobRetries {
       throw Refusal.invalid(
           job.service()
               ? "only a batch job can be retried; apply " + job.name + " again instead"
-              : "the last run of %1$s needs no retry, or is forgotten; name one that `berth status %1$s` lists"
+              : "%1$s has no last run that needs a retry; name a run that `berth status %1$s` lists"
                   .formatted(job.name));
     }
     if (!job.ended()) {
@@ -119,7 +119,7 @@ public final class JobRetries {
           "every instance of " + job.name + " has succeeded; submit it again");
     }
     Queue queue = queues.admit(job.spec().getQueue(), job.spec().getUser());
-    DependencyCheck.checkKnown(pool, job.awaited().keySet());
+    DependencyCheck.checkRetry(pool, job);
     if (taskFrom != null) {
       write.amendments.replaceTasks(job, withTasksOf(job, queue, taskFrom));
     }

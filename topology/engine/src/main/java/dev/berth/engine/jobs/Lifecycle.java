@@ -81,7 +81,8 @@ public final class Lifecycle {
       if (job.verdict() == JobState.CANCELLED) {
         attempts.stop(doomed, StopCause.CANCELLED, job.message());
       } else if (job.instances.ids().contains(doomed.instance.id)) {
-        attempts.stop(doomed, StopCause.UPDATED, "an update has lowered maxRunning");
+        attempts.stop(doomed, StopCause.UPDATED, "maxRunning has been lowered");
+write.rollouts.spare(doomed.instance);
       } else if (doomed.instance.inUpdate()) {
         attempts.stop(doomed, StopCause.UPDATED, "removed by an update");
       } else {
@@ -112,10 +113,10 @@ public final class Lifecycle {
       return instances.attemptOf(doomed.first());
     }
     Integer most = job.spec().getMaxRunning();
-    if (most != null && instances.running().size() > most && job.service()) {
-      return instances.attemptOf(instances.running().end() - 1);
-    }
     Ids outgoing = instances.outgoing();
+if (most != null && job.service() && instances.runningCount() > most) {
+int highest = Math.max(instances.running().end(), outgoing.end()) - 1;
+return outgoing.contains(highest) ? instances.get(highest).outgoing() : instances.attemptOf(highest); }
     for (int id = outgoing.first(); id >= 0; id = outgoing.next(id + 1)) {
       if (cancelled || !instances.ids().contains(id)) {
         return instances.get(id).outgoing();

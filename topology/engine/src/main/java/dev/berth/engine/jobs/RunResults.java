@@ -1,6 +1,7 @@
 package dev.berth.engine.jobs;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.avro.Condition;
 import dev.berth.avro.JobChange;
@@ -27,7 +28,12 @@ final class RunResults {
   /** For so many scheduled times, a step waits to hear from the rest of its parents. */
   private static final int MOST_TIMES = 100;
 
-  private final Writers write;
+  /** A run, which may have been refused, and the scheduled times that it stands for. */
+record Run(String name, long dueMs, long untilMs) {
+static Run of(Job run) { return new Run(run.name, run.dueMs(), run.untilMs()); }
+}
+
+private final Writers write;
   private final Pool pool;
   private final Journal journal;
 
@@ -41,7 +47,7 @@ final class RunResults {
   void began(Job parent, Job run) {
     for (Job step : pool.followersOf(parent)) {
       if (conditionOf(step, parent) == Condition.EACH) {
-        met(step, parent, run.name, run.dueMs(), run.name);
+        met(step, parent, Run.of(run), run.name);
       }
     }
   }
@@ -53,22 +59,21 @@ final class RunResults {
       Condition condition = conditionOf(step, parent);
       if (condition != Condition.EACH) {
         if (Dependencies.isMet(condition, run) && write.schedules.countFor(run, step)) {
-          met(step, parent, run.name, run.dueMs(), "");
+          met(step, parent, Run.of(run), "");
         }
       } else if (state == JobState.SUCCEEDED && remembers(step, run)) {
         // The run may be forgotten before the step's can start.
-        met(step, parent, run.name, run.dueMs(), "");
+        met(step, parent, Run.of(run), "");
       }
     }
   }
 
   /** A run that could not even be submitted has failed. */
-  void refused(Job parent, String name, long dueMs, String message) {
-    show(parent, name, 0, JobState.REJECTED, message, false);
+  void refused(Job parent, Run run, String message) { show(parent, run.name(), 0, JobState.REJECTED, message, false);
     for (Job step : pool.followersOf(parent)) {
       Condition condition = conditionOf(step, parent);
       if (condition == Condition.FAILURE || condition == Condition.END) {
-        met(step, parent, name, dueMs, "");
+        met(step, parent, run, "");
       }
     }
   }
@@ -94,31 +99,42 @@ final class RunResults {
   }
 
   private static boolean remembers(Job step, Job run) {
-    StepTime time = timeOf(step, run.dueMs());
-    return time != null && time.getMet().containsValue(run.name);
+    return requireNonNull(step.schedule()).times().stream().anyMatch(time -> time.getMet().containsValue(run.name));
   }
 
-  private void met(Job step, Job parent, String runName, long dueMs, String awaitedRun) {
-    StepTime before = timeOf(step, dueMs);
-    Map<String, String> met = new TreeMap<>(before == null ? Map.of() : before.getMet());
+  /** A run that has caught up counts for the first time in its stretch that the other parents have too. */
+private StepTime timeMeant(Job step, Job parent, Run run) {
+if (run.untilMs() > run.dueMs()) {
+StepAncestry ancestry = new StepAncestry(pool, step.spec());
+long sharedMs = ancestry.firstSharedMs(run.dueMs());
+if (sharedMs > run.dueMs() && sharedMs <= run.untilMs()) {
+return new StepTime(sharedMs, ancestry.runSuffix(sharedMs), Map.of(), run.untilMs());
+}
+}
+return new StepTime(run.dueMs(), run.name().substring(parent.name.length()), Map.of(), run.untilMs());
+}
+
+private void met(Job step, Job parent, Run run, String awaitedRun) {
+StepTime meant = timeMeant(step, parent, run);
+StepTime before = requireNonNullElse(timeOf(step, meant.getDueMs()), meant);
+    Map<String, String> met = new TreeMap<>(before.getMet());
     met.put(parent.name, awaitedRun);
     List<StepTime> times = new ArrayList<>(requireNonNull(step.schedule()).times());
     times.remove(before);
-    times.add(
-        new StepTime(
-            dueMs,
-            before == null ? runName.substring(parent.name.length()) : before.getSuffix(),
-            met));
+    times.add(new StepTime(before.getDueMs(), before.getSuffix(), met, Math.min(before.getUntilMs(), run.untilMs())));
     times.sort(Comparator.comparingLong(StepTime::getDueMs));
     if (times.size() > MOST_TIMES) {
-      // A parent that runs more often than another leaves times that can never be met.
-      StepAncestry ancestry = new StepAncestry(pool, step.spec());
-      times.remove(
-          times.stream()
-              .filter(time -> !ancestry.allDueAt(time.getDueMs()))
-              .findFirst()
-              .orElse(times.get(0)));
-    }
-    write.schedules.setTimes(step, times);
-  }
+      times.remove(leastNeeded(step, times)); } write.schedules.setTimes(step, times); }
+
+private StepTime leastNeeded(Job step, List<StepTime> times) {
+// A parent that runs more often than another leaves times that can never be met.
+StepAncestry ancestry = new StepAncestry(pool, step.spec());
+int parents = requireNonNull(step.schedule()).follows().size();
+StepTime oldest = times.stream().filter(time -> time.getMet().size() < parents && !ancestry.allDueAt(time.getDueMs())).findFirst().orElse(times.get(0));
+if (oldest.getMet().size() == parents) {
+write.schedules.runSkipped(step);
+journal.changed(step, JobChange.RUN_SKIPPED, "", "skipped %s%s, since %d later runs wait too".formatted(step.name, oldest.getSuffix(), MOST_TIMES));
+}
+return oldest;
+}
 }

@@ -43,7 +43,7 @@ public final class InstanceWriter {
   /**
    * Gives a service this many more instances with its own spec, under the lowest ids that are free.
    */
-  public void addFresh(Job job, int count) {
+  public Ids addFresh(Job job, int count) {
     IdSet added = new IdSet();
     for (int id = 0; added.size() < count; id++) {
       Instance instance = job.instances.ids.contains(id) ? null : take(job, id);
@@ -59,7 +59,7 @@ public final class InstanceWriter {
             });
       }
     }
-    include(job, added);
+    include(job, added); return added;
   }
 
   /** Takes instances out of a job. Their attempts become unwanted. */

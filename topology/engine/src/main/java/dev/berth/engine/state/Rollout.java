@@ -142,7 +142,9 @@ public final class Rollout {
    * update are left out, since {@code maxFailures} allows for them.
    */
   public int down() {
-    return job.unavailable() - failedAndDown + watched.size();
+    // A node that is too small or too full for an instance would hold up every update.
+int withoutRoom = job.everyNode() ? job.variants.stream().mapToInt(variant -> variant.ready.size()).sum() : 0;
+return job.unavailable() - failedAndDown - withoutRoom + watched.size();
   }
 
   /**

@@ -56,11 +56,11 @@ public final class ScheduleWriter {
     edit(job).setNextRunMs(CronSchedule.of(job.spec().getCron()).nextAfterMs(pool.nowMs()));
   }
 
-  public void runBegan(Job run, long dueMs) {
+  public void runBegan(Job run, long dueMs, long untilMs) {
     StoredJob schedule = edit(requireNonNull(run.parent));
     schedule.setRuns(schedule.getRuns() + 1);
     schedule.getSchedule().setSkippedRuns(0);
-    edit(run).setRun(new StoredRun(dueMs, List.of()));
+    edit(run).setRun(new StoredRun(dueMs, List.of(), untilMs));
   }
 
   public void runSkipped(Job job) {
@@ -92,7 +92,7 @@ public final class ScheduleWriter {
     }
     edit(run)
         .setRun(
-            new StoredRun(run.dueMs(), Stream.concat(steps.stream(), Stream.of(step.id)).toList()));
+            new StoredRun(run.dueMs(), Stream.concat(steps.stream(), Stream.of(step.id)).toList(), run.untilMs()));
     return true;
   }
 

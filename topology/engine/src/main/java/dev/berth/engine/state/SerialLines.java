@@ -50,7 +50,7 @@ public final class SerialLines {
     return next;
   }
 
-  private static @Nullable Job inLineOf(Job job, @Nullable Job other) {
+  static @Nullable Job inLineOf(Job job, @Nullable Job other) {
     return other != null
             && other.spec().getSerial().equals(job.spec().getSerial())
             && other.spec().getUser().equals(job.spec().getUser())

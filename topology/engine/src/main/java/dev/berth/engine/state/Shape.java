@@ -1,5 +1,6 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.TaskSpec;
 import dev.berth.avro.state.Fit;
 import dev.berth.engine.resources.ResourceNames;
 import dev.berth.engine.resources.Resources;
@@ -105,7 +106,12 @@ public boolean meets(Node node) {
     return matchingNodes;
   }
 
-  public boolean fitsEmpty(Node node) {
+  /** The same of a task that the job does not have yet. */
+public static int matchingNodes(Pool pool, Job job, TaskSpec task) {
+return new Shape(Needs.of(task, job.verified(), job.queue().confinement), pool.names, 0).matchingNodes(pool.cluster);
+}
+
+public boolean fitsEmpty(Node node) {
     return node.empty.fits(request) && matches(node);
   }
 

@@ -32,7 +32,7 @@ public final class EveryNode {
             + staying
             - job.instances.ids().size();
     if (job.verdict() == null && missing > 0) {
-      write.instances.addFresh(job, missing);
+      job.instances.forEachObject(write.instances.addFresh(job, missing), write.rollouts::join);
     } else if (job.verdict() == null && missing < 0) {
       removeIdle(job, -missing);
     }

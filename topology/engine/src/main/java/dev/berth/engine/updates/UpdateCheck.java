@@ -1,5 +1,7 @@
 package dev.berth.engine.updates;
 
+import dev.berth.avro.RejectionCode;
+import dev.berth.engine.state.Shape;
 import dev.berth.avro.FieldChange;
 import dev.berth.avro.JobSpec;
 import dev.berth.engine.events.Words;
@@ -42,8 +44,11 @@ final class UpdateCheck {
     }
     BlankedValues.check(pool, job, wanted);
     Hosts.checkFree(pool, wanted, present.getUser());
-    checkRoute(job, wanted);
-  }
+    checkRoute(job, wanted); checkSomeNode(pool, job, wanted); }
+
+/** Instances leave the nodes that no longer match at once, so a slip would stop them all. */
+private static void checkSomeNode(Pool pool, Job job, JobSpec wanted) {
+if (job.everyNode() && job.base().get(0).shape().matchingNodes(pool.cluster) > 0 && Shape.matchingNodes(pool, job, wanted.getTask()) == 0) { throw new Refusal(RejectionCode.UNSATISFIABLE, "no node matches the new task, so this would stop every instance; to do that, cancel the job"); } }
 
   /** The route changes at once, and must still lead to the instances that are replaced later. */
   private static void checkRoute(Job job, JobSpec wanted) {
@@ -114,7 +119,7 @@ final class UpdateCheck {
     }
     if (!keys.isEmpty()) {
       throw Refusal.invalid(
-          "a live batch job may change only its instances, priority and labels, not %s; cancel it and submit it again"
+          "a live batch job may change only its instances, priority and labels, not %s; `berth set` changes its limits, and anything else needs a new job"
               .formatted(Words.some(keys, 5)));
     }
     if (job.bindingGang() != null && Specs.instances(wanted) != Specs.instances(present)) {

@@ -1,5 +1,9 @@
 package dev.berth.engine.updates;
 
+import dev.berth.schemas.spec.Specs;
+import dev.berth.avro.JobSpec;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.avro.Expose;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.state.Step;
@@ -112,7 +116,7 @@ public final class WorkLists {
       earlier = new UpdatePlan.InstanceSpecs(rollout.removedIds(), job::variantOf);
     }
     UpdatePlan plan = UpdatePlan.between(UpdatePlan.InstanceSpecs.of(job), earlier, scope);
-    write.rollouts.turnBack(rollout);
+    write.rollouts.turnBack(rollout, routeOnTheWayBack(rollout));
     journal.changed(job, JobChange.UPDATED, "", why);
     begin(rollout, plan, earlier);
     enter(rollout, UpdateState.ROLLING_BACK, why);
@@ -122,7 +126,19 @@ public final class WorkLists {
     return plan;
   }
 
-  /** An instance that a new node has got since the update began goes back too. */
+  /** The earlier route, but to the present port if the instances that are yet to go back lack the earlier one. */
+private static @Nullable Expose routeOnTheWayBack(Rollout rollout) {
+Expose earlier = rollout.previousSpec().getExpose();
+if (earlier == null || rollout.job.spec().getExpose() == null) { return earlier; }
+JobSpec present = JobSpecs.shown(rollout.job);
+JobSpec restored = JobSpecs.withTasks(rollout.previousSpec(), role -> rollout.previousBase().get(role).task());
+String port = Specs.exposedPort(present);
+return !hasPort(present, Specs.exposedPort(restored)) && hasPort(restored, port) ? new Expose(earlier.getHost(), port) : earlier;
+}
+
+private static boolean hasPort(JobSpec spec, String port) { return Specs.tasks(spec).stream().anyMatch(task -> task.getPorts().contains(port)); }
+
+/** An instance that a new node has got since the update began goes back too. */
   private static @Nullable Variant earlierOnNode(
       Rollout rollout, Instance instance, Ids existed, Variant updated) {
     if (existed.contains(instance.id)) {

@@ -1,5 +1,10 @@
 package dev.berth.simulator.check;
 
+import java.util.stream.Stream;
+import dev.berth.schemas.spec.CronSchedule;
+import java.util.Comparator;
+import java.util.function.BinaryOperator;
+import java.util.List;
 import dev.berth.avro.Condition;
 import dev.berth.avro.Event;
 import dev.berth.avro.JobChange;
@@ -29,7 +34,10 @@ final class StepRules {
   /** By the names that steps' runs may get. */
   private final Map<String, Instant> dues = new HashMap<>();
 
-  private final Set<Time> started = new HashSet<>();
+  /** By the names of runs: until when the times lie that each stands for. */
+private final Map<String, Instant> untils = new HashMap<>();
+
+private final Set<Time> started = new HashSet<>();
   private final Set<String> neverRan = new HashSet<>();
   private final Set<KnownJob> submitted = new HashSet<>();
 
@@ -42,6 +50,7 @@ final class StepRules {
       KnownJob job = ledger.job(event.getJobId());
       submitted.add(job);
       if (job.cronJob != null) {
+noteStretch(job.cronJob, job.name);
         began(job.cronJob, job.name);
         tell(job.cronJob, job.name, condition -> condition == Condition.EACH);
       }
@@ -52,12 +61,16 @@ final class StepRules {
         && event.getChanged().getChange() == JobChange.RUN_ENDED) {
       String[] words = event.getChanged().getMessage().split("[ :]", 3);
       ended(ledger.job(event.getJobId()), words[0], words[1]);
-    }
+    } else if (event.getChanged() != null && event.getChanged().getChange() == JobChange.RUN_SKIPPED) {
+KnownJob job = ledger.job(event.getJobId());
+began(job, event.getChanged().getMessage().split("[ ,]", 3)[1]);
+}
   }
 
   private void ended(KnownJob parent, String run, String state) {
     KnownJob known = ledger.latestByName.get(run);
     if (known == null || known.cronJob != parent) {
+noteStretch(parent, run);
       began(parent, run);
     }
     boolean failed = state.equals("failed") || (!neverRan.remove(run) && state.equals("rejected"));
@@ -83,12 +96,25 @@ final class StepRules {
     for (KnownJob step : submitted) {
       if (step.follows.stream()
           .anyMatch(followed -> followed.job() == parent && isMet.test(followed.condition()))) {
-        dues.put(step.name + run.substring(parent.name.length()), dueOf(parent, run));
-        met.computeIfAbsent(new Time(step, dueOf(parent, run)), unused -> new HashSet<>())
-            .add(parent);
-      }
-    }
-  }
+        Instant due = dueOf(parent, run);
+Instant until = untils.getOrDefault(run, due);
+List<CronSchedule> roots = rootsOf(step).sorted(Comparator.comparing(root -> root.name)).map(root -> CronSchedule.of(root.spec.getCron())).toList();
+Instant shared = Stream.iterate(due, time -> !time.isAfter(until), time -> time.plusSeconds(60)).filter(time -> roots.stream().allMatch(root -> root.nextAfterMs(time.toEpochMilli() - 1) == time.toEpochMilli())).findFirst().orElse(due);
+String name = step.name + (shared.equals(due) ? run.substring(parent.name.length()) : roots.get(0).runSuffix(shared.toEpochMilli()));
+dues.put(name, shared);
+untils.merge(name, until, BinaryOperator.minBy(Comparator.naturalOrder()));
+met.computeIfAbsent(new Time(step, shared), unused -> new HashSet<>()).add(parent); } } }
+
+private void noteStretch(KnownJob job, String run) {
+if (job.spec.getCron() != null) {
+Instant due = dueOf(job, run);
+boolean catchesUp = CronSchedule.of(job.spec.getCron()).nextAfterMs(due.toEpochMilli()) <= ledger.nowMs;
+untils.put(run, catchesUp ? Instant.ofEpochMilli(ledger.nowMs) : due);
+} }
+
+private static Stream<KnownJob> rootsOf(KnownJob job) {
+return job.follows.isEmpty() ? Stream.of(job) : job.follows.stream().flatMap(followed -> rootsOf(followed.job())).distinct();
+}
 
   private Instant dueOf(KnownJob job, String run) {
     if (job.spec.getCron() == null) {
