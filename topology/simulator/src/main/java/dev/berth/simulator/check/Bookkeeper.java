@@ -162,7 +162,10 @@ final class Bookkeeper {
       updates.updateAccepted(
           command.getUpdate().getJob(), command.getUpdate().getOnly(), reply.getUpdate());
     } else if (command.getChange() != null) {
-      updates.changeAccepted(command.getChange(), reply.getUpdate());
+      String queue = job.queue;
+updates.changeAccepted(command.getChange(), reply.getUpdate());
+if (!job.isService() && !job.isSchedule() && (command.getChange().getTaskFrom() != null || !queue.equals(job.queue))) {
+job.limitTo(ledger.quotas().defaultTimeLimitMs(job.queue)); }
     }
   }
 
@@ -190,9 +193,8 @@ final class Bookkeeper {
     } else if (event.getNodeChanged() != null) {
       nodeChanged(event, heartbeat, mayInherit);
     } else if (event.getConfigured() != null) {
-      ledger.pool = event.getConfigured().getSpec();
-      ledger.poolChanged();
-    }
+      ledger.configure(event.getConfigured().getSpec()); } else if (event.getSubmitted() != null) {
+new AdmissionRules(ledger).admitted(ledger.job(event.getJobId()), event.getSubmitted().getSpec()); }
   }
 
   private void changed(KnownJob job, Event event) {

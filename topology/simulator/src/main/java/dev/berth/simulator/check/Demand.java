@@ -107,7 +107,7 @@ record Demand(
 
   private static boolean isLimited(QueueSpec queue) {
     return queue.getMax() != null
-        || queue.getUserMax() != null
+        || queue.getUserMax() != null || !queue.getGroupMax().isEmpty()
         || queue.getMaxRunningJobs() != null;
   }
 
@@ -143,7 +143,7 @@ record Demand(
   }
 
   private Truth fit(List<TaskSpec> members, List<FreeRoom> all) {
-    List<FreeRoom> rooms = all.stream().filter(room -> room.node.admits(job)).toList();
+    List<FreeRoom> rooms = all.stream().filter(room -> ledger.admits(room.node, job)).toList();
     if (members.size() == 1) {
       return Truth.of(rooms.stream().anyMatch(room -> room.fits(members.get(0))));
     }

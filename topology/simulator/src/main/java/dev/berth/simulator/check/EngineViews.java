@@ -1,5 +1,6 @@
 package dev.berth.simulator.check;
 
+import dev.berth.avro.PastUse;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.QueueStatus;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** What the engine says of itself at one moment: the thing to be checked. */
-record EngineViews(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues) {
+record EngineViews(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues, List<PastUse> pastUse) {
   record Job(JobStatus status, List<TaskStatus> tasks) {
     IdSet waitingIds() {
       IdSet waiting = IdSet.parse(status.getIds());
@@ -30,6 +31,6 @@ record EngineViews(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> que
     for (String name : engine.jobNames()) {
       jobs.add(new Job(Objects.requireNonNull(engine.job(name)), engine.tasks(name)));
     }
-    return new EngineViews(jobs, engine.nodes(), engine.queues());
+    return new EngineViews(jobs, engine.nodes(), engine.queues(), engine.pastUse());
   }
 }

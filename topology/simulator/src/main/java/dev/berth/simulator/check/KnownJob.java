@@ -104,7 +104,13 @@ final class KnownJob {
                     : one.possible);
   }
 
-  boolean isService() {
+  /** Gives this limit to each of its tasks that has none. */
+void limitTo(@Nullable Long limitMs) {
+Amendment amendment = Amendment.ofDefault(limitMs);
+spec = amendment.apply(spec);
+instances.forEach((id, instance) -> instance.possible = amendment.apply(id, instance.possible)); }
+
+boolean isService() {
     return spec.getType() == JobType.SERVICE;
   }
 

@@ -65,9 +65,7 @@ final class KnownNode {
     return isLive() || drained;
   }
 
-  boolean admits(KnownJob job) {
-    return job.verified || !abilities.contains("verified-only");
-  }
+  
 
   boolean isLive() {
     return state != NodeState.LOST;

@@ -126,7 +126,7 @@ final class PlacementRules {
         attempt.job.queue);
     Rule.NO_OVERCOMMIT.require(
         ledger.overUserMax(attempt.job, needs, any -> true) != Truth.YES,
-        "{} takes {} past the userMax",
+        "{} takes {} past a userMax or a groupMax",
         attempt,
         attempt.job.user);
   }
@@ -137,7 +137,7 @@ final class PlacementRules {
     Rule rule = Rule.ELIGIBILITY;
     rule.require(node.state == NodeState.READY, "{} goes to a {} node", attempt, node.state);
     rule.require(
-        node.admits(job), "{} is not verified, and goes to a node that takes only such", attempt);
+        ledger.admits(node, job), "{} goes to a node that is not for its queue, or only for verified work", attempt);
     rule.require(
         attempt.placement.getVerified() == job.verified,
         "{} misstates whether its job is verified",

@@ -170,7 +170,7 @@ final class ServiceRules {
             .filter(
                 node ->
                     node.state == NodeState.READY
-                        && node.admits(job)
+                        && ledger.admits(node, job)
                         && ledger.room(node).matches(task))
             .count();
     long surplus = status.getInstances() - staying - nodes;

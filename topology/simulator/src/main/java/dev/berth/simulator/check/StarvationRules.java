@@ -94,7 +94,7 @@ final class StarvationRules {
     TaskSpec task = job.end == null && view != null ? wanted(job, view) : null;
     if (task == null
         || nodeView == null
-        || !node.admits(job)
+        || !ledger.admits(node, job)
         || ledger.atJobLimit(job, 1) != Truth.NO) {
       return false;
     }

@@ -1,5 +1,6 @@
 package dev.berth.simulator.check;
 
+import dev.berth.avro.PastUse;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
 import dev.berth.avro.QueueStatus;
@@ -82,7 +83,8 @@ final class StatusTopic {
     for (QueueStatus queue : views.queues()) {
       match(unmatched, Keys.queueStatus(pool, queue.getPath()), Status::getQueue, queue);
     }
-    Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
+    for (PastUse past : views.pastUse()) { match(unmatched, Keys.pastUse(pool, past.getQueue(), past.getUser()), Status::getPast, past); }
+Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
   }
 
   private String keyOfTasks(JobStatus job, int chunk) {

@@ -72,7 +72,7 @@ final class Generator {
 
   private void submit() {
     String name = jobs.isEmpty() || dice.chance(92) ? "j" + jobs.size() : dice.pick(jobs).name;
-    RandomJob job = new RandomJob(dice, profile, name, pool.leaf(), jobs);
+    RandomJob job = new RandomJob(dice, profile, name, pool.queueOfJob(), jobs);
     jobs.add(job);
     if (dice.chance(3)) {
       steps.add(dice.word("cancel hold") + ": " + name);

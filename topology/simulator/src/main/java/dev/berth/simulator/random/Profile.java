@@ -16,7 +16,9 @@ public enum Profile {
   SERVICES(30, 80, 10, 55, 15, 100),
   /** Steps that follow cron jobs, {@code each}, retries downstream, {@code set} and selectors. */
   PIPELINES(35, 5, 10, 8, 10, 100),
-  /** All of it at once. */
+  /** Past use, groups, routes, dedicated nodes, queues' time limits and evictions between users. */
+SHARES(95, 25, 15, 10, 10, 20),
+/** All of it at once. */
   MIXED(60, 40, 30, 30, 25, 40);
 
   final int queues;
