@@ -301,7 +301,7 @@ paths:
     get:
       summary: Every queue, each followed by those under it
       responses:
-        "200": {description: The queues, content: {application/json: {schema: {type: object, properties: {queues: {type: array, items: {$ref: "#/components/schemas/QueueStatus"}}}}}}}
+        "200": {description: The queues, content: {application/json: {schema: {type: object, properties: {queues: {type: array, items: {$ref: "#/components/schemas/Queue"}}}}}}}
         default: *problem
   /v1/pools/{pool}/rejections:
     parameters: [*pool]
@@ -353,6 +353,17 @@ components:
     Reply: {description: The command was accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}}
     Problem: {description: A refusal, content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
+    Queue:
+      allOf:
+        - $ref: "#/components/schemas/QueueStatus"
+        - type: object
+          properties:
+            past: &past {type: object, additionalProperties: {type: integer, format: int64}, description: "The fading mean of its use, if the pool has a halfLife"}
+            users:
+              type: array
+              description: In a leaf, the 1,000 with the most CPU
+              items: {type: object, properties: {user: {type: string}, used: {type: object, additionalProperties: {type: integer, format: int64}}, past: *past}}
+            totalUsers: {type: integer, format: int32}
     Problem:
       type: object
       properties:

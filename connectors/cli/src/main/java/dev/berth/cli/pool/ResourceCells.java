@@ -1,5 +1,6 @@
 package dev.berth.cli.pool;
 
+import java.util.stream.Collectors;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
 import dev.berth.schemas.spec.Quantities;
@@ -30,7 +31,12 @@ final class ResourceCells {
     return describe(amounts);
   }
 
-  private static String describe(Map<String, Long> amounts) {
+  /** A mean is no round amount, so it is rounded. */
+static String past(JsonNode resources) {
+return Json.amounts(resources).entrySet().stream().map(mean -> Quantities.brief(mean.getKey(), mean.getValue()) + " " + mean.getKey()).collect(Collectors.joining(", "));
+}
+
+private static String describe(Map<String, Long> amounts) {
     return amounts.isEmpty() ? "" : Quantities.describe(amounts);
   }
 }

@@ -50,7 +50,7 @@ final class PoolReads {
         Route.get("/v1/pools", this::pools),
         Route.get(POOL, exchange -> exchange.json(Pool.of(lookup.pool(exchange)))),
         Route.get(POOL + "/usage", this::usage),
-        Route.get(POOL + "/queues", this::queues),
+        
         Route.get(POOL + "/nodes", this::nodes, "search", "state", "limit", "cursor"),
         Route.get(POOL + "/nodes/{name}", this::node));
   }
@@ -63,9 +63,7 @@ final class PoolReads {
     exchange.json(Map.of("samples", lookup.pool(exchange).usage().samples()));
   }
 
-  private void queues(Exchange exchange) throws InterruptedException {
-    exchange.json(Map.of("queues", List.copyOf(lookup.pool(exchange).queues())));
-  }
+  
 
   private void nodes(Exchange exchange) throws InterruptedException {
     Query query = exchange.query();

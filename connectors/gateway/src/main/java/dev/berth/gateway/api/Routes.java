@@ -44,6 +44,7 @@ public final class Routes {
     routes.add(Route.get("/v1/whoami", exchange -> exchange.json(exchange.caller())));
     Lookup lookup = new Lookup(view);
     routes.addAll(new PoolReads(lookup).routes());
+    routes.addAll(new QueueReads(lookup).routes());
     routes.addAll(new JobReads(lookup).routes());
     routes.addAll(new TopReads(lookup).routes());
     routes.addAll(new EndpointReads(lookup).routes());

@@ -1,5 +1,7 @@
 package dev.berth.gateway.view;
 
+import dev.berth.avro.PastUse;
+import dev.berth.schemas.wire.Keys;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.JobType;
@@ -52,7 +54,10 @@ public final class PoolView {
   // A dot sorts before any other character here, which keeps a queue's children next to it.
   private final NavigableMap<String, QueueStatus> queues =
       new ConcurrentSkipListMap<>(Comparator.comparing(path -> path.replace('.', ' ')));
-  private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
+  /** By their keys. */
+private final Map<String, PastUse> pastUse = new ConcurrentHashMap<>();
+
+private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
   private final NavigableMap<Long, TrackedJob> reachable = new ConcurrentSkipListMap<>();
   private final AtomicLong reachableRevision = new AtomicLong();
   private final JobCounts counts = new JobCounts();
@@ -183,7 +188,9 @@ public final class PoolView {
     return queues.values();
   }
 
-  public JobCounts counts() {
+  public Collection<PastUse> pastUse() { return pastUse.values(); }
+
+public JobCounts counts() {
     return counts;
   }
 
@@ -207,7 +214,9 @@ public final class PoolView {
       nodes.put(status.getNode().getName(), status.getNode());
     } else if (status.getQueue() != null) {
       queues.put(status.getQueue().getPath(), status.getQueue());
-    } else if (status.getUsage() != null) {
+    } else if (status.getPast() != null) {
+pastUse.put(Keys.pastUse(name, status.getPast().getQueue(), status.getPast().getUser()), status.getPast());
+} else if (status.getUsage() != null) {
       Map<Long, LiveUsage> byAttempt = new HashMap<>();
       status.getUsage().getAttempts().forEach(live -> byAttempt.put(live.getAttemptId(), live));
       liveByNode.put(status.getUsage().getNode(), byAttempt);
@@ -220,7 +229,8 @@ public final class PoolView {
 
   /** Follows a tombstone. A key of a kind that this version does not know removes nothing. */
   void remove(String key) {
-    String[] parts = key.split("/", -1);
+    pastUse.remove(key);
+String[] parts = key.split("/", -1);
     if (parts.length == 3) {
       switch (parts[1]) {
         case "job" -> dropJob(jobsByName.remove(parts[2]));

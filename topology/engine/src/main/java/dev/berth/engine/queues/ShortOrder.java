@@ -27,7 +27,10 @@ public final class ShortOrder {
   /** Room that is kept for longer stands idle while many small jobs could have used it. */
   public static long LONGEST_RESERVATION_MS = 4 * 3_600_000L;
 
-  private ShortOrder() {}
+  /** So many of a user's waiting jobs are ranked again when one of theirs ends. */
+private static final int RANKED_AGAIN = 32;
+
+private ShortOrder() {}
 
   /** A new job's size. It is worked out in every queue, since a queue's order may change. */
   public static double size(Pool pool, Job job) {
@@ -80,6 +83,11 @@ public final class ShortOrder {
     if (job.startedMs() != Time.NONE && job.round() == 0) {
       String user = job.spec().getUser();
       write.pool.setRunTimes(user, pool.runTimesOf(user).with(Math.max(1, job.busyMs(pool.nowMs())), limitMs(job)));
-    }
+if (job.queue().spec().getOrder() == QueueOrder.SHORT) {
+// Jobs come in bursts of one kind, so the first to end says most about the rest.
+for (Job waiting : pool.order.firstOf(job.user(), RANKED_AGAIN)) {
+double size = size(pool, waiting);
+if (size != waiting.size()) { write.jobs.setSize(waiting, size); pool.changes.visit(waiting); }
+} } }
   }
 }
