@@ -24,11 +24,10 @@ public final class ShortOrder {
   public static double PREDICTION_EXPONENT = 0.75;
   public static double WIDTH_EXPONENT = 0.5;
 
-  /** Room that is kept for longer stands idle while many small jobs could have used it. */
-  public static long LONGEST_RESERVATION_MS = 4 * 3_600_000L;
+  /** A job of ten minutes may reserve this far ahead. Room that is kept for longer stands idle while many small jobs could have used it. */
+public static long LONGEST_RESERVATION_MS = 2 * 3_600_000L;
 
-  /** So many of a user's waiting jobs are ranked again when one of theirs ends. */
-private static final int RANKED_AGAIN = 32;
+  
 
 private ShortOrder() {}
 
@@ -74,8 +73,12 @@ private ShortOrder() {}
 
   /** Whether the job may have room kept for a start at this time. */
   public static boolean mayReserve(Pool pool, Job job, long startMs) {
-    return job.queue().spec().getOrder() != QueueOrder.SHORT || startMs <= pool.nowMs() + LONGEST_RESERVATION_MS || agedMs(job, job.waitingSinceMs()) <= pool.nowMs();
-  }
+    return job.queue().spec().getOrder() != QueueOrder.SHORT || agedMs(job, job.waitingSinceMs()) <= pool.nowMs() || startMs <= pool.nowMs() + horizonMs(pool, job); }
+
+/** The shorter a job is, the more a wait costs it: an eighth of the run time doubles this. */
+private static long horizonMs(Pool pool, Job job) {
+long runMs = requireNonNullElse(pool.runTimesOf(job.spec().getUser()).predictMs(limitMs(job)), ASSUMED_LIMIT_MS);
+return (long) (LONGEST_RESERVATION_MS * StrictMath.cbrt(600_000.0 / Math.max(60_000, runMs))); }
 
   /** Remembers how long a job ran. A retry runs only a part of it, and says nothing new. */
   public static void learn(Writers write, Job job) {
@@ -83,11 +86,6 @@ private ShortOrder() {}
     if (job.startedMs() != Time.NONE && job.round() == 0) {
       String user = job.spec().getUser();
       write.pool.setRunTimes(user, pool.runTimesOf(user).with(Math.max(1, job.busyMs(pool.nowMs())), limitMs(job)));
-if (job.queue().spec().getOrder() == QueueOrder.SHORT) {
-// Jobs come in bursts of one kind, so the first to end says most about the rest.
-for (Job waiting : pool.order.firstOf(job.user(), RANKED_AGAIN)) {
-double size = size(pool, waiting);
-if (size != waiting.size()) { write.jobs.setSize(waiting, size); pool.changes.visit(waiting); }
-} } }
+}
   }
 }

@@ -233,10 +233,7 @@ double use = under ? shares.against(queue, queue.used, queue.guarantee.amounts()
     return first == null ? null : first.head;
   }
 
-  /** The jobs of a user's first variants in line. */
-public List<Job> firstOf(UserInQueue user, int most) {
-Lane lane = laneOf(user);
-return lane == null ? List.of() : lane.variants.stream().limit(most).map(variant -> variant.job).distinct().toList(); }
+  
 
 /** Passes over a variant that is the first of its user's. */
   public void skip(Variant variant) {
