@@ -1,5 +1,6 @@
 package dev.berth.analytics;
 
+import java.util.Map;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
@@ -38,19 +39,30 @@ final class Database implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
-  private final DuckDBConnection connection;
+  /**
+   * What DuckDB may take.
+   *
+   * @param scratch where it makes a directory for what does not fit in memory
+   */
+  record Room(Path scratch, Map<String, String> settings) {
+    static Room ofACommand() {
+      return new Room(Path.of(System.getProperty("java.io.tmpdir")), Map.of("memory_limit", "1GB"));
+    }
+  }
+
+private final DuckDBConnection connection;
 
   /** For what does not fit in memory. */
   private final Path spill;
 
   private final Path file;
 
-  private Database(Path file) throws SQLException, IOException {
+  private Database(Path file, Room room) throws SQLException, IOException {
     this.file = file;
-    this.spill = Files.createTempDirectory("berth-export");
+    this.spill = Files.createTempDirectory(room.scratch(), "berth-export");
     Properties settings = new Properties();
     settings.setProperty("autoinstall_known_extensions", "false");
-    settings.setProperty("memory_limit", "1GB");
+    settings.putAll(room.settings());
     settings.setProperty("temp_directory", spill.toString());
     this.connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
   }
@@ -67,14 +79,19 @@ final class Database implements AutoCloseable {
 
   /** One that is opened for writing is made if need be, kept private, and put in today's format. */
   static Database open(Path file, boolean readOnly) throws SQLException, IOException {
+    return open(file, readOnly, Room.ofACommand());
+  }
+
+  static Database open(Path file, boolean readOnly, Room room) throws SQLException, IOException {
     if (!readOnly && !Files.exists(file)) {
-      create(file);
+      create(file, room);
     }
-    Database database = new Database(file);
+    Database database = new Database(file, room);
     try {
       database.attach(readOnly);
       database.check(readOnly);
       if (readOnly) {
+        database.showAsCurrent();
         return database;
       }
       if (database.hasOldestStorage()) {
@@ -87,15 +104,15 @@ final class Database implements AutoCloseable {
       throw e;
     }
     database.close();
-    return open(file, false);
+    return open(file, false, room);
   }
 
   /** DuckDB takes no empty file and makes its own by the umask, so it does that out of reach. */
-  private static void create(Path file) throws SQLException, IOException {
+  private static void create(Path file, Room room) throws SQLException, IOException {
     Path hidden = Files.createTempDirectory(file.toAbsolutePath().getParent(), ".berth");
     try {
       Path empty = hidden.resolve("empty.duckdb");
-      try (Database database = new Database(empty)) {
+      try (Database database = new Database(empty, room)) {
         database.attachNew(empty);
       }
       Files.move(PrivateFiles.restrict(empty), file);
@@ -165,17 +182,28 @@ final class Database implements AutoCloseable {
 
   private void upgrade() throws SQLException, IOException {
     PrivateFiles.restrict(file);
-    execute(
-        """
-        CREATE TEMP MACRO has_run(outcome, exit_code) AS
-          outcome IN ('exited', 'out-of-memory', 'unhealthy')
-          OR (exit_code IS NOT NULL AND outcome <> 'start-failed')
-        """);
+    execute(script("macros.sql"));
     if (number("SELECT format FROM export_info") < FORMAT) {
-      execute("BEGIN;" + script("format-2.sql"));
+      execute("BEGIN");
+      addColumns();
+      execute(script("format-2.sql"));
       OldDetails.respell(this);
       commit();
     }
+  }
+
+  /** A reader must leave an older file as it is, so temporary copies stand in for its tables. */
+  private void showAsCurrent() throws SQLException {
+    if (number("SELECT format FROM export_info") < FORMAT) {
+      execute(script("macros.sql"));
+      execute("CREATE TEMP TABLE jobs AS FROM jobs; CREATE TEMP TABLE attempts AS FROM attempts");
+      addColumns();
+    }
+  }
+
+  private void addColumns() throws SQLException {
+    execute(script("format-2-columns.sql"));
+    execute(script("evictors.sql"));
   }
 
   /** DuckDB would make its write-ahead log by the umask, anew after each checkpoint. */

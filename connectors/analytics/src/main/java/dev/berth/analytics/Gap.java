@@ -27,7 +27,21 @@ record Gap(String pool, long firstSequence, long lastSequence, long resumedAtMs)
         && event.getSequence() <= lastSequence % Era.SPAN;
   }
 
-  String warning() {
+  /** For one who asked the log, and knows of no export. */
+  String warningOfLog() {
+    String words =
+        firstSequence == 1
+            ? "pool %s: the log does not reach back before %s; retention dropped events %s to %s"
+            : "pool %s: the log has a gap before %s, where it lacks events %s to %s";
+    return String.format(
+        words,
+        Text.printable(pool),
+        Instant.ofEpochMilli(resumedAtMs),
+        firstSequence,
+        lastSequence);
+  }
+
+String warning() {
     return "pool %s: retention dropped events %s to %s, from before %s, which were never exported"
         .formatted(
             Text.printable(pool), firstSequence, lastSequence, Instant.ofEpochMilli(resumedAtMs));

@@ -161,7 +161,12 @@ final class LogCopy implements AutoCloseable {
     }
   }
 
-  private Map<Integer, Bookmark> bookmarks() {
+  /** The new ones so far. */
+  long events() {
+    return events;
+  }
+
+  Map<Integer, Bookmark> bookmarks() {
     return feeds.stream()
         .collect(Collectors.toMap(PartitionFeed::partition, PartitionFeed::bookmark));
   }
@@ -187,9 +192,25 @@ final class LogCopy implements AutoCloseable {
     return all;
   }
 
+  /** Whether the log is not the one that the last run read. */
+  boolean foundOtherLog() {
+    return otherLog;
+  }
+
+  /** The warnings that the tables do not hold. */
+  List<String> unreadable() {
+    return List.copyOf(skipWarnings);
+  }
+
   private TopicDescription describe() {
-    String topic = connection.topics().events().name();
     try (Admin admin = connection.admin()) {
+      return describe(connection, admin);
+    }
+  }
+
+  static TopicDescription describe(Connection connection, Admin admin) {
+    String topic = connection.topics().events().name();
+    try {
       return Futures.join(admin.describeTopics(List.of(topic)).allTopicNames())
           .values()
           .iterator()

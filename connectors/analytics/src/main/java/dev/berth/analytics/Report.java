@@ -1,52 +1,80 @@
 package dev.berth.analytics;
 
-import dev.berth.kafka.Connection;
-import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Refusal;
+import java.util.List;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import dev.berth.schemas.spec.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
+import dev.berth.kafka.Connection;
+import dev.berth.schemas.SetupException;
 import java.util.stream.Stream;
-import org.apache.kafka.common.utils.Utils;
-import org.jspecify.annotations.Nullable;
-
 /**
  * Waits, utilisation, preemptions and resource-hours in a window of time. For each pool the rows
- * are its total, its queues and its users, those with the most CPU hours first.
+ * are its total, its queues, its users, and any labels and jobs that were asked for, the heaviest
+ * first.
  *
  * @param sinceMs with {@code untilMs}, the window asked for, cut to the time that the events cover
+ * @param rank the resource whose hours say who is heaviest
  */
-public record Report(long sinceMs, long untilMs, List<Usage> rows, List<String> warnings) {
-  /** What to report on. A null part leaves that side open. The window's end is not in it. */
-  public record Query(@Nullable String pool, @Nullable Long sinceMs, @Nullable Long untilMs) {
+public record Report(
+    long sinceMs,
+    long untilMs,
+    String rank,
+    List<Usage> rows,
+    List<Eviction> evictions,
+    List<String> warnings) {
+
+  private static final int MAX_JOBS = 1_000;
+
+  /**
+   * What to report on. A null part leaves that side open. The window's end is not in it.
+   *
+   * @param byLabel the key of a label, each of whose values gets a row
+   * @param jobs how many of the heaviest jobs get a row
+   */
+  public record Query(
+      @Nullable String pool,
+      @Nullable Long sinceMs,
+      @Nullable Long untilMs,
+      String rank,
+      @Nullable String byLabel,
+      int jobs) {
     public Query {
-      if (sinceMs != null && untilMs != null && sinceMs >= untilMs) {
-        throw Refusal.invalid("expected the window to start before it ends");
+      checkWindow(sinceMs, untilMs);
+      checkKey("a resource to rank by, like gpu", rank);
+      if (byLabel != null) {
+        checkKey("the key of a label to group by, like team", byLabel);
+      }
+      if (jobs < 0 || jobs > MAX_JOBS) {
+        throw Refusal.invalid("expected up to %d jobs to list, found %d".formatted(MAX_JOBS, jobs));
+      }
+    }
+
+    public Query(@Nullable String pool, @Nullable Long sinceMs, @Nullable Long untilMs) {
+      this(pool, sinceMs, untilMs, "cpu", null, 0);
+    }
+
+    private static void checkKey(String what, String key) {
+      if (!key.matches("[\\w./-]{1,256}")) {
+        throw Refusal.invalid("expected %s, found %s".formatted(what, Text.quote(key)));
       }
     }
   }
 
-  /** From the events that the log still holds, by way of an export that is then deleted. */
+  static void checkWindow(@Nullable Long sinceMs, @Nullable Long untilMs) {
+    if (sinceMs != null && untilMs != null && sinceMs >= untilMs) {
+      throw Refusal.invalid("expected the window to start before it ends");
+    }
+  }
+
+  /** From the events that the log still holds, by way of a copy that is then deleted. */
   public static Report ofLog(Connection connection, Query query) {
-    try {
-      Path scratch = Files.createTempDirectory("berth-report");
-      try {
-        Path file = scratch.resolve("log.duckdb");
-        List<String> skipped = Export.run(connection, file).warnings();
-        Report report = ofExport(file, query);
-        return new Report(
-            report.sinceMs,
-            report.untilMs,
-            report.rows,
-            Stream.concat(skipped.stream(), report.warnings.stream()).distinct().toList());
-      } finally {
-        Utils.delete(scratch.toFile());
-      }
-    } catch (IOException e) {
-      throw Database.explain(Path.of(System.getProperty("java.io.tmpdir")), e);
+    try (LogMirror mirror = new LogMirror(connection, LogMirror.Bounds.NONE)) {
+      mirror.catchUp();
+      return mirror.report(query);
     }
   }
 
@@ -57,36 +85,26 @@ public record Report(long sinceMs, long untilMs, List<Usage> rows, List<String> 
       throw new SetupException("there is no export at " + target + "; berth export makes one");
     }
     try (Database database = Database.open(file, true)) {
-      return read(database, query);
+      long caughtUpMs = database.number("SELECT epoch_ms(caught_up_at) FROM export_info");
+      return ReportReader.read(database, query, caughtUpMs, Integer.MAX_VALUE, Gap::warning);
     } catch (SQLException | IOException e) {
       throw Database.explain(target, e);
     }
   }
 
-  private static Report read(Database database, Query query) throws SQLException {
-    // What still runs counts up to the export, since a quiet pool writes no events.
-    long knownUntilMs =
-        database.number(
-            """
-            SELECT greatest(epoch_ms(caught_up_at), (SELECT epoch_ms(max(time)) + 1 FROM events), 0)
-            FROM export_info
-            """);
-    long untilMs = query.untilMs == null ? knownUntilMs : Math.min(query.untilMs, knownUntilMs);
-    long firstMs =
-        database.number("SELECT coalesce(epoch_ms(min(time)), ?::BIGINT) FROM events", untilMs);
-    long sinceMs = query.sinceMs == null ? firstMs : Math.max(query.sinceMs, firstMs);
-    List<String> warnings = new ArrayList<>();
-    // A gap before the window matters too: it may hide the start of something that still runs.
-    for (Gap gap : Gap.in(database, query.pool)) {
-      warnings.add(gap.warning());
-    }
-    if (sinceMs >= untilMs) {
-      return new Report(sinceMs, sinceMs, List.of(), warnings);
-    }
-    List<Usage> rows =
-        database.query(
-            Database.script("report.sql"), Usage::read, sinceMs, untilMs, query.pool, Era.SPAN);
-    return new Report(sinceMs, untilMs, rows, warnings);
+  /** With the rows of another pool, in the same window, after its own. */
+  public Report plus(Report other) {
+    return new Report(
+        sinceMs,
+        untilMs,
+        rank,
+        Stream.concat(rows.stream(), other.rows.stream()).toList(),
+        Stream.concat(evictions.stream(), other.evictions.stream()).toList(),
+        Stream.concat(warnings.stream(), other.warnings.stream()).distinct().toList());
+  }
+
+  Report warning(List<String> more) {
+    return plus(new Report(sinceMs, untilMs, rank, List.of(), List.of(), more));
   }
 
   /** For a terminal: a table for each pool. */

@@ -1,5 +1,7 @@
 package dev.berth.analytics;
 
+import java.util.Objects;
+import java.util.Set;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Text;
 import java.math.BigDecimal;
@@ -23,6 +25,7 @@ final class ReportText {
     COUNT,
     SECONDS,
     HOURS,
+    GIB,
     PERCENT
   }
 
@@ -43,19 +46,35 @@ final class ReportText {
           new Column("cpu_hours", "CPU-H", Unit.HOURS, Usage::cpuHours),
           new Column("memory_gib_hours", "GIB-H", Unit.HOURS, Usage::memoryGibHours),
           new Column("gpu_hours", "GPU-H", Unit.HOURS, Usage::gpuHours),
-          new Column("cpu_share_percent", "SHARE", Unit.PERCENT, Usage::cpuSharePercent),
+          new Column("cpu_share_percent", "", Unit.PERCENT, Usage::cpuSharePercent),
           new Column("cpu_utilisation_percent", "CPU", Unit.PERCENT, Usage::cpuUtilisationPercent),
           new Column(
               "memory_utilisation_percent",
               "MEMORY",
               Unit.PERCENT,
               Usage::memoryUtilisationPercent),
-          new Column("gpu_utilisation_percent", "GPU", Unit.PERCENT, Usage::gpuUtilisationPercent));
+          new Column("gpu_utilisation_percent", "GPU", Unit.PERCENT, Usage::gpuUtilisationPercent),
+          new Column("evictions_caused", "", Unit.COUNT, Usage::evictionsCaused),
+          new Column("cpu_used_hours", "USED-H", Unit.HOURS, Usage::cpuUsedHours),
+          new Column("cpu_used_percent", "USED", Unit.PERCENT, Usage::cpuUsedPercent),
+          new Column("memory_peak_gib", "PEAK-GIB", Unit.GIB, Usage::memoryPeakGib),
+          new Column("memory_peak_percent", "PEAK", Unit.PERCENT, Usage::memoryPeakPercent),
+          new Column("rank_hours", "", Unit.HOURS, Usage::rankHours),
+          new Column("rank_share_percent", "SHARE", Unit.PERCENT, Usage::rankSharePercent),
+          new Column("job_id", "", Unit.COUNT, Usage::jobId));
+
+  private static final List<String> HEADINGS =
+      List.of(
+          "JOBS", "STARTS", "FAILED", "PREEMPTED", "WAIT-P50", "WAIT-P95", "CPU-H", "USED-H",
+          "USED", "GIB-H", "PEAK-GIB", "PEAK", "GPU-H", "SHARE", "CPU", "MEMORY", "GPU");
+
+  /** Left out of a table if nothing was measured. */
+  private static final Set<String> MEASURED = Set.of("USED-H", "USED", "PEAK-GIB", "PEAK");
 
   private ReportText() {}
 
   static String csv(Report report) {
-    StringJoiner header = new StringJoiner(",", "pool,level,name,", "\n");
+    StringJoiner header = new StringJoiner(",", "pool,level,name,", ",command\n");
     COLUMNS.forEach(column -> header.add(column.name()));
     StringBuilder csv = new StringBuilder(header.toString());
     for (Usage row : report.rows()) {
@@ -65,7 +84,7 @@ final class ReportText {
         Number figure = column.figure().apply(row);
         line.add(figure == null ? "" : decimal(figure));
       }
-      csv.append(line);
+      csv.append(line.add(textCell(Objects.requireNonNullElse(row.command(), ""))));
     }
     return csv.toString();
   }
@@ -74,7 +93,7 @@ final class ReportText {
     if (report.rows().isEmpty()) {
       return "No job was live in that time.\n";
     }
-    List<Column> shown = COLUMNS.stream().filter(column -> !column.heading().isEmpty()).toList();
+    List<Column> shown = shown(report);
     List<String> header = new ArrayList<>(List.of(""));
     shown.forEach(column -> header.add(column.heading()));
     List<List<String>> lines = new ArrayList<>(List.of(header));
@@ -85,11 +104,66 @@ final class ReportText {
       shown.forEach(column -> cells.add(readable(column.figure().apply(row), column.unit())));
       lines.add(cells);
     }
-    return "From %s to %s\n%s"
-        .formatted(second(report.sinceMs()), second(report.untilMs()), align(lines));
+    return "From %s to %s%s\n%s%s%s"
+        .formatted(
+            second(report.sinceMs()),
+            second(report.untilMs()),
+            report.rank().equals("cpu") ? "" : ", ranked by " + Text.printable(report.rank()),
+            align(lines, 1),
+            commands(report),
+            evictions(report));
   }
 
-  private static String align(List<List<String>> lines) {
+  private static List<Column> shown(Report report) {
+    boolean measured = report.rows().stream().anyMatch(row -> row.cpuUsedHours() != null);
+    List<Column> shown = new ArrayList<>();
+    for (String heading : HEADINGS) {
+      if (heading.equals("SHARE") && !Set.of("cpu", "memory", "gpu").contains(report.rank())) {
+        String own = Text.printable(report.rank()).toUpperCase(Locale.ROOT) + "-H";
+        shown.add(new Column("", own, Unit.HOURS, Usage::rankHours));
+      }
+      if (measured || !MEASURED.contains(heading)) {
+        COLUMNS.stream().filter(column -> column.heading().equals(heading)).forEach(shown::add);
+      }
+    }
+    return shown;
+  }
+
+  private static String commands(Report report) {
+    List<List<String>> lines = new ArrayList<>();
+    lines.add(List.of("POOL", "JOB", "ID", "COMMAND"));
+    for (Usage row : report.rows()) {
+      if (row.jobId() != null) {
+        String command = Text.clip(known(row.command()), 100);
+        lines.add(List.of(known(row.pool()), known(row.name()), row.jobId().toString(), command));
+      }
+    }
+    return lines.size() == 1 ? "" : "\n" + align(lines, 4);
+  }
+
+  private static String evictions(Report report) {
+    List<List<String>> lines = new ArrayList<>();
+    lines.add(List.of("POOL", "EVICTOR", "IN", "EVICTED", "IN", "ATTEMPTS", "CPU-H"));
+    for (Eviction row : report.evictions()) {
+      lines.add(
+          List.of(
+              known(row.pool()),
+              known(row.byUser()),
+              known(row.byQueue()),
+              known(row.user()),
+              known(row.queue()),
+              readable(row.attempts(), Unit.COUNT),
+              readable(row.cpuHours(), Unit.HOURS)));
+    }
+    return lines.size() == 1 ? "" : "\n" + align(lines, 5);
+  }
+
+  private static String known(@Nullable String text) {
+    return text == null ? "-" : Text.printable(text);
+  }
+
+  /** The first columns are text, and go to the left; the rest are figures. */
+  private static String align(List<List<String>> lines, int texts) {
     int[] widths = new int[lines.get(0).size()];
     for (List<String> cells : lines) {
       for (int i = 0; i < widths.length; i++) {
@@ -98,11 +172,12 @@ final class ReportText {
     }
     StringBuilder table = new StringBuilder();
     for (List<String> cells : lines) {
-      table.append(cells.get(0)).append(" ".repeat(widths[0] - cells.get(0).length()));
-      for (int i = 1; i < widths.length; i++) {
-        table.append(" ".repeat(2 + widths[i] - cells.get(i).length())).append(cells.get(i));
+      StringJoiner line = new StringJoiner("  ");
+      for (int i = 0; i < widths.length; i++) {
+        String padding = " ".repeat(widths[i] - cells.get(i).length());
+        line.add(i < texts ? cells.get(i) + padding : padding + cells.get(i));
       }
-      table.append('\n');
+      table.append(line.toString().stripTrailing()).append('\n');
     }
     return table.toString();
   }
@@ -115,7 +190,7 @@ final class ReportText {
     return switch (unit) {
       case COUNT -> figure.toString();
       case SECONDS -> Durations.format(Math.round(value * 1000 / stepMs(value)) * stepMs(value));
-      case HOURS -> String.format(Locale.ROOT, value > 0 && value < 0.01 ? "%.4f" : "%.2f", value);
+      case HOURS, GIB -> String.format(Locale.ROOT, value > 0 && value < 0.01 ? "%.4f" : "%.2f", value);
       case PERCENT -> String.format(Locale.ROOT, "%.1f%%", value);
     };
   }

@@ -34,7 +34,8 @@ final class Tables {
         """
         CREATE TEMP MACRO given(number) AS number %% %d;
         CREATE TEMP TABLE staged (pool VARCHAR, sequence BIGINT, time TIMESTAMP, kind VARCHAR,
-          job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR);
+          job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR,
+          evictor_job_id BIGINT);
         BEGIN
         """
             .formatted(Era.SPAN));
@@ -122,13 +123,16 @@ final class Tables {
         to);
   }
 
-  int uncommittedEvents() {
+  /** A large event counts as several, since all of them must fit in memory to be folded. */
+int uncommittedEvents() {
     return uncommittedEvents;
   }
 
   void stage(String pool, Era era, EventRow row) throws SQLException {
     Event event = row.event();
     Long attemptId = row.attemptId();
+    Long evictorId = event.getStopping() == null ? null : event.getStopping().getEvictorJobId();
+    String detail = row.json();
     staged
         .beginRow()
         .append(pool)
@@ -139,10 +143,11 @@ final class Tables {
         .append(event.getJobId() == null ? null : Long.valueOf(era.jobKey(event.getJobId())))
         .append(event.getNode())
         .append(attemptId == null ? null : Long.valueOf(era.attemptKey(attemptId)))
-        .append(row.json())
+        .append(detail)
+        .append(evictorId == null ? null : Long.valueOf(era.jobKey(evictorId)))
         .endRow();
     anyStaged = true;
-    uncommittedEvents++;
+    uncommittedEvents += 1 + detail.length() / 2048;
   }
 
   void add(Gap gap) throws SQLException {
@@ -226,7 +231,8 @@ final class Tables {
     if (anyStaged) {
       staged.flush();
       database.execute(Database.script("merge.sql"));
-      database.execute("TRUNCATE staged");
+      database.execute(Database.script("evictors.sql"));
+database.execute("TRUNCATE staged");
       anyStaged = false;
     }
   }

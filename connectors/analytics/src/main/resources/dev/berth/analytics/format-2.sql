@@ -1,5 +1,5 @@
--- Turns format 1, which tables.sql makes, into format 2. The documented tables lose no column.
-ALTER TABLE jobs ADD COLUMN labels VARCHAR;
+-- After format-2-columns.sql, turns format 1, which tables.sql makes, into format 2. The documented
+-- tables lose no column.
 ALTER TABLE export_info ADD COLUMN topic VARCHAR;
 
 -- The last record read, by which the next export knows whether it has the same log before it.

@@ -27,13 +27,19 @@ UPDATE attempts AS stored SET
   stop_cause = coalesce(batch.ended ->> 'stopCause', stored.stop_cause, batch.cause),
   exit_code = (batch.ended ->> 'exitCode')::INTEGER,
   failure = (batch.ended ->> 'failure')::BOOLEAN,
-  message = nullif(batch.ended ->> 'message', '')
+  message = nullif(batch.ended ->> 'message', ''),
+  cpu_seconds = (batch.ended ->> '$.usage.cpuSeconds')::DOUBLE,
+  peak_memory_bytes = (batch.ended ->> '$.usage.peakMemory')::BIGINT,
+  evictor = coalesce(stored.evictor, batch.evictor),
+  evictor_job_id = coalesce(stored.evictor_job_id, batch.evictor_job_id)
 FROM (
   SELECT pool, attempt_id,
     min(time) FILTER (kind = 'attempt-running') AS started_at,
     min(time) FILTER (kind = 'attempt-stopping') AS stopping_at,
     min(time) FILTER (kind = 'attempt-ended') AS ended_at,
     arg_min(detail ->> 'cause', sequence) FILTER (kind = 'attempt-stopping') AS cause,
+    arg_min(CASE WHEN kind = 'attempt-stopping' THEN evictor_of(detail) END, sequence) AS evictor,
+    arg_min(evictor_job_id, sequence) AS evictor_job_id,
     arg_min(detail, sequence) FILTER (kind = 'attempt-ended') AS ended
   FROM staged WHERE kind IN ('attempt-running', 'attempt-stopping', 'attempt-ended')
   GROUP BY ALL) AS batch
@@ -52,6 +58,7 @@ UPDATE jobs AS stored SET
   queue = coalesce(batch.spec ->> 'queue', stored.queue, batch.placed ->> 'queue'),
   type = coalesce(batch.spec ->> 'type', stored.type),
   labels = CASE WHEN batch.spec IS NULL THEN stored.labels ELSE nullif(batch.spec ->> 'labels', '{}') END,
+  command = coalesce(command_of(batch.spec), stored.command),
   priority = coalesce((batch.spec ->> 'priority')::INTEGER, stored.priority),
   instances = coalesce(list_sum((batch.spec ->> '$.roles[*].instances')::INTEGER[]),
     (batch.spec ->> 'instances')::INTEGER, stored.instances),

@@ -1,5 +1,6 @@
 package dev.berth.analytics;
 
+import java.util.function.Consumer;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.AttemptEnded;
@@ -138,15 +139,42 @@ final class EventLog implements AutoCloseable {
   }
 
   EventLog submit(Job job) {
-    JobSpec spec =
-        JobSpec.newBuilder()
-            .setName(job.name())
-            .setUser(job.user())
-            .setQueue(job.queue())
-            .setTask(TaskSpec.newBuilder().setCommand("work").build())
-            .build();
+    return submit(job, spec(job));
+  }
+
+  static JobSpec.Builder spec(Job job) {
+    return JobSpec.newBuilder()
+        .setName(job.name())
+        .setUser(job.user())
+        .setQueue(job.queue())
+        .setTask(TaskSpec.newBuilder().setCommand("work").build());
+  }
+
+  EventLog submit(Job job, JobSpec.Builder spec) {
     add(job, null)
-        .setSubmitted(new JobSubmitted("request-" + job.id(), spec, 1, null, false, false, false));
+        .setSubmitted(
+            new JobSubmitted("request-" + job.id(), spec.build(), 1, null, false, false, false));
+    return this;
+  }
+
+  EventLog set(Job job, JobSpec.Builder spec) {
+    add(job, null).setChanged(new JobChanged(JobChange.UPDATED, job.user(), "", spec.build()));
+    return this;
+  }
+
+  /** Changes the last event. */
+  EventLog with(Consumer<Event> change) {
+    change.accept(unsent.get(unsent.size() - 1));
+    return this;
+  }
+
+  /** As release 0.1 wrote it if {@code named} is false: with the evictor only in the message. */
+  EventLog evict(Job job, long attempt, Job evictor, boolean named) {
+    preempt(job, attempt);
+    AttemptStopping stopping = unsent.get(unsent.size() - 2).getStopping();
+    stopping.setMessage("evicted for " + evictor.name());
+    stopping.setEvictor(named ? evictor.name() : null);
+    stopping.setEvictorJobId(named ? evictor.id() : null);
     return this;
   }
 

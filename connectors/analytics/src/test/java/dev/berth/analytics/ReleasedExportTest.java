@@ -1,5 +1,7 @@
 package dev.berth.analytics;
 
+import static org.assertj.core.api.Assertions.tuple;
+
 import static net.javacrumbs.jsonunit.assertj.JsonAssertions.assertThatJson;
 import static net.javacrumbs.jsonunit.core.Option.IGNORING_EXTRA_FIELDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -102,7 +104,38 @@ class ReleasedExportTest {
     assertThat(ExportTest.rows(file, "SELECT pool FROM gaps")).containsExactly("late");
   }
 
-  private static Path frozen(String release, String name) {
+  @Test
+  void itGainsCommandsAndEvictorsFromItsEventsAndReportsThemBeforeThatToo() throws Exception {
+    Path file = unpack("0.1.0");
+    // The release evicted nothing while it wrote the file, so one stop becomes an eviction.
+    ExportTest.rows(
+        file,
+        """
+        UPDATE events SET detail = replace(replace(detail, 'UPDATED', 'PREEMPTED'),
+          'replaced by version 2', 'evicted for train') WHERE sequence = 112;
+        UPDATE attempts SET stop_cause = 'preempted' WHERE attempt_id = 8 RETURNING pool
+        """);
+    Report.Query query = new Report.Query(null, null, null, "cpu", "team", 100);
+    byte[] untouched = Files.readAllBytes(file);
+    Report before = Report.ofExport(file, query);
+    assertThat(file).hasBinaryContent(untouched);
+
+    Database.open(file, false).close();
+
+    assertThat(ExportTest.rows(file, "SELECT command FROM jobs WHERE name = 'done'"))
+        .containsExactly("echo done");
+    assertThat(ExportTest.rows(file, "SELECT name FROM jobs WHERE command IS NULL")).isEmpty();
+    assertThat(
+            ExportTest.rows(
+                file,
+                "SELECT concat_ws(' ', job, evictor, evictor_job_id) FROM attempts WHERE evictor NOTNULL"))
+        .containsExactly("web train 5");
+    assertThat(before.evictions()).extracting(Eviction::byUser, Eviction::queue).containsExactly(tuple("ana", "prod.web"));
+    assertThat(before.rows()).extracting(Usage::command).contains("echo done");
+    assertThat(Report.ofExport(file, query).toCsv()).isEqualTo(before.toCsv());
+  }
+
+private static Path frozen(String release, String name) {
     return Path.of(System.getProperty("berth.root"), "fixtures", release, "export", name);
   }
 

@@ -19,7 +19,8 @@ class ReportTest {
       "pool,level,name,jobs,starts,failures,preemptions,wait_mean_seconds,wait_p50_seconds,"
           + "wait_p95_seconds,wait_max_seconds,cpu_hours,memory_gib_hours,gpu_hours,"
           + "cpu_share_percent,cpu_utilisation_percent,memory_utilisation_percent,"
-          + "gpu_utilisation_percent\n";
+          + "gpu_utilisation_percent,evictions_caused,cpu_used_hours,cpu_used_percent,"
+          + "memory_peak_gib,memory_peak_percent,rank_hours,rank_share_percent,job_id,command\n";
 
   @TempDir static Path directory;
   private static Path file;
@@ -32,7 +33,7 @@ class ReportTest {
     file = directory.resolve("history.duckdb");
     try (EventLog log = new EventLog()) {
       log.node(NodeState.READY, 8).submit(TRAIN).start(TRAIN, 1, 6, 0).submit(SERVE).submit(STUCK);
-      log.atMinute(60).preempt(TRAIN, 1).start(SERVE, 2, 2, 60);
+      log.atMinute(60).evict(TRAIN, 1, SERVE, true).start(SERVE, 2, 2, 60);
       log.atMinute(90).start(TRAIN, 3, 4, 30);
       log.atMinute(120)
           .exit(TRAIN, 3, 1)
@@ -49,12 +50,12 @@ class ReportTest {
         .isEqualTo(
             HEADER
                 + """
-                default,pool,default,3,3,1,1,1800,1800,3420,3600,12,3.5,0,100,37.5,,
-                default,queue,ml,2,3,1,1,1800,1800,3420,3600,12,3.5,0,100,37.5,,
-                default,queue,web,1,0,0,0,,,,,0,0,0,0,0,,
-                default,user,ana,1,2,1,1,900,900,1710,1800,8,1.5,0,66.666667,25,,
-                default,user,bo,1,1,0,0,3600,3600,3600,3600,4,2,0,33.333333,12.5,,
-                default,user,cy,1,0,0,0,,,,,0,0,0,0,0,,
+                default,pool,default,3,3,1,1,1800,1800,3420,3600,12,3.5,0,100,37.5,,,1,,,,,12,100,,
+                default,queue,ml,2,3,1,1,1800,1800,3420,3600,12,3.5,0,100,37.5,,,1,,,,,12,100,,
+                default,queue,web,1,0,0,0,,,,,0,0,0,0,0,,,0,,,,,0,0,,
+                default,user,ana,1,2,1,1,900,900,1710,1800,8,1.5,0,66.666667,25,,,0,,,,,8,66.666667,,
+                default,user,bo,1,1,0,0,3600,3600,3600,3600,4,2,0,33.333333,12.5,,,1,,,,,4,33.333333,,
+                default,user,cy,1,0,0,0,,,,,0,0,0,0,0,,,0,,,,,0,0,,
                 """);
   }
 
@@ -103,11 +104,12 @@ class ReportTest {
             .map(
                 name ->
                     new Usage(
-                        "p", "user", name, 0, 0, 0, 0, null, null, null, null, 0, 0, 0, null, null,
-                        null, null))
+                        "p", "user", name, 0, 0, 0, 0, null, null, null, null, 0, 0, 0, null, null, null, null, 0, null, null, null, null, 0, null, null, name))
             .toList();
 
-    assertThat(new Report(0, 1, rows, List.of()).toCsv().lines().skip(1))
+    assertThat(new Report(0, 1, "cpu", rows, List.of(), List.of()).toCsv().lines().skip(1))
+        .allSatisfy(
+            line -> assertThat(line).endsWith(line.substring("p,user".length(), line.indexOf(",0,"))))
         .map(line -> line.substring("p,user,".length(), line.indexOf(",0,")))
         .containsExactly(
             "'=1+1", "'+a", "'-a", "'@a", "' =a", "\"a;'=b\"", "\"a,\"\"b\"\"\"", "a-b@c");

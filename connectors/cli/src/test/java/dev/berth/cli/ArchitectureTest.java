@@ -72,7 +72,7 @@ class ArchitectureTest {
     "worker, avro schemas kafka link client",
     "test, avro schemas kafka client worker streams embedded",
     "agent, avro schemas kafka link",
-    "gateway, avro schemas kafka",
+    "gateway, avro schemas kafka analytics",
     "analytics, avro schemas kafka"
   })
   void eachPartUsesOnlyWhatItsArrowsAllow(String part, String allowed) {

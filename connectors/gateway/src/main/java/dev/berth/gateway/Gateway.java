@@ -1,5 +1,7 @@
 package dev.berth.gateway;
 
+import java.time.Duration;
+import dev.berth.analytics.Analyst;
 import dev.berth.gateway.api.Routes;
 import dev.berth.gateway.http.HostGuard;
 import dev.berth.gateway.http.HttpServer;
@@ -25,7 +27,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * The HTTP API and the web console. It stores nothing: writes become commands, and reads come from
+ * The HTTP API and the web console. It has no state of its own: writes become commands, and reads come from
  * the output topics, so any number of gateways may serve one installation.
  */
 public final class Gateway implements AutoCloseable {
@@ -52,17 +54,17 @@ public final class Gateway implements AutoCloseable {
       closers.push(view::close);
       HistoryView history = new HistoryView(connection, survey);
       closers.push(history::close);
+      Analyst analyst = new Analyst(connection, Duration.ofSeconds(10));
+      closers.push(analyst::close);
       Requester requester = Requester.open(KafkaTransport.ofGateway(connection));
       closers.push(requester::close);
       GatewaySettings.LocalScheduler scheduler = settings.scheduler();
       Routes api =
           scheduler == null
-              ? new Routes(view, history, requester, null, List::of, Map::of)
+              ? new Routes(view, history, analyst, requester, null, List::of, Map::of)
               : new Routes(
                   view,
-                  history,
-                  requester,
-                  scheduler.health(),
+                  history, analyst, requester, scheduler.health(),
                   scheduler.problems(),
                   scheduler.metrics());
       routes = api.routes();

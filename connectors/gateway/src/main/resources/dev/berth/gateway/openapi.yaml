@@ -311,6 +311,36 @@ paths:
       responses:
         "200": {description: A page, content: {application/json: {schema: {type: object, properties: {rejections: {type: array, items: {$ref: "#/components/schemas/Rejection"}}, next: *next}}}}}
         default: *problem
+  /v1/pools/{pool}/history:
+    parameters: [*pool]
+    get:
+      summary: Ended jobs from the event log, the latest to end first
+      description: A job that was retried is listed once, at its last end. A page of jobs with long labels may be short.
+      parameters:
+        - &since {name: since, in: query, description: "Milliseconds since 1970, or how long ago", schema: {type: string}, example: 7d}
+        - &until {name: until, in: query, description: Likewise. It is not in the window, schema: {type: string}}
+        - {name: state, in: query, description: "Of succeeded, failed, cancelled and rejected, separated by commas", schema: {type: string}}
+        - *label
+        - *user
+        - *queue
+        - *limit
+        - *cursor
+      responses:
+        "200": {description: A page, content: {application/json: {schema: {type: object, properties: {jobs: {type: array, items: {$ref: "#/components/schemas/EndedJob"}}, total: *total, next: *next, warnings: &warnings {type: array, items: {type: string}, description: "What the answer lacks, as when the log has a gap"}}}}}}
+        default: *problem
+  /v1/pools/{pool}/report:
+    parameters: [*pool]
+    get:
+      summary: Waits, use and evictions by queue and user, from the event log
+      parameters:
+        - *since
+        - *until
+        - {name: rank, in: query, description: The resource whose hours order the rows, schema: {type: string, default: cpu}}
+        - {name: byLabel, in: query, description: Adds a row for each value of this label, schema: {type: string}}
+        - {name: jobs, in: query, description: Adds this many of the heaviest jobs, schema: {type: integer, format: int32, maximum: 1000, default: 0}}
+      responses:
+        "200": {description: The report, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+        default: *problem
   /v1/pools/{pool}/events:
     parameters: [*pool]
     get:
@@ -358,7 +388,7 @@ components:
       properties:
         title: {type: string}
         status: {type: integer, format: int32}
-        code: {type: string, description: "A rejection code, or unauthorized (401), not-found (404), unavailable (503), timeout (504) or internal (500)"}
+        code: {type: string, description: "A rejection code, or unauthorized (401), not-found (404), unavailable or not-yet (503), timeout (504) or internal (500)"}
         detail: {type: string, description: The cause and what to do next}
         requestId: {type: string, description: "After a timeout, the Idempotency-Key with which it is safe to try again"}
         rejection: {$ref: "#/components/schemas/Rejection"}
@@ -395,6 +425,74 @@ components:
         memoryRequested: {type: integer, format: int64}
         peakMemory: {type: integer, format: int64, description: The highest of any one task}
         cpuSeconds: {type: number, format: double}
+    EndedJob:
+      type: object
+      description: What only a dropped event could tell is left out
+      properties:
+        name: {type: string}
+        jobId: &whole {type: integer, format: int64}
+        state: {enum: [succeeded, failed, cancelled, rejected, lost]}
+        user: {type: string}
+        queue: {type: string}
+        type: {type: string}
+        priority: *whole
+        instances: *whole
+        cronJob: {type: string}
+        labels: {type: object, additionalProperties: {type: string}}
+        command: {type: string, description: Its first 1000 characters}
+        submittedMs: *whole
+        startedMs: *whole
+        endedMs: *whole
+        endings: {type: integer, format: int32, description: More than 1 if it was retried}
+        attempts: *whole
+        preemptions: *whole
+        exitCode: {type: integer, format: int64, description: If the job has one instance}
+        failedIds: {type: string}
+        message: {type: string}
+        cpuSecondsRequested: &figure {type: number, format: double}
+        cpuSeconds: {type: number, format: double, description: As measured}
+        memoryRequested: *whole
+        peakMemory: {type: integer, format: int64, description: The highest of any one attempt}
+    Report:
+      type: object
+      properties:
+        sinceMs: *whole
+        untilMs: *whole
+        rank: {type: string}
+        rows: {type: array, items: {$ref: "#/components/schemas/ReportRow"}}
+        evictions: {type: array, items: {type: object, properties: {pool: {type: string}, byUser: {type: string}, byQueue: {type: string}, user: {type: string}, queue: {type: string}, attempts: *whole, cpuHours: *figure}}}
+        warnings: *warnings
+    ReportRow:
+      type: object
+      description: A figure with nothing to work it out from is left out
+      properties:
+        pool: {type: string}
+        level: {enum: [pool, queue, user, label, job]}
+        name: {type: string}
+        command: {type: string}
+        jobId: *whole
+        jobs: *whole
+        starts: *whole
+        failures: *whole
+        preemptions: *whole
+        evictionsCaused: *whole
+        waitMeanSeconds: *figure
+        waitP50Seconds: *figure
+        waitP95Seconds: *figure
+        waitMaxSeconds: *figure
+        cpuHours: *figure
+        memoryGibHours: *figure
+        gpuHours: *figure
+        rankHours: *figure
+        cpuSharePercent: *figure
+        rankSharePercent: *figure
+        cpuUtilisationPercent: *figure
+        memoryUtilisationPercent: *figure
+        gpuUtilisationPercent: *figure
+        cpuUsedHours: *figure
+        cpuUsedPercent: *figure
+        memoryPeakGib: *figure
+        memoryPeakPercent: *figure
     Endpoints:
       type: object
       properties:

@@ -53,7 +53,16 @@ public final class KafkaOptions {
     return kafka == null && registry == null && config == null && here.isRunning() ? here : null;
   }
 
-  public Connection connection() {
+  /** Whether a flag or a variable says anything about Kafka. */
+  public boolean isGiven() {
+    return kafka != null || registry != null || config != null || prefix != null || dev != null;
+  }
+
+  public boolean meansDev() {
+    return devDirectory() != null;
+  }
+
+public Connection connection() {
     DevDirectory directory = devDirectory();
     if (directory == null && kafka == null && config == null) {
       throw Failure.usage(

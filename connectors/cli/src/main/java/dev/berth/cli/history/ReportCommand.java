@@ -1,70 +1,126 @@
 package dev.berth.cli.history;
 
-import dev.berth.analytics.Report;
-import dev.berth.cli.api.Json;
+import java.util.List;
 import dev.berth.cli.daemons.KafkaOptions;
 import dev.berth.cli.terminal.Failure;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.analytics.Report;
+import picocli.CommandLine.Option;
 import dev.berth.cli.terminal.Say;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import dev.berth.cli.api.Json;
 @Command(
     name = "report",
+    modelTransformer = ReportCommand.EveryPool.class,
     description = {
       "Show waits, utilisation and resource-hours by queue and user.",
-      "The heaviest come first. It reads the event log, or an export, which may reach further back."
+      "The heaviest come first. It asks the gateway, unless you name Kafka or an export, which may"
+          + " reach further back."
     },
     footer = {
       "",
       "Example:",
       "  berth report --since 7d",
+      "  berth report --since 7d --rank gpu --by-label team --jobs 10",
       "  berth report --from history.duckdb --since 2026-03-01 --until 2026-04-01 --csv"
     })
 public final class ReportCommand implements Runnable {
-  @Option(
-      names = "--since",
-      paramLabel = "TIME",
-      converter = Moment.class,
-      description = "How long ago, like 7d, or a local date or time, like 2026-03-01T08:00.")
-  @Nullable Long sinceMs;
+  private static final List<String> GATEWAY_FLAGS = List.of("--url", "--token-file", "--ca-file");
+  private static final List<String> OTHER_SOURCES =
+      List.of("--from", "--kafka", "--registry", "--config", "--prefix", "--dev");
+
+  /** The help of {@code --pool}, whose default differs from that of the other client commands. */
+  static final class EveryPool implements IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec command) {
+      OptionSpec pool = command.findOption("--pool");
+      command.remove(pool);
+      return command.addOption(pool.toBuilder().description("Only this pool. Default: all.").build());
+    }
+  }
+
+  @Mixin WindowOptions window = new WindowOptions();
 
   @Option(
-      names = "--until",
-      paramLabel = "TIME",
-      converter = Moment.class,
-      description = "Likewise.")
-  @Nullable Long untilMs;
+      names = "--rank",
+      paramLabel = "RESOURCE",
+      description = "Rank by the hours of this resource, like gpu or memory. Default: cpu.")
+  String rank = "cpu";
 
-  @Option(names = "--pool", description = "Only this pool. Default: all.")
-  @Nullable String pool;
+  @Option(
+      names = "--by-label",
+      paramLabel = "KEY",
+      description = "Add a row for each value of this label.")
+  @Nullable String byLabel;
 
-  @Option(names = "--from", paramLabel = "EXPORT", description = "Read this export, and not Kafka.")
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "Add the N heaviest jobs, with their commands.")
+  int jobs;
+
+  @Option(names = "--from", paramLabel = "EXPORT", description = "Read this export.")
   @Nullable Path export;
 
   @Option(names = "--csv", description = "Print CSV that is safe to open in a spreadsheet.")
   boolean csv;
 
-  @Option(names = "--json", description = "Print JSON.")
-  boolean json;
-
   @Mixin KafkaOptions kafka = new KafkaOptions();
+
+  @Mixin ClientOptions client = new ClientOptions();
+
+  @Spec @Nullable CommandSpec command;
 
   @Override
   public void run() {
-    if (csv && json) {
+    if (csv && client.json()) {
       throw Failure.usage("choose one of --csv and --json");
     }
-    Report.Query query = new Report.Query(pool, sinceMs, untilMs);
     Report report =
-        export != null ? Report.ofExport(export, query) : Report.ofLog(kafka.connection(), query);
+        read(
+            new Report.Query(
+                client.poolFlag(), window.sinceMs, window.untilMs, rank, byLabel, jobs));
     report.warnings().forEach(Say::warning);
-    if (json) {
+    if (client.json()) {
       Json.print(Json.of(report));
     } else {
       System.out.print(csv ? report.toCsv() : report.toTable());
     }
+  }
+
+  /** Flags go before variables, and those before a {@code berth dev} in this directory. */
+  private Report read(Report.Query query) {
+    Optional<String> gateway = firstGiven(GATEWAY_FLAGS);
+    Optional<String> other = firstGiven(OTHER_SOURCES);
+    if (gateway.isPresent() && other.isPresent()) {
+      throw Failure.usage("choose one of %s and %s".formatted(gateway.get(), other.get()));
+    }
+    if (export != null) {
+      return Report.ofExport(export, query);
+    }
+    boolean direct =
+        gateway.isEmpty()
+            && (kafka.isGiven()
+                || (ClientOptions.variable("BERTH_URL") == null && kafka.meansDev()));
+    return direct
+        ? Report.ofLog(kafka.connection(), query)
+        : GatewayReport.of(client.connect(), query);
+  }
+
+  private Optional<String> firstGiven(List<String> flags) {
+    return flags.stream()
+        .filter(Objects.requireNonNull(command).commandLine().getParseResult()::hasMatchedOption)
+        .findFirst();
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that select jobs. */
-final class SelectorOptions {
+public final class SelectorOptions {
   @Option(names = "--label", paramLabel = "KEY[=VALUE]", description = "Jobs with this label.")
   List<String> labels = new ArrayList<>();
 
@@ -27,7 +27,7 @@ final class SelectorOptions {
     return labels.isEmpty() && user == null && queue == null && state == null;
   }
 
-  Request addTo(Request request) {
+  public Request addTo(Request request) {
     return addTo(request, user, state);
   }
 

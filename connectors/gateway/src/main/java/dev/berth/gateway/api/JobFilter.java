@@ -22,12 +22,7 @@ final class JobFilter {
   private JobFilter() {}
 
   static Predicate<JobStatus> of(Query query, PoolView pool) {
-    JobSelector selector = selector(query);
-    // A form sends its empty fields too.
-    selector.setUser("".equals(selector.getUser()) ? null : selector.getUser());
-    selector.setQueue("".equals(selector.getQueue()) ? null : selector.getQueue());
-    selector.setStates(query.text("state", "").isEmpty() ? List.of() : selector.getStates());
-    JobSelection selection = new JobSelection(selector);
+    JobSelection selection = new JobSelection(formSelector(query));
     Set<JobType> types = query.codes("type", JobType.class);
     Predicate<JobStatus> filter =
         job ->
@@ -50,7 +45,16 @@ final class JobFilter {
     return filter;
   }
 
-  static JobSelector selector(Query query) {
+  /** A form sends its empty fields too, and here they select nothing out. */
+  static JobSelector formSelector(Query query) {
+    JobSelector selector = selector(query);
+    selector.setUser("".equals(selector.getUser()) ? null : selector.getUser());
+    selector.setQueue("".equals(selector.getQueue()) ? null : selector.getQueue());
+    selector.setStates(query.text("state", "").isEmpty() ? List.of() : selector.getStates());
+    return selector;
+  }
+
+static JobSelector selector(Query query) {
     String states = query.text("state");
     return new JobSelector(
         query.texts("label"),

@@ -1,5 +1,6 @@
 package dev.berth.gateway.api;
 
+import dev.berth.analytics.Analyst;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.gateway.http.Exchange;
@@ -29,6 +30,7 @@ public final class Routes {
   public Routes(
       StatusView view,
       HistoryView history,
+      Analyst analyst,
       Requester requester,
       @Nullable Supplier<String> schedulerHealth,
       Supplier<List<String>> schedulerProblems,
@@ -49,7 +51,8 @@ public final class Routes {
     routes.addAll(new EndpointReads(lookup).routes());
     routes.addAll(new Discovery(lookup).routes());
     routes.addAll(new HistoryReads(lookup, history).routes());
-    routes.addAll(new ResultReads(lookup, history).routes());
+    routes.addAll(new AnalystReads(lookup, analyst).routes());
+routes.addAll(new ResultReads(lookup, history).routes());
     routes.addAll(new Writes(lookup, new Dispatcher(requester, view)).routes());
   }
 

@@ -56,7 +56,12 @@ public final class Problem extends RuntimeException {
     return of(503, "unavailable", detail);
   }
 
-  /** The command may yet take effect, and sending it again with this key is safe. */
+  /** Work towards the answer goes on, so asking again is worth it for longer than usual. */
+  public static Problem notYet(String detail) {
+    return of(503, "not-yet", detail);
+  }
+
+/** The command may yet take effect, and sending it again with this key is safe. */
   public static Problem timeout(String detail, String idempotencyKey) {
     return new Problem(504, "timeout", detail, idempotencyKey, null);
   }

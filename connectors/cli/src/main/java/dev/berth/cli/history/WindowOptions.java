@@ -1,0 +1,20 @@
+package dev.berth.cli.history;
+
+import picocli.CommandLine.Option;
+import org.jspecify.annotations.Nullable;
+/** The flags that give a stretch of the past. */
+final class WindowOptions {
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      converter = Moment.class,
+      description = "How long ago, like 7d, or a local date or time, like 2026-03-01T08:00.")
+  @Nullable Long sinceMs;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = Moment.class,
+      description = "Likewise.")
+  @Nullable Long untilMs;
+}

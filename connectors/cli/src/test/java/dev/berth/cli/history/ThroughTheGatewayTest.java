@@ -1,0 +1,37 @@
+package dev.berth.cli.history;
+
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.berth.cli.testing.Berth;
+import dev.berth.cli.testing.Dev;
+class ThroughTheGatewayTest {
+  private final Dev dev = Dev.shared();
+  private final Berth berth = dev.berth();
+
+  @Test
+  void historyListsAJobAndTheReportIsTheSameAsFromKafka() {
+    dev.apply("{name: bygone, command: exit 3, labels: {era: bygone}}");
+    dev.awaitState("bygone", "failed");
+
+    assertThat(berth.run("history", "--since=1h", "--label=era", "--state=failed").succeeds().out())
+        .hasLineCount(2)
+        .containsPattern("bygone +failed .* exit 3");
+
+    String until = "--until=" + Instant.now();
+    String viaGateway = berth.run("report", "--csv", "--by-label=era", until).succeeds().out();
+    assertThat(viaGateway).contains("default,label,era=bygone,1,1,1,");
+    assertThat(
+            Berth.command()
+                .run("report", "--csv", "--by-label=era", until, "--dev=" + dev.data())
+                .succeeds()
+                .out())
+        .isEqualTo(viaGateway);
+  }
+
+  @Test
+  void aReportHasOneSource() {
+    assertThat(berth.run("report", "--url=" + dev.http(), "--from=x.duckdb").failsInOneLine(2))
+        .contains("choose one of --url and --from");
+  }
+}
