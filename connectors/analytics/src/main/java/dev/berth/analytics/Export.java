@@ -56,7 +56,7 @@ public final class Export {
       }
       Files.createDirectories(file.getParent());
       try (Database database = Database.open(file, false);
-          LogCopy copy = new LogCopy(connection, database, target)) {
+          LogCopy copy = new LogCopy(connection, database, target, event -> {})) {
         long newEvents = copy.run(eventsPerCommit, afterCommit);
         if (parquet) {
           writeParquet(database, target);

@@ -1,5 +1,6 @@
 package dev.berth.analytics;
 
+import java.util.function.Consumer;
 import dev.berth.avro.Event;
 import dev.berth.avro.EventBatch;
 import dev.berth.kafka.Connection;
@@ -38,6 +39,7 @@ final class LogCopy implements AutoCloseable {
   private final Connection connection;
   private final Path target;
   private final Tables tables;
+  private final Consumer<Event> edit;
   private final List<PartitionFeed> feeds = new ArrayList<>();
   private final Queue<Head> heads =
       new PriorityQueue<>(
@@ -54,7 +56,8 @@ final class LogCopy implements AutoCloseable {
   private long events;
   private long skippedRecords;
 
-  LogCopy(Connection connection, Database database, Path target) throws SQLException {
+  LogCopy(Connection connection, Database database, Path target, Consumer<Event> edit) throws SQLException {
+    this.edit = edit;
     this.connection = connection;
     this.target = target;
     this.tables = new Tables(database);
@@ -154,7 +157,8 @@ final class LogCopy implements AutoCloseable {
     }
     int warned = warnings.size();
     for (Event event : batch.getEvents()) {
-      events += pool.take(event, feed.dropped() != null, otherLog) ? 1 : 0;
+      edit.accept(event);
+events += pool.take(event, feed.dropped() != null, otherLog) ? 1 : 0;
     }
     if (warnings.size() > warned) {
       explained.add(feed);

@@ -128,7 +128,7 @@ final class LogMirror implements AutoCloseable {
               floor.getValue());
         }
       }
-      try (LogCopy copy = new LogCopy(connection, database, file)) {
+      try (LogCopy copy = new LogCopy(connection, database, file, Abridgement::abridge)) {
         Runnable check = () -> check(copy, log);
         copy.run(bounds.eventsPerCommit(), check);
         check.run();

@@ -147,7 +147,8 @@ int uncommittedEvents() {
         .append(evictorId == null ? null : Long.valueOf(era.jobKey(evictorId)))
         .endRow();
     anyStaged = true;
-    uncommittedEvents += 1 + detail.length() / 2048;
+    // Very long JSON tends to be a list of short words, which takes many times its size to parse.
+    uncommittedEvents += 1 + detail.length() / (detail.length() > 64 << 10 ? 32 : 1024);
   }
 
   void add(Gap gap) throws SQLException {

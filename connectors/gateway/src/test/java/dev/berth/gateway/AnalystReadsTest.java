@@ -15,7 +15,7 @@ class AnalystReadsTest {
   void aViewerPagesThroughEndedJobsAndReadsTheReportButNoSecret() {
     Http ana = Cluster.newPool("past");
     for (String name : List.of("one", "two", "one")) {
-      ana.post("jobs", "{'name': '%s', 'command': 'work', 'hold': true, 'labels': {'team': 'a'}, 'env': {'KEY': 'sesame'}}".formatted(name)).ok();
+      ana.post("jobs", "{'name': '%s', 'command': 'work', 'constraints': ['zone = none'], 'onUnsatisfiable': 'wait', 'labels': {'team': 'a'}, 'env': {'KEY': 'sesame'}}".formatted(name)).ok();
       ana.post("jobs/" + name + "/cancel").ok();
     }
     Http viewer = Cluster.as("vi", "past");

@@ -15,13 +15,11 @@ import java.nio.file.Path;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import dev.berth.cli.api.Json;
 @Command(
     name = "report",
-    modelTransformer = ReportCommand.EveryPool.class,
+    resourceBundle = "dev.berth.cli.history.report",
     description = {
       "Show waits, utilisation and resource-hours by queue and user.",
       "The heaviest come first. It asks the gateway, unless you name Kafka or an export, which may"
@@ -38,16 +36,6 @@ public final class ReportCommand implements Runnable {
   private static final List<String> GATEWAY_FLAGS = List.of("--url", "--token-file", "--ca-file");
   private static final List<String> OTHER_SOURCES =
       List.of("--from", "--kafka", "--registry", "--config", "--prefix", "--dev");
-
-  /** The help of {@code --pool}, whose default differs from that of the other client commands. */
-  static final class EveryPool implements IModelTransformer {
-    @Override
-    public CommandSpec transform(CommandSpec command) {
-      OptionSpec pool = command.findOption("--pool");
-      command.remove(pool);
-      return command.addOption(pool.toBuilder().description("Only this pool. Default: all.").build());
-    }
-  }
 
   @Mixin WindowOptions window = new WindowOptions();
 
