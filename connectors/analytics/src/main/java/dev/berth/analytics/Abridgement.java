@@ -1,11 +1,12 @@
 package dev.berth.analytics;
 
-import dev.berth.schemas.spec.Specs;
+import dev.berth.avro.Event;
 import dev.berth.avro.JobChanged;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.Event;
 import dev.berth.avro.JobSubmitted;
 import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+
 /**
  * Takes out of an event what neither history nor a report shows. One job may have 256 KiB of
  * arguments, and many such would not fit in the memory that a gateway has for its copy.
@@ -35,7 +36,9 @@ final class Abridgement {
     String line = task == null ? "" : Specs.commandLine(task);
     String start =
         line.substring(
-            0, line.offsetByCodePoints(0, Math.min(COMMAND_CHARS, line.codePointCount(0, line.length()))));
+            0,
+            line.offsetByCodePoints(
+                0, Math.min(COMMAND_CHARS, line.codePointCount(0, line.length()))));
     return JobSpec.newBuilder()
         .setUser(spec.getUser())
         .setQueue(spec.getQueue())

@@ -1,20 +1,21 @@
 package dev.berth.analytics;
 
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.Optional;
-import java.time.Duration;
-import java.util.function.Function;
 import dev.berth.kafka.Connection;
-import dev.berth.schemas.host.Daemons;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.host.Daemons;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Answers many callers from one copy of the event log, on one thread and in the order that they
  * asked. It costs nothing until the first question. A long reading goes on after its caller has

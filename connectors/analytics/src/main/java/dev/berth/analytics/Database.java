@@ -1,6 +1,5 @@
 package dev.berth.analytics;
 
-import java.util.Map;
 import dev.berth.schemas.SetupException;
 import dev.berth.schemas.host.PrivateFiles;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import org.apache.kafka.common.utils.Utils;
@@ -50,7 +50,7 @@ final class Database implements AutoCloseable {
     }
   }
 
-private final DuckDBConnection connection;
+  private final DuckDBConnection connection;
 
   /** For what does not fit in memory. */
   private final Path spill;

@@ -1,13 +1,12 @@
 package dev.berth.analytics;
 
-import com.fasterxml.jackson.databind.ObjectReader;
-
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
+import com.fasterxml.jackson.databind.ObjectReader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job at its last end. What only a dropped event could tell is null.

@@ -1,8 +1,9 @@
 package dev.berth.analytics;
 
 import java.sql.ResultSet;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How often one user's jobs in one queue evicted another's, in the window of a {@link Report}.
  *

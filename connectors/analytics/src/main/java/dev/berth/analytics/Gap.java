@@ -41,7 +41,7 @@ record Gap(String pool, long firstSequence, long lastSequence, long resumedAtMs)
         lastSequence);
   }
 
-String warning() {
+  String warning() {
     return "pool %s: retention dropped events %s to %s, from before %s, which were never exported"
         .formatted(
             Text.printable(pool), firstSequence, lastSequence, Instant.ofEpochMilli(resumedAtMs));

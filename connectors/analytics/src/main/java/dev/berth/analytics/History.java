@@ -1,18 +1,19 @@
 package dev.berth.analytics;
 
-import dev.berth.schemas.spec.Refusal;
-import java.util.List;
-import java.util.Collections;
-import dev.berth.schemas.spec.Codes;
-import org.jspecify.annotations.Nullable;
-import dev.berth.schemas.spec.Text;
-import java.util.function.Function;
-import java.sql.SQLException;
 import dev.berth.avro.JobSelector;
-import java.util.ArrayList;
-import java.util.StringJoiner;
 import dev.berth.avro.JobState;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A page of a pool's ended jobs, the latest to end first. A job that has been retried is in it
  * once, at its last end, and not while it is live again.
@@ -56,8 +57,7 @@ public record History(
     Where and(String condition, @Nullable Object value) {
       return value == null
           ? this
-          : andAll(
-              condition, Collections.nCopies(condition.split("\\?", -1).length - 1, value));
+          : andAll(condition, Collections.nCopies(condition.split("\\?", -1).length - 1, value));
     }
 
     Where andAll(String condition, List<?> each) {

@@ -1,6 +1,5 @@
 package dev.berth.analytics;
 
-import java.util.function.Consumer;
 import dev.berth.avro.Event;
 import dev.berth.avro.EventBatch;
 import dev.berth.kafka.Connection;
@@ -19,6 +18,7 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -56,7 +56,8 @@ final class LogCopy implements AutoCloseable {
   private long events;
   private long skippedRecords;
 
-  LogCopy(Connection connection, Database database, Path target, Consumer<Event> edit) throws SQLException {
+  LogCopy(Connection connection, Database database, Path target, Consumer<Event> edit)
+      throws SQLException {
     this.edit = edit;
     this.connection = connection;
     this.target = target;
@@ -158,7 +159,7 @@ final class LogCopy implements AutoCloseable {
     int warned = warnings.size();
     for (Event event : batch.getEvents()) {
       edit.accept(event);
-events += pool.take(event, feed.dropped() != null, otherLog) ? 1 : 0;
+      events += pool.take(event, feed.dropped() != null, otherLog) ? 1 : 0;
     }
     if (warnings.size() > warned) {
       explained.add(feed);

@@ -1,18 +1,19 @@
 package dev.berth.analytics;
 
-import java.util.List;
-import org.apache.kafka.common.IsolationLevel;
-import java.util.stream.IntStream;
-import dev.berth.kafka.Futures;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.KafkaException;
 import dev.berth.kafka.Connection;
-import org.apache.kafka.common.TopicPartition;
+import dev.berth.kafka.Futures;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+
 /** Which events topic there is, and where each of its partitions begins and ends. */
 record LogExtent(String topicId, List<Long> starts, List<Long> ends) {
   static LogExtent of(Connection connection, Admin admin) {
@@ -41,7 +42,9 @@ record LogExtent(String topicId, List<Long> starts, List<Long> ends) {
         .toList();
   }
 
-  /** Whether this is the earlier log, with at most its oldest records dropped and new ones added. */
+  /**
+   * Whether this is the earlier log, with at most its oldest records dropped and new ones added.
+   */
   boolean continues(LogExtent earlier) {
     return topicId.equals(earlier.topicId)
         && ends.size() == earlier.ends.size()

@@ -1,26 +1,27 @@
 package dev.berth.analytics;
 
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import dev.berth.schemas.wire.Partitions;
-import java.nio.file.Files;
+import dev.berth.kafka.Connection;
 import dev.berth.schemas.SetupException;
-import java.util.LinkedHashSet;
-import java.util.Objects;
+import dev.berth.schemas.spec.Text;
+import dev.berth.schemas.wire.Partitions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.Set;
-import java.nio.file.Path;
-import dev.berth.kafka.Connection;
-import java.util.ArrayList;
-import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
-import dev.berth.schemas.spec.Text;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
-import java.sql.SQLException;
-import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A temporary export that holds what the event log holds, and no more: it takes new events in, and
  * begins again once the log has lost any. So its answers are those of a fresh export. If it
@@ -234,7 +235,9 @@ final class LogMirror implements AutoCloseable {
           "pool %s: %s does not reach back to any of its events"
               .formatted(
                   Text.printable(pool),
-                  isCutShort(pool) ? "for lack of room, the gateway's copy of the log" : "the log"));
+                  isCutShort(pool)
+                      ? "for lack of room, the gateway's copy of the log"
+                      : "the log"));
     }
     return notes;
   }

@@ -1,16 +1,17 @@
 package dev.berth.analytics;
 
+import dev.berth.kafka.Connection;
+import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Refusal;
-import java.util.List;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import dev.berth.schemas.spec.Text;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import dev.berth.kafka.Connection;
-import dev.berth.schemas.SetupException;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Waits, utilisation, preemptions and resource-hours in a window of time. For each pool the rows
  * are its total, its queues, its users, and any labels and jobs that were asked for, the heaviest

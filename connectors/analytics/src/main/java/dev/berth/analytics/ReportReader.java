@@ -1,13 +1,14 @@
 package dev.berth.analytics;
 
-import java.util.List;
-import java.util.Objects;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.Set;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+
 /** Works a {@link Report} out from an export's tables. */
 final class ReportReader {
   /** What the events count a resource in, where that is not whole units. Memory is given in GiB. */
@@ -29,7 +30,8 @@ final class ReportReader {
       throws SQLException {
     long knownUntilMs =
         Math.max(caughtUpMs, database.number("SELECT epoch_ms(max(time)) + 1 FROM events"));
-    long untilMs = Math.min(Objects.requireNonNullElse(query.untilMs(), knownUntilMs), knownUntilMs);
+    long untilMs =
+        Math.min(Objects.requireNonNullElse(query.untilMs(), knownUntilMs), knownUntilMs);
     long firstMs =
         database.number("SELECT coalesce(epoch_ms(min(time)), ?::BIGINT) FROM events", untilMs);
     long sinceMs = Math.max(Objects.requireNonNullElse(query.sinceMs(), firstMs), firstMs);

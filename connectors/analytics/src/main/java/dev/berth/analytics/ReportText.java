@@ -1,7 +1,5 @@
 package dev.berth.analytics;
 
-import java.util.Objects;
-import java.util.Set;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.Text;
 import java.math.BigDecimal;
@@ -11,6 +9,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -65,8 +65,23 @@ final class ReportText {
 
   private static final List<String> HEADINGS =
       List.of(
-          "JOBS", "STARTS", "FAILED", "PREEMPTED", "WAIT-P50", "WAIT-P95", "CPU-H", "USED-H",
-          "USED", "GIB-H", "PEAK-GIB", "PEAK", "GPU-H", "SHARE", "CPU", "MEMORY", "GPU");
+          "JOBS",
+          "STARTS",
+          "FAILED",
+          "PREEMPTED",
+          "WAIT-P50",
+          "WAIT-P95",
+          "CPU-H",
+          "USED-H",
+          "USED",
+          "GIB-H",
+          "PEAK-GIB",
+          "PEAK",
+          "GPU-H",
+          "SHARE",
+          "CPU",
+          "MEMORY",
+          "GPU");
 
   /** Left out of a table if nothing was measured. */
   private static final Set<String> MEASURED = Set.of("USED-H", "USED", "PEAK-GIB", "PEAK");
@@ -190,7 +205,8 @@ final class ReportText {
     return switch (unit) {
       case COUNT -> figure.toString();
       case SECONDS -> Durations.format(Math.round(value * 1000 / stepMs(value)) * stepMs(value));
-      case HOURS, GIB -> String.format(Locale.ROOT, value > 0 && value < 0.01 ? "%.4f" : "%.2f", value);
+      case HOURS, GIB ->
+          String.format(Locale.ROOT, value > 0 && value < 0.01 ? "%.4f" : "%.2f", value);
       case PERCENT -> String.format(Locale.ROOT, "%.1f%%", value);
     };
   }

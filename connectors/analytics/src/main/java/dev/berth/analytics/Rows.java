@@ -1,8 +1,9 @@
 package dev.berth.analytics;
 
 import java.sql.ResultSet;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the columns that JDBC would give as 0 when they are null. */
 final class Rows {
   private Rows() {}

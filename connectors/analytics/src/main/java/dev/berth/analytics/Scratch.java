@@ -1,13 +1,14 @@
 package dev.berth.analytics;
 
-import java.util.Optional;
-import java.nio.file.Files;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Path;
-import org.apache.kafka.common.utils.Utils;
 import dev.berth.schemas.host.DirectoryLock;
-import java.nio.file.LinkOption;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.apache.kafka.common.utils.Utils;
+
 /** A private temporary directory. Making one removes those that killed processes have left. */
 final class Scratch implements AutoCloseable {
   private static final String PREFIX = "berth-history-";

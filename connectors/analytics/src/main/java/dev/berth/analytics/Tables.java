@@ -124,7 +124,7 @@ final class Tables {
   }
 
   /** A large event counts as several, since all of them must fit in memory to be folded. */
-int uncommittedEvents() {
+  int uncommittedEvents() {
     return uncommittedEvents;
   }
 
@@ -147,8 +147,8 @@ int uncommittedEvents() {
         .append(evictorId == null ? null : Long.valueOf(era.jobKey(evictorId)))
         .endRow();
     anyStaged = true;
-    // Very long JSON tends to be a list of short words, which takes many times its size to parse.
-    uncommittedEvents += 1 + detail.length() / (detail.length() > 64 << 10 ? 32 : 1024);
+    // DuckDB parses up to 2,048 rows at once, in some twenty times their size.
+    uncommittedEvents += Math.max(1, (detail.length() - 4096) / 32);
   }
 
   void add(Gap gap) throws SQLException {
@@ -233,7 +233,7 @@ int uncommittedEvents() {
       staged.flush();
       database.execute(Database.script("merge.sql"));
       database.execute(Database.script("evictors.sql"));
-database.execute("TRUNCATE staged");
+      database.execute("TRUNCATE staged");
       anyStaged = false;
     }
   }

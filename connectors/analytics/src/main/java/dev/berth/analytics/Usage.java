@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of a {@link Report}. Hours count what attempts requested, from placement to end. A figure
  * is null when there is nothing to work it out from.
+ *
  * @param level {@code pool}, {@code queue}, {@code user}, {@code label} or {@code job}
  * @param jobs those that were live at some time in the window
  * @param starts attempts placed in the window; the waits are theirs

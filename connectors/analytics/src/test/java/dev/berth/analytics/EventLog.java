@@ -1,6 +1,5 @@
 package dev.berth.analytics;
 
-import java.util.function.Consumer;
 import static org.awaitility.Awaitility.await;
 
 import dev.berth.avro.AttemptEnded;
@@ -32,6 +31,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;

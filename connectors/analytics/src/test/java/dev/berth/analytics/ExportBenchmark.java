@@ -1,22 +1,20 @@
 package dev.berth.analytics;
 
-import java.util.stream.Stream;
-import dev.berth.avro.JobSpec;
-import java.util.stream.Collectors;
-import java.util.Random;
-import java.math.BigInteger;
-import dev.berth.avro.TaskSpec;
-import java.util.Collections;
-import dev.berth.avro.JobState;
-import java.time.Duration;
-import dev.berth.avro.JobSelector;
-import java.util.List;
-import java.util.concurrent.Callable;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.avro.JobSelector;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.TaskSpec;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,7 +35,8 @@ class ExportBenchmark {
       log.node(NodeState.READY, 64).send();
       timed("after a new event", () -> analyst.history(latest));
       Report.Query query = new Report.Query("default", null, null, "gpu", "team", 10);
-      assertThat(timed("report", () -> analyst.report(query)).rows().get(0).starts()).isEqualTo(JOBS);
+      assertThat(timed("report", () -> analyst.report(query)).rows().get(0).starts())
+          .isEqualTo(JOBS);
     }
   }
 
@@ -69,7 +68,8 @@ class ExportBenchmark {
       Report.Query query = new Report.Query("default", null, null, "cpu", "team", 1_000);
       assertThat(timed("their report", () -> analyst.report(query)).rows()).hasSize(1_004);
       Path file = directory.resolve("large.duckdb");
-      assertThat(timed("their export", () -> Export.run(log.connection, file)).jobs()).isEqualTo(4_000);
+      assertThat(timed("their export", () -> Export.run(log.connection, file)).jobs())
+          .isEqualTo(4_000);
     }
   }
 
@@ -77,14 +77,14 @@ class ExportBenchmark {
     return new String(random.ints(length, 'a', 'z').toArray(), 0, length);
   }
 
-private static <T> T timed(String what, Callable<T> work) throws Exception {
+  private static <T> T timed(String what, Callable<T> work) throws Exception {
     long startNanos = System.nanoTime();
     T result = work.call();
     System.out.printf("%s: %.1f s%n", what, (System.nanoTime() - startNanos) / 1e9);
     return result;
   }
 
-@Test
+  @Test
   void aMillionEvents(@TempDir Path directory) {
     Path file = directory.resolve("million.duckdb");
     try (EventLog log = new EventLog()) {

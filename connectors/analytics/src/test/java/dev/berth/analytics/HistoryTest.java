@@ -1,24 +1,26 @@
 package dev.berth.analytics;
 
-import dev.berth.avro.JobSelector;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import dev.berth.avro.JobState;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.io.IOException;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.time.Duration;
-import java.math.BigInteger;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
 import dev.berth.analytics.EventLog.Job;
+import dev.berth.avro.JobSelector;
+import dev.berth.avro.JobState;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class HistoryTest {
   private static final Job TRAIN = new Job("train", 1, "ana", "ml");
   private static final Job AGAIN = new Job("again", 2, "bo", "mlops");
@@ -30,7 +32,9 @@ class HistoryTest {
     try (EventLog log = new EventLog();
         LogMirror mirror = new LogMirror(log.connection, LogMirror.Bounds.NONE)) {
       log.submit(TRAIN).submit(AGAIN).submit(LIVE).start(AGAIN, 1, 2, 0);
-      log.set(TRAIN, EventLog.spec(TRAIN).setQueue("ml.big").setPriority(5).setLabels(Map.of("a/b", "it's")));
+      log.set(
+          TRAIN,
+          EventLog.spec(TRAIN).setQueue("ml.big").setPriority(5).setLabels(Map.of("a/b", "it's")));
       log.atMinute(1).exit(AGAIN, 1, 3).end(AGAIN, JobState.FAILED).end(LIVE, JobState.FAILED);
       log.atMinute(2).end(TRAIN, JobState.CANCELLED).send();
       mirror.catchUp();
@@ -41,13 +45,20 @@ class HistoryTest {
       mirror.catchUp();
 
       assertThat(page(mirror, ALL, null).jobs())
-          .extracting(EndedJob::name, EndedJob::endings, EndedJob::exitCode, EndedJob::priority, EndedJob::cpuSecondsRequested)
+          .extracting(
+              EndedJob::name,
+              EndedJob::endings,
+              EndedJob::exitCode,
+              EndedJob::priority,
+              EndedJob::cpuSecondsRequested)
           .containsExactly(tuple("again", 2, 0L, 0L, 240.0), tuple("train", 1, null, 5L, 0.0));
       assertThat(names(mirror, new JobSelector(List.of("a/b", "a/b=it's"), "ana", "ml", List.of())))
           .containsExactly("train");
       assertThat(names(mirror, new JobSelector(List.of(), "bo", "ml", List.of()))).isEmpty();
-      assertThat(names(mirror, new JobSelector(List.of("a/b=' OR true"), null, null, List.of()))).isEmpty();
-      assertThat(names(mirror, new JobSelector(List.of(), null, null, List.of("failed", "succeeded"))))
+      assertThat(names(mirror, new JobSelector(List.of("a/b=' OR true"), null, null, List.of())))
+          .isEmpty();
+      assertThat(
+              names(mirror, new JobSelector(List.of(), null, null, List.of("failed", "succeeded"))))
           .containsExactly("again");
     }
   }
@@ -62,7 +73,10 @@ class HistoryTest {
 
       log.dropAll();
       mirror.catchUp();
-      assertThat(page(mirror, ALL, null).warnings()).singleElement().asString().contains("any of its events");
+      assertThat(page(mirror, ALL, null).warnings())
+          .singleElement()
+          .asString()
+          .contains("any of its events");
 
       log.atMinute(10).end(AGAIN, JobState.CANCELLED);
       log.backTo(9).atMinute(20).submit(LIVE).end(LIVE, JobState.CANCELLED);
@@ -78,7 +92,8 @@ class HistoryTest {
           .containsExactly(
               "pool default: the log does not reach back before 2024-03-01T00:10:00Z; retention dropped events 1 to 3",
               "pool default: the log has a gap before 2024-03-01T00:20:00Z, where it lacks events 5 to 9");
-      assertThat(page(mirror, ALL, EventLog.START_MS + 25 * EventLog.MINUTE_MS).warnings()).isEmpty();
+      assertThat(page(mirror, ALL, EventLog.START_MS + 25 * EventLog.MINUTE_MS).warnings())
+          .isEmpty();
 
       log.cutTo(0).backTo(0).submit(TRAIN).end(TRAIN, JobState.FAILED).send();
       mirror.catchUp();

@@ -1,10 +1,9 @@
 package dev.berth.analytics;
 
-import static org.assertj.core.api.Assertions.tuple;
-
 import static net.javacrumbs.jsonunit.assertj.JsonAssertions.assertThatJson;
 import static net.javacrumbs.jsonunit.core.Option.IGNORING_EXTRA_FIELDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -130,12 +129,14 @@ class ReleasedExportTest {
                 file,
                 "SELECT concat_ws(' ', job, evictor, evictor_job_id) FROM attempts WHERE evictor NOTNULL"))
         .containsExactly("web train 5");
-    assertThat(before.evictions()).extracting(Eviction::byUser, Eviction::queue).containsExactly(tuple("ana", "prod.web"));
+    assertThat(before.evictions())
+        .extracting(Eviction::byUser, Eviction::queue)
+        .containsExactly(tuple("ana", "prod.web"));
     assertThat(before.rows()).extracting(Usage::command).contains("echo done");
     assertThat(Report.ofExport(file, query).toCsv()).isEqualTo(before.toCsv());
   }
 
-private static Path frozen(String release, String name) {
+  private static Path frozen(String release, String name) {
     return Path.of(System.getProperty("berth.root"), "fixtures", release, "export", name);
   }
 

@@ -104,12 +104,14 @@ class ReportTest {
             .map(
                 name ->
                     new Usage(
-                        "p", "user", name, 0, 0, 0, 0, null, null, null, null, 0, 0, 0, null, null, null, null, 0, null, null, null, null, 0, null, null, name))
+                        "p", "user", name, 0, 0, 0, 0, null, null, null, null, 0, 0, 0, null, null,
+                        null, null, 0, null, null, null, null, 0, null, null, name))
             .toList();
 
     assertThat(new Report(0, 1, "cpu", rows, List.of(), List.of()).toCsv().lines().skip(1))
         .allSatisfy(
-            line -> assertThat(line).endsWith(line.substring("p,user".length(), line.indexOf(",0,"))))
+            line ->
+                assertThat(line).endsWith(line.substring("p,user".length(), line.indexOf(",0,"))))
         .map(line -> line.substring("p,user,".length(), line.indexOf(",0,")))
         .containsExactly(
             "'=1+1", "'+a", "'-a", "'@a", "' =a", "\"a;'=b\"", "\"a,\"\"b\"\"\"", "a-b@c");

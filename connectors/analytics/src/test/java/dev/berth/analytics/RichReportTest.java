@@ -1,19 +1,21 @@
 package dev.berth.analytics;
 
-import dev.berth.avro.TaskSpec;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import dev.berth.avro.NodeState;
-import java.nio.file.Path;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.Map;
-import dev.berth.schemas.spec.Specs;
-import dev.berth.avro.JobState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
 import dev.berth.analytics.EventLog.Job;
+import dev.berth.avro.JobState;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Labels, commands, measured use, evictions and ranks. */
 class RichReportTest {
   private static final Job EARLIER = new Job("urgent", 1, "dee", "web");
@@ -43,7 +45,8 @@ class RichReportTest {
               event.getPlaced().setResources(Map.of("cpu", 2000L, "memory", 4L << 30, "seat", 3L)));
       log.atMinute(90).evict(TRAIN, 3, URGENT, true).exit(URGENT, 2, 0);
       log.atMinute(120).exit(RENDER, 4, 0);
-      log.with(event -> event.getAttemptEnded().setUsage(new dev.berth.avro.Usage(1800.0, 1L << 30)));
+      log.with(
+          event -> event.getAttemptEnded().setUsage(new dev.berth.avro.Usage(1800.0, 1L << 30)));
       log.send();
       Export.run(log.connection, file);
     }
@@ -70,10 +73,18 @@ class RichReportTest {
     assertThat(report.rows())
         .extracting(row -> row.name() + " " + row.rankHours() + " " + row.cpuHours())
         .containsExactly(
-            "default 3.0 8.5", "ml 3.0 8.0", "prod 0.0 0.5", "web 0.0 0.0",
-            "cy 3.0 2.0", "ana 0.0 6.0", "bo 0.0 0.5", "dee 0.0 0.0",
-            "(no " + TEAM + ") 3.0 2.5", TEAM + "=vision 0.0 6.0",
-            "render 3.0 2.0", "train 0.0 6.0");
+            "default 3.0 8.5",
+            "ml 3.0 8.0",
+            "prod 0.0 0.5",
+            "web 0.0 0.0",
+            "cy 3.0 2.0",
+            "ana 0.0 6.0",
+            "bo 0.0 0.5",
+            "dee 0.0 0.0",
+            "(no " + TEAM + ") 3.0 2.5",
+            TEAM + "=vision 0.0 6.0",
+            "render 3.0 2.0",
+            "train 0.0 6.0");
     assertThat(report.toTable())
         .contains("ranked by seat", "SEAT-H", "USED-H")
         .containsPattern("default +train +2 +work\n")
@@ -91,7 +102,10 @@ class RichReportTest {
     assertThat(report.rows())
         .filteredOn(row -> row.name().equals("ml"))
         .extracting(
-            Usage::cpuUsedHours, Usage::cpuUsedPercent, Usage::memoryPeakGib, Usage::memoryPeakPercent)
+            Usage::cpuUsedHours,
+            Usage::cpuUsedPercent,
+            Usage::memoryPeakGib,
+            Usage::memoryPeakPercent)
         .containsExactly(tuple(0.25, 25.0, 1.0, 25.0));
     assertThat(report.rows())
         .filteredOn(row -> row.evictionsCaused() > 0)
@@ -102,7 +116,8 @@ class RichReportTest {
   @Test
   void aResourceThatNobodyAskedForIsPointedOut() {
     assertThat(report(0, "gpus", null, 0).warnings()).singleElement().asString().contains("gpus");
-    assertThatThrownBy(() -> report(0, "cpu", "team=vision", 0)).hasMessageContaining("key of a label");
+    assertThatThrownBy(() -> report(0, "cpu", "team=vision", 0))
+        .hasMessageContaining("key of a label");
   }
 
   private static Report report(int sinceMinute, String rank, String label, int jobs) {

@@ -1,6 +1,5 @@
 package dev.berth.gateway;
 
-import java.time.Duration;
 import dev.berth.analytics.Analyst;
 import dev.berth.gateway.api.Routes;
 import dev.berth.gateway.http.HostGuard;
@@ -21,14 +20,15 @@ import dev.berth.schemas.wire.Topics;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * The HTTP API and the web console. It has no state of its own: writes become commands, and reads come from
- * the output topics, so any number of gateways may serve one installation.
+ * The HTTP API and the web console. It has no state of its own: writes become commands, and reads
+ * come from the output topics, so any number of gateways may serve one installation.
  */
 public final class Gateway implements AutoCloseable {
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
@@ -64,7 +64,10 @@ public final class Gateway implements AutoCloseable {
               ? new Routes(view, history, analyst, requester, null, List::of, Map::of)
               : new Routes(
                   view,
-                  history, analyst, requester, scheduler.health(),
+                  history,
+                  analyst,
+                  requester,
+                  scheduler.health(),
                   scheduler.problems(),
                   scheduler.metrics());
       routes = api.routes();

@@ -1,21 +1,27 @@
 package dev.berth.gateway;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.gateway.testing.Http;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import dev.berth.gateway.testing.Staged;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.berth.gateway.testing.Cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.gateway.testing.Answer;
+import dev.berth.gateway.testing.Cluster;
+import dev.berth.gateway.testing.Http;
+import dev.berth.gateway.testing.Staged;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
 @ResourceLock(Cluster.LOCK)
 class AnalystReadsTest {
   @Test
   void aViewerPagesThroughEndedJobsAndReadsTheReportButNoSecret() {
     Http ana = Cluster.newPool("past");
     for (String name : List.of("one", "two", "one")) {
-      ana.post("jobs", "{'name': '%s', 'command': 'work', 'constraints': ['zone = none'], 'onUnsatisfiable': 'wait', 'labels': {'team': 'a'}, 'env': {'KEY': 'sesame'}}".formatted(name)).ok();
+      ana.post(
+              "jobs",
+              "{'name': '%s', 'command': 'work', 'constraints': ['zone = none'], 'onUnsatisfiable': 'wait', 'labels': {'team': 'a'}, 'env': {'KEY': 'sesame'}}"
+                  .formatted(name))
+          .ok();
       ana.post("jobs/" + name + "/cancel").ok();
     }
     Http viewer = Cluster.as("vi", "past");

@@ -62,7 +62,7 @@ public final class KafkaOptions {
     return devDirectory() != null;
   }
 
-public Connection connection() {
+  public Connection connection() {
     DevDirectory directory = devDirectory();
     if (directory == null && kafka == null && config == null) {
       throw Failure.usage(

@@ -1,11 +1,12 @@
 package dev.berth.cli.history;
 
-import dev.berth.cli.api.Api;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.berth.analytics.Report;
-import java.util.List;
+import dev.berth.cli.api.Api;
 import dev.berth.cli.api.Request;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import java.util.List;
+
 /** A report from the gateway, which gives one pool at a time. */
 final class GatewayReport {
   private static final ObjectMapper JSON =

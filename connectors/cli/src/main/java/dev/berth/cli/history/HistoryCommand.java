@@ -1,26 +1,26 @@
 package dev.berth.cli.history;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Json;
+import dev.berth.cli.api.Request;
+import dev.berth.cli.jobs.SelectorOptions;
+import dev.berth.cli.terminal.Converters;
+import dev.berth.cli.terminal.Say;
+import dev.berth.cli.terminal.Table;
+import dev.berth.cli.terminal.Times;
+import dev.berth.schemas.spec.Quantities;
+import dev.berth.schemas.spec.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-import dev.berth.cli.jobs.SelectorOptions;
-import java.util.List;
-import dev.berth.schemas.spec.Quantities;
-import dev.berth.cli.api.ClientOptions;
-import org.jspecify.annotations.Nullable;
-import dev.berth.cli.terminal.Converters;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.berth.cli.terminal.Times;
-import dev.berth.schemas.spec.Text;
-import dev.berth.cli.terminal.Say;
-import dev.berth.cli.api.Api;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import picocli.CommandLine.Command;
-import dev.berth.cli.api.Json;
-import dev.berth.cli.api.Request;
-import dev.berth.cli.terminal.Table;
 @Command(
     name = "history",
     description = {
@@ -88,7 +88,16 @@ public final class HistoryCommand implements Runnable {
   private static void print(List<JsonNode> jobs) {
     Table table =
         new Table(
-            "NAME", "STATE", "USER", "QUEUE", "ENDED", "WAITED", "TOOK", "CPU-USED", "PEAK", "COMMAND");
+            "NAME",
+            "STATE",
+            "USER",
+            "QUEUE",
+            "ENDED",
+            "WAITED",
+            "TOOK",
+            "CPU-USED",
+            "PEAK",
+            "COMMAND");
     for (JsonNode job : jobs) {
       int endings = job.path("endings").asInt();
       table.row(

@@ -1,11 +1,12 @@
 package dev.berth.cli.history;
 
-import dev.berth.cli.api.GatewayRefusal;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.berth.cli.api.Api;
+import dev.berth.cli.api.GatewayRefusal;
 import dev.berth.cli.api.Request;
 import dev.berth.cli.terminal.Say;
-import dev.berth.cli.api.Api;
+import org.jspecify.annotations.Nullable;
+
 /** Asks a gateway that may first have to read a long event log. */
 final class Patient {
   private Patient() {}

@@ -1,22 +1,23 @@
 package dev.berth.cli.history;
 
-import java.util.List;
+import dev.berth.analytics.Report;
+import dev.berth.cli.api.ClientOptions;
+import dev.berth.cli.api.Json;
 import dev.berth.cli.daemons.KafkaOptions;
+import dev.berth.cli.terminal.Converters;
 import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import dev.berth.cli.api.ClientOptions;
-import dev.berth.cli.terminal.Converters;
-import dev.berth.analytics.Report;
-import picocli.CommandLine.Option;
-import dev.berth.cli.terminal.Say;
-import java.nio.file.Path;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Spec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import dev.berth.cli.api.Json;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
 @Command(
     name = "report",
     resourceBundle = "dev.berth.cli.history.report",

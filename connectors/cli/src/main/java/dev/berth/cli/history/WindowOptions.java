@@ -1,7 +1,8 @@
 package dev.berth.cli.history;
 
-import picocli.CommandLine.Option;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
 /** The flags that give a stretch of the past. */
 final class WindowOptions {
   @Option(

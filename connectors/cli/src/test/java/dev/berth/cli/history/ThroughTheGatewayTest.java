@@ -1,10 +1,12 @@
 package dev.berth.cli.history;
 
-import java.time.Instant;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.berth.cli.testing.Berth;
 import dev.berth.cli.testing.Dev;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
 class ThroughTheGatewayTest {
   private final Dev dev = Dev.shared();
   private final Berth berth = dev.berth();

@@ -1,23 +1,25 @@
 package dev.berth.gateway.api;
 
-import dev.berth.gateway.http.Problem;
-import dev.berth.schemas.spec.Refusal;
-import java.util.List;
+import static dev.berth.gateway.api.Lookup.POOL;
+
+import dev.berth.analytics.Analyst;
+import dev.berth.analytics.History;
+import dev.berth.analytics.Report;
+import dev.berth.avro.JobSelector;
 import dev.berth.gateway.fair.Turns;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import dev.berth.gateway.http.Exchange;
+import dev.berth.gateway.http.Problem;
+import dev.berth.gateway.http.Query;
 import dev.berth.gateway.http.Route;
 import dev.berth.schemas.spec.Durations;
 import dev.berth.schemas.spec.JobSelection;
-import dev.berth.analytics.Report;
+import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Text;
 import java.time.Duration;
-import dev.berth.avro.JobSelector;
-import dev.berth.analytics.Analyst;
-import dev.berth.gateway.http.Exchange;
-import static dev.berth.gateway.api.Lookup.POOL;
-import dev.berth.gateway.http.Query;
-import dev.berth.analytics.History;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Ended jobs and the report. They are made of events, so whoever may read those may read them. */
 final class AnalystReads {
   private static final Duration TURN_PATIENCE = Duration.ofSeconds(20);
@@ -40,7 +42,16 @@ final class AnalystReads {
   List<Route> routes() {
     return List.of(
         Route.get(
-            POOL + "/history", this::history, "since", "until", "label", "user", "queue", "state", "limit", "cursor"),
+            POOL + "/history",
+            this::history,
+            "since",
+            "until",
+            "label",
+            "user",
+            "queue",
+            "state",
+            "limit",
+            "cursor"),
         Route.get(POOL + "/report", this::report, "since", "until", "rank", "byLabel", "jobs"));
   }
 

@@ -54,7 +54,7 @@ final class JobFilter {
     return selector;
   }
 
-static JobSelector selector(Query query) {
+  static JobSelector selector(Query query) {
     String states = query.text("state");
     return new JobSelector(
         query.texts("label"),

@@ -1,8 +1,8 @@
 package dev.berth.gateway.api;
 
-import dev.berth.analytics.Analyst;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.berth.analytics.Analyst;
 import dev.berth.gateway.http.Exchange;
 import dev.berth.gateway.http.Route;
 import dev.berth.gateway.view.HistoryView;
@@ -52,7 +52,7 @@ public final class Routes {
     routes.addAll(new Discovery(lookup).routes());
     routes.addAll(new HistoryReads(lookup, history).routes());
     routes.addAll(new AnalystReads(lookup, analyst).routes());
-routes.addAll(new ResultReads(lookup, history).routes());
+    routes.addAll(new ResultReads(lookup, history).routes());
     routes.addAll(new Writes(lookup, new Dispatcher(requester, view)).routes());
   }
 

@@ -61,7 +61,7 @@ public final class Problem extends RuntimeException {
     return of(503, "not-yet", detail);
   }
 
-/** The command may yet take effect, and sending it again with this key is safe. */
+  /** The command may yet take effect, and sending it again with this key is safe. */
   public static Problem timeout(String detail, String idempotencyKey) {
     return new Problem(504, "timeout", detail, idempotencyKey, null);
   }
