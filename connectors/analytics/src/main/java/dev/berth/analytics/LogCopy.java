@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -38,6 +39,7 @@ final class LogCopy implements AutoCloseable {
   private final Connection connection;
   private final Path target;
   private final Tables tables;
+  private final Consumer<Event> edit;
   private final List<PartitionFeed> feeds = new ArrayList<>();
   private final Queue<Head> heads =
       new PriorityQueue<>(
@@ -54,7 +56,9 @@ final class LogCopy implements AutoCloseable {
   private long events;
   private long skippedRecords;
 
-  LogCopy(Connection connection, Database database, Path target) throws SQLException {
+  LogCopy(Connection connection, Database database, Path target, Consumer<Event> edit)
+      throws SQLException {
+    this.edit = edit;
     this.connection = connection;
     this.target = target;
     this.tables = new Tables(database);
@@ -154,6 +158,7 @@ final class LogCopy implements AutoCloseable {
     }
     int warned = warnings.size();
     for (Event event : batch.getEvents()) {
+      edit.accept(event);
       events += pool.take(event, feed.dropped() != null, otherLog) ? 1 : 0;
     }
     if (warnings.size() > warned) {
@@ -161,7 +166,12 @@ final class LogCopy implements AutoCloseable {
     }
   }
 
-  private Map<Integer, Bookmark> bookmarks() {
+  /** The new ones so far. */
+  long events() {
+    return events;
+  }
+
+  Map<Integer, Bookmark> bookmarks() {
     return feeds.stream()
         .collect(Collectors.toMap(PartitionFeed::partition, PartitionFeed::bookmark));
   }
@@ -187,9 +197,25 @@ final class LogCopy implements AutoCloseable {
     return all;
   }
 
+  /** Whether the log is not the one that the last run read. */
+  boolean foundOtherLog() {
+    return otherLog;
+  }
+
+  /** The warnings that the tables do not hold. */
+  List<String> unreadable() {
+    return List.copyOf(skipWarnings);
+  }
+
   private TopicDescription describe() {
-    String topic = connection.topics().events().name();
     try (Admin admin = connection.admin()) {
+      return describe(connection, admin);
+    }
+  }
+
+  static TopicDescription describe(Connection connection, Admin admin) {
+    String topic = connection.topics().events().name();
+    try {
       return Futures.join(admin.describeTopics(List.of(topic)).allTopicNames())
           .values()
           .iterator()

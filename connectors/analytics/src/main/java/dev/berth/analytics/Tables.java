@@ -34,7 +34,8 @@ final class Tables {
         """
         CREATE TEMP MACRO given(number) AS number %% %d;
         CREATE TEMP TABLE staged (pool VARCHAR, sequence BIGINT, time TIMESTAMP, kind VARCHAR,
-          job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR);
+          job VARCHAR, job_id BIGINT, node VARCHAR, attempt_id BIGINT, detail VARCHAR,
+          evictor_job_id BIGINT);
         BEGIN
         """
             .formatted(Era.SPAN));
@@ -122,6 +123,7 @@ final class Tables {
         to);
   }
 
+  /** A large event counts as several, since all of them must fit in memory to be folded. */
   int uncommittedEvents() {
     return uncommittedEvents;
   }
@@ -129,6 +131,8 @@ final class Tables {
   void stage(String pool, Era era, EventRow row) throws SQLException {
     Event event = row.event();
     Long attemptId = row.attemptId();
+    Long evictorId = event.getStopping() == null ? null : event.getStopping().getEvictorJobId();
+    String detail = row.json();
     staged
         .beginRow()
         .append(pool)
@@ -139,10 +143,12 @@ final class Tables {
         .append(event.getJobId() == null ? null : Long.valueOf(era.jobKey(event.getJobId())))
         .append(event.getNode())
         .append(attemptId == null ? null : Long.valueOf(era.attemptKey(attemptId)))
-        .append(row.json())
+        .append(detail)
+        .append(evictorId == null ? null : Long.valueOf(era.jobKey(evictorId)))
         .endRow();
     anyStaged = true;
-    uncommittedEvents++;
+    // DuckDB parses up to 2,048 rows at once, in some twenty times their size.
+    uncommittedEvents += Math.max(1, (detail.length() - 4096) / 32);
   }
 
   void add(Gap gap) throws SQLException {
@@ -226,6 +232,7 @@ final class Tables {
     if (anyStaged) {
       staged.flush();
       database.execute(Database.script("merge.sql"));
+      database.execute(Database.script("evictors.sql"));
       database.execute("TRUNCATE staged");
       anyStaged = false;
     }

@@ -1,5 +1,6 @@
 package dev.berth.gateway;
 
+import dev.berth.analytics.Analyst;
 import dev.berth.gateway.api.Routes;
 import dev.berth.gateway.http.HostGuard;
 import dev.berth.gateway.http.HttpServer;
@@ -19,14 +20,15 @@ import dev.berth.schemas.wire.Topics;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
- * The HTTP API and the web console. It stores nothing: writes become commands, and reads come from
- * the output topics, so any number of gateways may serve one installation.
+ * The HTTP API and the web console. It has no state of its own: writes become commands, and reads
+ * come from the output topics, so any number of gateways may serve one installation.
  */
 public final class Gateway implements AutoCloseable {
   private final Deque<Runnable> closers = new ConcurrentLinkedDeque<>();
@@ -52,15 +54,18 @@ public final class Gateway implements AutoCloseable {
       closers.push(view::close);
       HistoryView history = new HistoryView(connection, survey);
       closers.push(history::close);
+      Analyst analyst = new Analyst(connection, Duration.ofSeconds(10));
+      closers.push(analyst::close);
       Requester requester = Requester.open(KafkaTransport.ofGateway(connection));
       closers.push(requester::close);
       GatewaySettings.LocalScheduler scheduler = settings.scheduler();
       Routes api =
           scheduler == null
-              ? new Routes(view, history, requester, null, List::of, Map::of)
+              ? new Routes(view, history, analyst, requester, null, List::of, Map::of)
               : new Routes(
                   view,
                   history,
+                  analyst,
                   requester,
                   scheduler.health(),
                   scheduler.problems(),
