@@ -15,6 +15,7 @@ private final Dev dev = Dev.shared();
 
 @Test void itShowsEachUsersPresentAndPastUse(@TempDir Path directory) throws IOException {
 Berth berth = dev.berth().in(directory);
+dev.apply("{kind: pool, name: shares}");
 Files.writeString(directory.resolve("pool.yaml"), "{kind: pool, name: shares, halfLife: 20s}");
 try (Running agent = dev.startAgent("sharer", directory.resolve("agent"), "--pool=shares")) {
 dev.await(pool -> pool.path("nodes").asInt() == 1, "shares");

@@ -35,7 +35,7 @@ class CheckerTest {
           new Source(
               "sound.yaml",
               """
-              pool: {queues: [{name: default, max: {cpu: 100}}]}
+              pool: {halfLife: 1m, queues: [{name: default, max: {cpu: 100}}]}
               nodes: [{name: n1, cpu: 9, gpu: 2}]
               steps:
                 - submit: {name: web, type: service, instances: 3, command: serve v1}
@@ -83,22 +83,16 @@ class CheckerTest {
 
   @Test
   void catchesAQueuePastItsMax() {
-    eventsBreak(
-        Rule.NO_OVERCOMMIT,
-        event -> {
-          if (event.getConfigured() != null) {
-            event
-                .getConfigured()
-                .getSpec()
-                .getQueues()
-                .get(0)
-                .getMax()
-                .setAmounts(Map.of("cpu", 4000L));
-          }
-        });
+    queueBreaks(Rule.NO_OVERCOMMIT, queue -> queue.getMax().setAmounts(Map.of("cpu", 4000L)));
   }
 
-  @Test
+  @Test void catchesPastUseThatHasDrifted() { viewsBreak(Rule.PAST_USE, views -> views.pastUse().forEach(past -> past.setAtMs(past.getAtMs() - 1_000))); }
+
+@Test void catchesAJobWithoutItsQueuesLimit() { queueBreaks(Rule.ADMISSION, queue -> queue.setDefaultTimeLimitMs(60_000L)); }
+
+@Test void catchesWorkOutsideItsQueuesNodes() { queueBreaks(Rule.ELIGIBILITY, queue -> queue.setConstraints(List.of("rack = a"))); }
+
+@Test
   void catchesAnAccountThatHasDrifted() {
     viewsBreak(Rule.USAGE, views -> views.queues().get(0).getUsed().merge("cpu", 1L, Long::sum));
     viewsBreak(Rule.USAGE, views -> views.nodes().forEach(node -> node.getUsed().remove("gpu")));
@@ -233,7 +227,9 @@ class CheckerTest {
         });
   }
 
-  private static void eventsBreak(Rule rule, Consumer<Event> change) {
+  private static void queueBreaks(Rule rule, Consumer<QueueSpec> change) { eventsBreak(rule, event -> { if (event.getConfigured() != null) { change.accept(event.getConfigured().getSpec().getQueues().get(0)); } }); }
+
+private static void eventsBreak(Rule rule, Consumer<Event> change) {
     outputsBreak(rule, decisions -> decisions.events().forEach(change));
   }
 
@@ -330,7 +326,7 @@ class CheckerTest {
                     .map(j -> new EngineViews.Job(copy(j.status()), j.tasks()))
                     .toList(),
                 copies(exact.nodes()),
-                copies(exact.queues()));
+                copies(exact.queues()), copies(exact.pastUse()));
         views.accept(shown);
         checker.check(shown);
       }
