@@ -4,7 +4,7 @@ import dev.berth.cli.terminal.Say;
 import java.util.function.IntConsumer;
 
 /** A bar on stderr that is redrawn in place and erased at the end. It shows only on a terminal. */
-final class ProgressBar implements IntConsumer, AutoCloseable {
+public final class ProgressBar implements IntConsumer, AutoCloseable {
   private static final int WIDTH = 40;
   private static final String ERASE_LINE = "\r\033[K";
 
@@ -13,7 +13,7 @@ final class ProgressBar implements IntConsumer, AutoCloseable {
   private final int total;
   private int shownPercent = -1;
 
-  ProgressBar(int total, String unit) {
+  public ProgressBar(int total, String unit) {
     this.total = Math.max(total, 1);
     this.unit = unit;
   }
