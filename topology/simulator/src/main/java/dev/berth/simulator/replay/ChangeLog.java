@@ -66,23 +66,17 @@ final class ChangeLog {
       }
       return;
     }
-    job.updates++;
     IdSet resized = ids(job, changed, "removing").addAll(ids(job, changed, "adding"));
-    if (!job.service() && !job.schedule) {
-      if (!resized.isEmpty()) {
-        act(job, Action.SCALE, timeMs).setInstances(job.spec.getInstances());
-      }
-      set(job, before, timeMs);
-      return;
-    }
     // A restart, a canary and new values in env all replace instances and show no new task.
     IdSet replaced = ids(job, changed, "changing");
-    boolean restart = !replaced.isEmpty() && Specs.tasks(before).equals(Specs.tasks(job.spec));
-    if (!restart || !resized.isEmpty() || !before.equals(job.spec)) {
-      String only = restart && !resized.isEmpty() ? resized.toString() : null;
-      inputs.add(new Input.Change(timeMs, job, null, job.spec, only, job.updates));
+    job.updates += replaced.isEmpty() && resized.isEmpty() && before.equals(job.spec) ? 0 : 1;
+    boolean sameTasks = Specs.tasks(before).equals(Specs.tasks(job.spec));
+    if (!resized.isEmpty() || !before.equals(job.spec)) {
+      // Instances that were killed come back only if the update had them in its scope.
+      boolean scoped = sameTasks && !resized.isEmpty() && job.spec.getRoles().isEmpty();
+      inputs.add(new Input.Change(timeMs, job, null, job.spec, scoped ? resized.toString() : null, job.updates));
     }
-    if (restart) {
+    if (sameTasks && !replaced.isEmpty()) {
       act(job, Action.RESTART, timeMs).setOnly(replaced.toString());
     }
   }

@@ -22,13 +22,19 @@ sealed interface Input {
    * @param updates how many updates the job has had once this is made
    */
   record Change(long timeMs, LoggedJob job, @Nullable ChangeJob action, @Nullable JobSpec spec, @Nullable String only, int updates) implements Input {
-    boolean is(Action wanted) {
+    boolean beginsUpdate() {
+      return spec != null || is(Action.RESTART);
+    }
+
+boolean is(Action wanted) {
       return action != null && action.getAction() == wanted;
     }
   }
 
-  /** A node joins, returns or changes. */
-  record NodeUp(long timeMs, NodeSpec node, boolean fit) implements Input {}
+  /**
+   * @param arrives it joins or returns. Any other change may come while it is silent
+   */
+  record NodeUp(long timeMs, NodeSpec node, boolean fit, boolean arrives) implements Input {}
 
   /** The last that is heard of a node until it is up again. */
   record NodeSilent(long timeMs, String node) implements Input {}

@@ -168,7 +168,7 @@ final class JobLog {
       attempt.workedUntilMs = Math.min(attempt.workedUntilMs, nowMs);
       if (attempt.placedMs < wholeSinceMs && !attempt.job.service()) {
         end(attempt, wholeSinceMs);
-        actual.free(id, wholeSinceMs);
+        actual.endedUnseen(id, wholeSinceMs);
       }
     });
   }

@@ -42,7 +42,11 @@ final class LoggedAttempt {
     return conclusive() && (stopCause == null || outcome == Outcome.EXITED);
   }
 
-  long heldMs() {
+  boolean accident() {
+    return outcome == Outcome.LOST || outcome == Outcome.DISCONNECTED || outcome == Outcome.STOPPED;
+  }
+
+long heldMs() {
     return endedMs - placedMs;
   }
 

@@ -32,7 +32,8 @@ final class NodeLog {
     boolean up;
     boolean draining;
     boolean awaitsDeadline;
-    long lastInputMs;
+    long arrivedMs;
+    long changedMs;
 
     LoggedNode(String name) {
       this.name = name;
@@ -69,16 +70,17 @@ final class NodeLog {
       complete(node, changed.getCapacity(), changed.getLabels(), changed.getAbilities());
     }
     node.last = changed;
+    node.changedMs = timeMs;
     if (state == null || message.endsWith("new incarnation")) {
       inputs.add(new Input.NodeGone(timeMs, node.name));
       node.up = false;
       node.draining = false;
     }
     if (state == NodeState.LOST && node.up) {
-      inputs.add(new Input.NodeSilent(Math.max(node.lastInputMs, timeMs - nodeTimeoutMs), node.name));
+      inputs.add(new Input.NodeSilent(Math.max(node.arrivedMs, timeMs - nodeTimeoutMs), node.name));
       node.up = false;
     } else if (state != null && state != NodeState.LOST) {
-      describe(node, timeMs, state != NodeState.READY || !Boolean.FALSE.equals(changed.getOpen()));
+      describe(node, timeMs, !Boolean.FALSE.equals(changed.getOpen()));
     }
     // The state of a lost node does not say whether it drains.
     boolean draining = state == NodeState.LOST ? message.equals("drain ordered") || (node.draining && !message.equals("undrained")) : state != null && state != NodeState.READY;
@@ -98,9 +100,9 @@ final class NodeLog {
       node.incomplete.add(inputs.size());
     }
     NodeSpec spec = last == null ? spec(node, Map.of(), null, null) : spec(node, last.getCapacity(), last.getLabels(), last.getAbilities());
-    inputs.add(new Input.NodeUp(timeMs, spec, fit));
+    inputs.add(new Input.NodeUp(timeMs, spec, fit, !node.up));
+    node.arrivedMs = node.up ? node.arrivedMs : timeMs;
     node.up = true;
-    node.lastInputMs = timeMs;
   }
 
   private static NodeSpec spec(LoggedNode node, Map<String, Long> capacity, @Nullable Map<String, String> labels, @Nullable List<String> abilities) {
@@ -112,7 +114,7 @@ final class NodeLog {
     for (int index : node.incomplete) {
       Input.NodeUp up = (Input.NodeUp) inputs.get(index);
       Map<String, Long> own = up.node().capacity();
-      inputs.set(index, new Input.NodeUp(up.timeMs(), spec(node, own.isEmpty() ? capacity : own, labels, abilities), up.fit()));
+      inputs.set(index, new Input.NodeUp(up.timeMs(), spec(node, own.isEmpty() ? capacity : own, labels, abilities), up.fit(), up.arrives()));
     }
     if (labels != null) {
       node.incomplete.clear();
@@ -130,7 +132,7 @@ final class NodeLog {
 
   void placed(String name, AttemptPlaced placed, @Nullable String handler, long wholeSinceMs) {
     LoggedNode known = nodes.get(name);
-    LoggedNode node = known != null && known.up ? known : assume(name, Math.max(wholeSinceMs, known == null ? 0 : known.lastInputMs));
+    LoggedNode node = known != null && known.up ? known : assume(name, Math.max(wholeSinceMs, known == null ? 0 : known.changedMs));
     if (handler != null) {
       node.abilitiesUsed.add(Abilities.handler(handler));
     }

@@ -26,7 +26,7 @@ import java.util.List;
  * inputs, each followed by the engine's passes unless it had shared them with the next.
  */
 final class Playback {
-  final Tally tally;
+final Tally tally;
   private final String pool;
   private final Stretch stretch;
   private final PoolLog log;
@@ -65,7 +65,7 @@ final class Playback {
       } else if (refusal != null) {
         log.unknowns.add(Unknowns.Kind.CHANGES, refusal.getMessage());
       }
-      batched = i + 1 < inputs.size() && log.batched.contains(input);
+      batched = i + 1 < inputs.size() && log.tookTogether(input, inputs.get(i + 1));
       if (!batched) {
         pass();
       }
@@ -77,7 +77,7 @@ final class Playback {
 
   private void runThrough(long timeMs) {
     for (long nextMs = nodes.nextMs(); nextMs <= timeMs; nextMs = nodes.nextMs()) {
-      advanceTo(nextMs);
+advanceTo(nextMs);
       nodes.report(nowMs);
       pass();
     }
@@ -146,7 +146,7 @@ final class Playback {
   private final class Collector implements Outputs {
     @Override
     public void event(Event event) {
-      ReplayedJobs.Job job = jobs.observe(event);
+ReplayedJobs.Job job = jobs.observe(event);
       AttemptPlaced placed = event.getPlaced();
       if (job != null && placed != null) {
         nodes.placed(event, log.runTimes.next(job.logged, job.tries(placed.getInstance()), nowMs));

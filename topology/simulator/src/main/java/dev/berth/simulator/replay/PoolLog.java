@@ -32,7 +32,7 @@ final class PoolLog {
   final Tally actual;
 
   /** Inputs that the scheduler took together with the next, before it placed anything. */
-  final Set<Input> batched = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<Input> batched = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final Stretch stretch;
   private final List<Input> inputs = new ArrayList<>();
@@ -64,7 +64,11 @@ final class PoolLog {
     return startMs;
   }
 
-  void take(Event event) {
+  boolean tookTogether(Input input, Input next) {
+    return next.timeMs() - input.timeMs() <= BATCH_MS && batched.contains(input);
+  }
+
+void take(Event event) {
     long timeMs = event.getTimeMs();
     checkSequence(event);
     actual.take(event, Objects.requireNonNullElse(event.getJobId(), 0L));
@@ -88,7 +92,11 @@ final class PoolLog {
       jobs.ended(event.getAttemptEnded(), timeMs, nodeTimeoutMs);
       undecided = inputs.size();
     } else if (event.getChanged() != null && job != null) {
-      changes.changed(job, event.getChanged(), timeMs);
+      // A change that overtook its job's submission was held, and made before any pass.
+      if (inputs.size() > undecided && inputs.get(inputs.size() - 1).equals(new Input.Arrival(timeMs, job))) {
+        batched.add(inputs.get(inputs.size() - 1));
+      }
+changes.changed(job, event.getChanged(), timeMs);
     } else if (event.getUpdate() != null && job != null) {
       changes.updateEntered(job, event.getUpdate(), timeMs);
     } else if (event.getNodeChanged() != null) {

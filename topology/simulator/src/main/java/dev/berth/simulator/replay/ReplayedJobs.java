@@ -56,7 +56,12 @@ final class ReplayedJobs {
       this.spec = spec;
     }
 
-    LoggedJob.Tries tries(int instance) {
+    private boolean tooEarlyFor(Input.Change change) {
+      boolean moving = updateState == UpdateState.ROLLING || updateState == UpdateState.ROLLING_BACK;
+      return change.is(Action.RETRY) || (change.is(Action.RESUME) && moving) || (change.beginsUpdate() && (moving || updateState == UpdateState.PAUSED));
+    }
+
+LoggedJob.Tries tries(int instance) {
       return logged.tries(instance, updates);
     }
   }
@@ -135,17 +140,14 @@ final class ReplayedJobs {
     if (change.is(Action.CANCEL)) {
       job.postponed.clear();
     }
-    boolean inLine = !job.postponed.isEmpty() && (change.spec() != null || change.is(Action.RESTART) || change.is(Action.SCALE));
-    if (inLine || !make(job, change)) {
+    if ((change.beginsUpdate() && !job.postponed.isEmpty()) || !make(job, change)) {
       job.postponed.add(change);
     }
   }
 
   /** Returns false if it is too early. */
   private boolean make(Job job, Input.Change change) {
-    boolean moving = job.updateState == UpdateState.ROLLING || job.updateState == UpdateState.ROLLING_BACK;
-    boolean begins = change.spec() != null || change.is(Action.RESTART) || change.is(Action.SCALE);
-    if (change.is(Action.RETRY) ? job.live : job.live && ((change.is(Action.RESUME) && moving) || (begins && (moving || job.updateState == UpdateState.PAUSED)))) {
+    if (job.live && job.tooEarlyFor(change)) {
       return false;
     }
     if (!job.live && (!change.is(Action.RETRY) || engine.job(job.name) == null)) {
@@ -167,7 +169,9 @@ final class ReplayedJobs {
       JobSpec spec = asWritten(job.logged, wanted);
       spec.setName(job.name);
       Specs.setQueue(spec, job.spec.getQueue());
-      spec.setAfter(job.spec.getAfter());
+      Map<String, Condition> after = new HashMap<>(job.spec.getAfter());
+      after.keySet().removeIf(name -> !wanted.getAfter().containsKey(byName.containsKey(name) ? byName.get(name).logged.name() : name));
+      spec.setAfter(after);
       command.setUpdate(new UpdateJob(spec, change.only()));
     } else {
       ChangeJob action = Objects.requireNonNull(change.action());

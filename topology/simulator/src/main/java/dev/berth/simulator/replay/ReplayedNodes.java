@@ -87,9 +87,11 @@ final class ReplayedNodes {
     String name = up.node().name();
     Agent agent = agents.computeIfAbsent(name, unused -> new Agent(up, "replay-" + ++count));
     agent.description = up;
-    speaking.add(name);
+    if (up.arrives() || speaking.contains(name)) {
+      speaking.add(name);
     fading.remove(name);
     engine.apply(heartbeat(agent), nowMs);
+    }
   }
 
   void silence(String name, long nowMs) {
@@ -223,6 +225,7 @@ final class ReplayedNodes {
     if (news == News.RAN_OUT) {
       report.setOutcome(task.course.outcome());
       report.setExitCode(task.course.exitCode());
+      report.setNodeFault(task.course.outcome() == Outcome.LOST && task.course.reports().isEmpty());
     } else if (news == News.STOPPED) {
       report.setOutcome(Outcome.STOPPED);
     }

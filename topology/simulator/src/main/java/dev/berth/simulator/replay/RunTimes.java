@@ -63,7 +63,8 @@ final class RunTimes {
   /** For an attempt that is placed now. */
   Course next(LoggedJob job, LoggedJob.Tries tries, long nowMs) {
     List<LoggedAttempt> attempts = tries.attempts;
-    if (attempts.isEmpty()) {
+    // Nothing says that an accident on a node would happen again.
+    if (attempts.isEmpty() || (tries.next == attempts.size() && attempts.get(tries.next - 1).accident())) {
       long runMs = job.service() ? NodeSpec.NEVER : job.runTime.orElse(ofUser(job).orElse(NodeSpec.NEVER));
       note(Unknowns.Kind.NEVER_RAN, job, nowMs);
       return new Course(null, nowMs, usualStart(), after(nowMs, runMs), Outcome.EXITED, 0, stopMs(job), false, () -> {});

@@ -155,7 +155,17 @@ final class Tally {
     }
   }
 
-  void free(long attemptId, long timeMs) {
+  /** An attempt whose end the log has lost. If it was its job's last, so was the end of that. */
+  void endedUnseen(long attemptId, long timeMs) {
+    Held held = attempts.get(attemptId);
+    free(attemptId, timeMs);
+    Job job = held == null ? null : held.job();
+    if (job != null && job.attempts == 0) {
+      job.live = false;
+    }
+  }
+
+  private void free(long attemptId, long timeMs) {
     Held held = attempts.remove(attemptId);
     if (held != null) {
       Job job = Objects.requireNonNull(held.job());
