@@ -18,11 +18,19 @@ import java.util.List;
 final class LoggedSpecs {
   private static final Pattern ABOUT_THE_NAME = Pattern.compile("\\s*!?node(?![\\w./-]).*");
 
-  /** Many jobs have the same task, and a log may hold millions. */
+  // A log may hold millions of jobs, so they share what they can.
   private final Map<TaskSpec, TaskSpec> tasks = new HashMap<>();
+  private final Map<String, String> names = new HashMap<>();
 
   JobSpec usable(JobSpec shown) {
-    return withTasks(shown, task -> tasks.computeIfAbsent(task, LoggedSpecs::usable));
+    JobSpec spec = withTasks(shown, task -> tasks.computeIfAbsent(usable(task), first -> first));
+    spec.setUser(names.computeIfAbsent(spec.getUser(), first -> first));
+    spec.setQueue(names.computeIfAbsent(spec.getQueue(), first -> first));
+    spec.setRoles(List.copyOf(spec.getRoles()));
+    spec.setNoRetryOn(List.copyOf(spec.getNoRetryOn()));
+    spec.setAfter(spec.getAfter().isEmpty() ? Map.of() : spec.getAfter());
+    spec.setLabels(Map.copyOf(spec.getLabels()));
+    return spec;
   }
 
   /** Keeps of the input and the files what decides which nodes can run the task. */

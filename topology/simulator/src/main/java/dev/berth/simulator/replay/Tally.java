@@ -25,7 +25,7 @@ import java.util.List;
 final class Tally {
   /** The pool, a queue or a user. */
   static final class Account {
-    private final Set<Long> jobs = new HashSet<>();
+    private final LongStream.Builder jobKeys = LongStream.builder();
     private final LongStream.Builder waitsMs = LongStream.builder();
     private final Map<String, Double> used = new HashMap<>();
     private long waiting;
@@ -42,7 +42,7 @@ final class Tally {
           utilisation.put(resource, 100 * used.getOrDefault(resource, 0.0) / amount);
         }
       });
-      return new Comparison.Figures(jobs.size(), sorted.length, waiting, preemptions, rejections, waits, utilisation);
+      return new Comparison.Figures(jobKeys.build().distinct().count(), sorted.length, waiting, preemptions, rejections, waits, utilisation);
     }
 
     /** Between the two nearest, as in a report. */
@@ -60,6 +60,7 @@ final class Tally {
     boolean schedule;
     boolean live = true;
     int attempts;
+    List<Account> countedIn = List.of();
 
     Job(long key, String user, String queue) {
       this.key = key;
@@ -138,7 +139,10 @@ final class Tally {
   private void changed(Job job, Event event) {
     JobChanged changed = event.getChanged();
     if (changed != null) {
-      job.queue = changed.getSpec() == null ? job.queue : changed.getSpec().getQueue();
+      if (changed.getSpec() != null && !changed.getSpec().getQueue().equals(job.queue)) {
+        job.queue = changed.getSpec().getQueue();
+        job.countedIn = List.of();
+      }
       job.live |= changed.getChange() == JobChange.RETRIED;
     } else if (event.getEnded() != null) {
       job.live = false;
@@ -194,9 +198,10 @@ final class Tally {
 
   /** Those of a job that was live in the stretch, which they now count. */
   private List<Account> accounts(Job job) {
-    List<Account> accounts = List.of(pool, queues.computeIfAbsent(job.queue, name -> new Account()), users.computeIfAbsent(job.user, name -> new Account()));
-    Long key = job.key;
-    accounts.forEach(account -> account.jobs.add(key));
-    return accounts;
+    if (job.countedIn.isEmpty()) {
+      job.countedIn = List.of(pool, queues.computeIfAbsent(job.queue, name -> new Account()), users.computeIfAbsent(job.user, name -> new Account()));
+      job.countedIn.forEach(account -> account.jobKeys.add(job.key));
+    }
+    return job.countedIn;
   }
 }
