@@ -1,10 +1,11 @@
 package dev.berth.cli.history;
 
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import dev.berth.cli.simulation.ProgressBar;
 import dev.berth.simulator.replay.PoolReplay;
 import java.util.Objects;
-import dev.berth.cli.simulation.ProgressBar;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** One bar while the log is read, and another while it is played. */
 final class ReplayProgress implements PoolReplay.Progress, AutoCloseable {
   private final long nowMs;

@@ -1,27 +1,28 @@
 package dev.berth.cli.history;
 
-import dev.berth.avro.NodeStatus;
-import dev.berth.kafka.Listener;
-import dev.berth.schemas.wire.Keys;
-import dev.berth.avro.Status;
-import java.util.Comparator;
-import dev.berth.kafka.Reading;
-import dev.berth.cli.terminal.Say;
-import java.util.Map;
-import java.time.Duration;
-import dev.berth.kafka.Connection;
-import dev.berth.kafka.TopicReader;
-import dev.berth.kafka.Entry;
-import java.util.Deque;
-import java.util.function.Consumer;
-import java.util.PriorityQueue;
-import java.util.ArrayList;
-import java.util.ArrayDeque;
-import dev.berth.avro.EventBatch;
 import dev.berth.avro.Event;
-import java.util.TreeMap;
+import dev.berth.avro.EventBatch;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.Status;
+import dev.berth.cli.terminal.Say;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.Entry;
+import dev.berth.kafka.Listener;
+import dev.berth.kafka.Reading;
+import dev.berth.kafka.TopicReader;
 import dev.berth.schemas.SetupException;
+import dev.berth.schemas.wire.Keys;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
 /** What a replay reads from Kafka. */
 final class ReplaySource {
   private static final Duration POLL = Duration.ofMillis(200);
@@ -32,10 +33,14 @@ final class ReplaySource {
     private final TopicReader<EventBatch> reader;
 
     Feed(int partition) {
-      Reading<EventBatch> reading = Reading.of(connection.topics().events()).keys(pool::equals).partitions(count -> {
-        partitions = count;
-        return List.of(partition);
-      });
+      Reading<EventBatch> reading =
+          Reading.of(connection.topics().events())
+              .keys(pool::equals)
+              .partitions(
+                  count -> {
+                    partitions = count;
+                    return List.of(partition);
+                  });
       reader = new TopicReader<>(connection, reading, this);
     }
 
@@ -77,7 +82,8 @@ final class ReplaySource {
   /** Merges the partitions by time, since a pool moves to another when the topic is given more. */
   void readEvents(Consumer<Event> events) {
     List<Feed> feeds = new ArrayList<>();
-    PriorityQueue<Feed> earliest = new PriorityQueue<>(Comparator.comparingLong(feed -> feed.fetched.element().timestampMs()));
+    PriorityQueue<Feed> earliest =
+        new PriorityQueue<>(Comparator.comparingLong(feed -> feed.fetched.element().timestampMs()));
     try {
       for (int partition = 0; partition < partitions; partition++) {
         Feed feed = new Feed(partition);
@@ -104,8 +110,15 @@ final class ReplaySource {
   List<NodeStatus> presentNodes() {
     Map<String, NodeStatus> nodes = new TreeMap<>();
     String prefix = Keys.nodeStatus(pool, "");
-    Reading<Status> reading = Reading.of(connection.topics().status()).partitionOfPool(pool).keys(key -> key.startsWith(prefix));
-    Listener<Status> listener = entry -> nodes.compute(entry.key(), (key, before) -> entry.value() == null ? null : entry.value().getNode());
+    Reading<Status> reading =
+        Reading.of(connection.topics().status())
+            .partitionOfPool(pool)
+            .keys(key -> key.startsWith(prefix));
+    Listener<Status> listener =
+        entry ->
+            nodes.compute(
+                entry.key(),
+                (key, before) -> entry.value() == null ? null : entry.value().getNode());
     try (TopicReader<Status> reader = new TopicReader<>(connection, reading, listener)) {
       reader.readToEnd();
       return List.copyOf(nodes.values());

@@ -1,22 +1,30 @@
 package dev.berth.cli.history;
 
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import dev.berth.simulator.replay.Comparison;
 import dev.berth.cli.terminal.Say;
-import java.util.Map;
 import dev.berth.cli.terminal.Table;
 import dev.berth.schemas.spec.Durations;
+import dev.berth.simulator.replay.Comparison;
+import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Locale;
-import java.util.function.ToDoubleFunction;
+import java.util.Map;
 import java.util.function.Function;
-/** A comparison for a terminal. A figure that the replay changed reads {@code actual -> replayed}. */
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * A comparison for a terminal. A figure that the replay changed reads {@code actual -> replayed}.
+ */
 final class ReplayText {
   private ReplayText() {}
 
   static void print(Comparison comparison, String settings) {
-    Say.result("From %s to %s: what happened -> the replay under %s".formatted(Instant.ofEpochMilli(comparison.sinceMs()), Instant.ofEpochMilli(comparison.untilMs()), settings));
+    Say.result(
+        "From %s to %s: what happened -> the replay under %s"
+            .formatted(
+                Instant.ofEpochMilli(comparison.sinceMs()),
+                Instant.ofEpochMilli(comparison.untilMs()),
+                settings));
     Map<String, Function<Comparison.Figures, Object>> columns = new LinkedHashMap<>();
     columns.put("JOBS", Comparison.Figures::jobs);
     columns.put("STARTS", Comparison.Figures::starts);
@@ -26,15 +34,24 @@ final class ReplayText {
     columns.put("PREEMPTED", Comparison.Figures::preemptions);
     columns.put("REJECTED", Comparison.Figures::rejections);
     Comparison.Row pool = comparison.rows().get(0);
-    pool.actual().utilisation().forEach((resource, used) -> {
-      if (used > 0 || pool.replayed().utilisation().getOrDefault(resource, 0.0) > 0) {
-        columns.put(resource.toUpperCase(Locale.ROOT) + "%", figures -> String.format(Locale.ROOT, "%.1f", figures.utilisation().get(resource)));
-      }
-    });
-    Table table = new Table(Stream.concat(Stream.of(" "), columns.keySet().stream()).toArray(String[]::new));
+    pool.actual()
+        .utilisation()
+        .forEach(
+            (resource, used) -> {
+              if (used > 0 || pool.replayed().utilisation().getOrDefault(resource, 0.0) > 0) {
+                columns.put(
+                    resource.toUpperCase(Locale.ROOT) + "%",
+                    figures ->
+                        String.format(Locale.ROOT, "%.1f", figures.utilisation().get(resource)));
+              }
+            });
+    Table table =
+        new Table(Stream.concat(Stream.of(" "), columns.keySet().stream()).toArray(String[]::new));
     for (Comparison.Row row : comparison.rows()) {
       String name = (row.level().equals("pool") ? "" : "  ") + row.level() + " " + row.name();
-      Stream<String> cells = columns.values().stream().map(column -> cell(column.apply(row.actual()), column.apply(row.replayed())));
+      Stream<String> cells =
+          columns.values().stream()
+              .map(column -> cell(column.apply(row.actual()), column.apply(row.replayed())));
       table.row(Stream.concat(Stream.of(name), cells).toArray());
     }
     table.print();

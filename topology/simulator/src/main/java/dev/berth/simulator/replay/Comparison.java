@@ -1,8 +1,9 @@
 package dev.berth.simulator.replay;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What happened beside what the replay did.
  *
@@ -21,7 +22,14 @@ public record Comparison(long sinceMs, long untilMs, List<Row> rows, List<Unknow
    * @param waits of the starts; null if there were none
    * @param utilisation for each resource that nodes offered, the percentage that was taken
    */
-  public record Figures(long jobs, long starts, long waiting, long preemptions, long rejections, @Nullable Waits waits, Map<String, Double> utilisation) {}
+  public record Figures(
+      long jobs,
+      long starts,
+      long waiting,
+      long preemptions,
+      long rejections,
+      @Nullable Waits waits,
+      Map<String, Double> utilisation) {}
 
   /** From when a job had instances ready until each placement. */
   public record Waits(double meanMs, double p50Ms, double p95Ms, long maxMs) {}

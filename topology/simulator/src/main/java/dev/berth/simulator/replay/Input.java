@@ -1,12 +1,13 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.simulator.cluster.NodeSpec;
 import dev.berth.avro.Action;
 import dev.berth.avro.ChangeJob;
-import org.jspecify.annotations.Nullable;
 import dev.berth.avro.ChangeNode;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.PoolSpec;
+import dev.berth.simulator.cluster.NodeSpec;
+import org.jspecify.annotations.Nullable;
+
 /** Something that reached the scheduler from outside, as far as its events show it. */
 sealed interface Input {
   long timeMs();
@@ -21,12 +22,19 @@ sealed interface Input {
    * @param only the instances that a new spec is for
    * @param updates how many updates the job has had once this is made
    */
-  record Change(long timeMs, LoggedJob job, @Nullable ChangeJob action, @Nullable JobSpec spec, @Nullable String only, int updates) implements Input {
+  record Change(
+      long timeMs,
+      LoggedJob job,
+      @Nullable ChangeJob action,
+      @Nullable JobSpec spec,
+      @Nullable String only,
+      int updates)
+      implements Input {
     boolean beginsUpdate() {
       return spec != null || is(Action.RESTART);
     }
 
-boolean is(Action wanted) {
+    boolean is(Action wanted) {
       return action != null && action.getAction() == wanted;
     }
   }

@@ -1,21 +1,22 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.avro.TaskSpec;
-import dev.berth.avro.JobSubmitted;
-import dev.berth.avro.Event;
-import dev.berth.avro.Outcome;
-import dev.berth.avro.AttemptRunning;
-import java.util.HashMap;
-import dev.berth.schemas.spec.Specs;
-import java.util.LinkedHashSet;
+import dev.berth.avro.AttemptEnded;
 import dev.berth.avro.AttemptPlaced;
-import org.jspecify.annotations.Nullable;
+import dev.berth.avro.AttemptRunning;
+import dev.berth.avro.AttemptStopping;
+import dev.berth.avro.Event;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobSubmitted;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.TaskSpec;
+import dev.berth.schemas.spec.Specs;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.List;
-import dev.berth.avro.JobSpec;
-import dev.berth.avro.AttemptEnded;
-import dev.berth.avro.AttemptStopping;
+import org.jspecify.annotations.Nullable;
+
 /** Gathers the log's jobs and their attempts, and makes stand-ins for jobs that it lacks. */
 final class JobLog {
   private record Live(LoggedAttempt attempt, String node, Map<String, Long> resources) {}
@@ -36,7 +37,13 @@ final class JobLog {
   /** The attempts that were live when the stretch began. */
   final Set<LoggedAttempt> atStart = new LinkedHashSet<>();
 
-  JobLog(List<Input> inputs, LoggedSpecs specs, NodeLog nodes, RunTimes runTimes, Unknowns unknowns, Stretch stretch) {
+  JobLog(
+      List<Input> inputs,
+      LoggedSpecs specs,
+      NodeLog nodes,
+      RunTimes runTimes,
+      Unknowns unknowns,
+      Stretch stretch) {
     this.inputs = inputs;
     this.specs = specs;
     this.nodes = nodes;
@@ -56,18 +63,22 @@ final class JobLog {
   void submitted(Event event) {
     JobSubmitted submitted = event.getSubmitted();
     LoggedJob parent = submitted.getCronJob() == null ? null : byName.get(submitted.getCronJob());
-    LoggedJob job = new LoggedJob(event.getJobId(), submitted, specs.usable(submitted.getSpec()), parent);
+    LoggedJob job =
+        new LoggedJob(event.getJobId(), submitted, specs.usable(submitted.getSpec()), parent);
     job.schedule = job.spec.getCron() != null;
-    job.spec.getAfter().forEach((name, condition) -> {
-      LoggedJob other = byName.get(name);
-      if (other != null) {
-        job.after.put(other, condition);
-        job.schedule |= other.schedule;
-      } else if (event.getTimeMs() < stretch.untilMs()) {
-        unknowns.add(Unknowns.Kind.DEPENDENCIES, job.name() + " after " + name);
-      }
-      job.cutOff |= other == null || other.cutOff;
-    });
+    job.spec
+        .getAfter()
+        .forEach(
+            (name, condition) -> {
+              LoggedJob other = byName.get(name);
+              if (other != null) {
+                job.after.put(other, condition);
+                job.schedule |= other.schedule;
+              } else if (event.getTimeMs() < stretch.untilMs()) {
+                unknowns.add(Unknowns.Kind.DEPENDENCIES, job.name() + " after " + name);
+              }
+              job.cutOff |= other == null || other.cutOff;
+            });
     if (parent != null) {
       parent.schedule = true;
       parent.runs.put(job.name().substring(parent.name().length()), job);
@@ -94,18 +105,40 @@ final class JobLog {
     if (attempt.placedMs < stretch.sinceMs()) {
       atStart.add(attempt);
     }
-    nodes.placed(event.getNode(), placed, Specs.taskOf(job.spec, placed.getInstance()).getHandler(), wholeSinceMs);
+    nodes.placed(
+        event.getNode(),
+        placed,
+        Specs.taskOf(job.spec, placed.getInstance()).getHandler(),
+        wholeSinceMs);
   }
 
   private LoggedJob standIn(Event event, long wholeSinceMs) {
     AttemptPlaced placed = event.getPlaced();
-    JobSpec spec = JobSpec.newBuilder().setName(event.getJob()).setUser(placed.getUser()).setQueue(placed.getQueue())
-        .setTask(TaskSpec.newBuilder().setCommand("unknown").setResources(placed.getResources()).build()).build();
-    JobSubmitted submitted = JobSubmitted.newBuilder().setRequestId("").setSpec(spec).setInstances(1).setVerified(true).build();
+    JobSpec spec =
+        JobSpec.newBuilder()
+            .setName(event.getJob())
+            .setUser(placed.getUser())
+            .setQueue(placed.getQueue())
+            .setTask(
+                TaskSpec.newBuilder()
+                    .setCommand("unknown")
+                    .setResources(placed.getResources())
+                    .build())
+            .build();
+    JobSubmitted submitted =
+        JobSubmitted.newBuilder()
+            .setRequestId("")
+            .setSpec(spec)
+            .setInstances(1)
+            .setVerified(true)
+            .build();
     LoggedJob job = new LoggedJob(event.getJobId(), submitted, specs.usable(spec), null);
     job.standIn = true;
     LoggedAttempt before = lastOfStandIns.get(new InstanceId(job.key, placed.getInstance()));
-    long readyMs = Math.max(Math.max(placed.getWaitingSinceMs(), wholeSinceMs), before == null ? 0 : before.endedMs);
+    long readyMs =
+        Math.max(
+            Math.max(placed.getWaitingSinceMs(), wholeSinceMs),
+            before == null ? 0 : before.endedMs);
     inputs.add(new Input.Arrival(Math.min(readyMs, event.getTimeMs()), job));
     if (event.getTimeMs() < stretch.untilMs()) {
       unknowns.add(Unknowns.Kind.SUBMISSIONS, event.getJob());
@@ -117,7 +150,8 @@ final class JobLog {
     Live found = live.get(running.getAttemptId());
     if (found != null) {
       LoggedAttempt attempt = found.attempt();
-      attempt.reports.add(new LoggedAttempt.Health(timeMs - attempt.placedMs, running.getHealthy()));
+      attempt.reports.add(
+          new LoggedAttempt.Health(timeMs - attempt.placedMs, running.getHealthy()));
     }
   }
 
@@ -139,8 +173,10 @@ final class JobLog {
     LoggedAttempt attempt = found.attempt();
     attempt.outcome = ended.getOutcome();
     attempt.exitCode = ended.getExitCode();
-    attempt.lostWithNode = ended.getOutcome() == Outcome.LOST && ended.getMessage().startsWith("was lost w");
-    attempt.workedUntilMs = Math.min(attempt.workedUntilMs, timeMs - (attempt.lostWithNode ? nodeTimeoutMs : 0));
+    attempt.lostWithNode =
+        ended.getOutcome() == Outcome.LOST && ended.getMessage().startsWith("was lost w");
+    attempt.workedUntilMs =
+        Math.min(attempt.workedUntilMs, timeMs - (attempt.lostWithNode ? nodeTimeoutMs : 0));
     end(attempt, timeMs);
     runTimes.learn(attempt);
   }
@@ -163,13 +199,14 @@ final class JobLog {
    * @param wholeSinceMs the end of the last gap
    */
   void finish(long wholeSinceMs, long nowMs, Tally actual) {
-    live.forEach((id, found) -> {
-      LoggedAttempt attempt = found.attempt();
-      attempt.workedUntilMs = Math.min(attempt.workedUntilMs, nowMs);
-      if (attempt.placedMs < wholeSinceMs && !attempt.job.service()) {
-        end(attempt, wholeSinceMs);
-        actual.endedUnseen(id, wholeSinceMs);
-      }
-    });
+    live.forEach(
+        (id, found) -> {
+          LoggedAttempt attempt = found.attempt();
+          attempt.workedUntilMs = Math.min(attempt.workedUntilMs, nowMs);
+          if (attempt.placedMs < wholeSinceMs && !attempt.job.service()) {
+            end(attempt, wholeSinceMs);
+            actual.endedUnseen(id, wholeSinceMs);
+          }
+        });
   }
 }

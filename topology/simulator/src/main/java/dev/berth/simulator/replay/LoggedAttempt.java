@@ -1,11 +1,12 @@
 package dev.berth.simulator.replay;
 
 import dev.berth.avro.Outcome;
-import dev.berth.simulator.cluster.NodeSpec;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import dev.berth.avro.StopCause;
+import dev.berth.simulator.cluster.NodeSpec;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** One attempt as the log shows it. */
 final class LoggedAttempt {
   /** A report that it runs, so long after its placement. */
@@ -34,7 +35,9 @@ final class LoggedAttempt {
 
   /** Whether its end was its own, and not one that other settings might have spared it. */
   boolean conclusive() {
-    return outcome == Outcome.EXITED || stopCause == StopCause.TIME_LIMIT || (outcome != null && stopCause == null && !lostWithNode);
+    return outcome == Outcome.EXITED
+        || stopCause == StopCause.TIME_LIMIT
+        || (outcome != null && stopCause == null && !lostWithNode);
   }
 
   /** Whether the log shows how long it takes if it is left alone. */
@@ -46,7 +49,7 @@ final class LoggedAttempt {
     return outcome == Outcome.LOST || outcome == Outcome.DISCONNECTED || outcome == Outcome.STOPPED;
   }
 
-long heldMs() {
+  long heldMs() {
     return endedMs - placedMs;
   }
 

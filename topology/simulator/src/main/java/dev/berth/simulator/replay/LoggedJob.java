@@ -1,17 +1,18 @@
 package dev.berth.simulator.replay;
 
 import dev.berth.avro.Condition;
-import dev.berth.avro.JobSubmitted;
-import dev.berth.avro.UpdateState;
-import java.util.HashMap;
 import dev.berth.avro.JobSpec;
-import dev.berth.simulator.cluster.NodeSpec;
+import dev.berth.avro.JobSubmitted;
 import dev.berth.avro.JobType;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
-import java.util.LinkedHashMap;
+import dev.berth.avro.UpdateState;
+import dev.berth.simulator.cluster.NodeSpec;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** One job as the log shows it. */
 final class LoggedJob {
   /** The attempts of one instance in order, and how far the replay has used them. */
@@ -76,6 +77,7 @@ final class LoggedJob {
   }
 
   Tries tries(int instance, int updatesSoFar) {
-    return tries.computeIfAbsent(new Slot(instance, service() ? updatesSoFar : 0), slot -> new Tries());
+    return tries.computeIfAbsent(
+        new Slot(instance, service() ? updatesSoFar : 0), slot -> new Tries());
   }
 }

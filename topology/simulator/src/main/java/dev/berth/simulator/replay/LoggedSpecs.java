@@ -1,19 +1,20 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.avro.TaskSpec;
-import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
-import java.util.HashMap;
-import dev.berth.schemas.spec.Specs;
-import dev.berth.engine.state.JobSpecs;
-import dev.berth.avro.TaskFile;
-import dev.berth.schemas.spec.Abilities;
-import java.nio.ByteBuffer;
 import dev.berth.avro.GangSpec;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.TaskFile;
+import dev.berth.avro.TaskSpec;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.schemas.spec.Abilities;
+import dev.berth.schemas.spec.Specs;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.berth.avro.JobSpec;
-import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
 /** Makes specs that the engine accepts out of those in events, whose secrets are blanked. */
 final class LoggedSpecs {
   private static final Pattern ABOUT_THE_NAME = Pattern.compile("\\s*!?node(?![\\w./-]).*");
@@ -57,24 +58,33 @@ final class LoggedSpecs {
   /** Without the limits that are still those which the job's queue gave it. */
   static JobSpec withoutQueueLimit(JobSpec spec, JobSpec submitted) {
     List<TaskSpec> first = Specs.tasks(submitted);
-    return withTasks(spec, task -> {
-      TaskSpec copy = Specs.copyFields(task, new TaskSpec());
-      if (first.stream().anyMatch(other -> Objects.equals(other.getTimeLimitMs(), task.getTimeLimitMs()))) {
-        copy.setTimeLimitMs(null);
-      }
-      return copy;
-    });
+    return withTasks(
+        spec,
+        task -> {
+          TaskSpec copy = Specs.copyFields(task, new TaskSpec());
+          if (first.stream()
+              .anyMatch(other -> Objects.equals(other.getTimeLimitMs(), task.getTimeLimitMs()))) {
+            copy.setTimeLimitMs(null);
+          }
+          return copy;
+        });
   }
 
   /** Without what asks for any label but the node's name. */
   static JobSpec withoutLabels(JobSpec spec) {
-    JobSpec free = withTasks(spec, task -> {
-      TaskSpec copy = Specs.copyFields(task, new TaskSpec());
-      copy.setConstraints(task.getConstraints().stream().filter(ABOUT_THE_NAME.asMatchPredicate()).toList());
-      Integer most = task.getMaxPer().get("node");
-      copy.setMaxPer(most == null ? Map.of() : Map.of("node", most));
-      return copy;
-    });
+    JobSpec free =
+        withTasks(
+            spec,
+            task -> {
+              TaskSpec copy = Specs.copyFields(task, new TaskSpec());
+              copy.setConstraints(
+                  task.getConstraints().stream()
+                      .filter(ABOUT_THE_NAME.asMatchPredicate())
+                      .toList());
+              Integer most = task.getMaxPer().get("node");
+              copy.setMaxPer(most == null ? Map.of() : Map.of("node", most));
+              return copy;
+            });
     if (spec.getGang() != null && !"node".equals(spec.getGang().getWithin())) {
       free.setGang(GangSpec.newBuilder(spec.getGang()).setWithin(null).build());
     }

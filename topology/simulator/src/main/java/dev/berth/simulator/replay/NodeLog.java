@@ -1,22 +1,23 @@
 package dev.berth.simulator.replay;
 
-import java.util.TreeMap;
-import java.util.HashMap;
-import dev.berth.avro.NodeStatus;
-import dev.berth.simulator.cluster.NodeSpec;
 import dev.berth.avro.AttemptPlaced;
-import org.jspecify.annotations.Nullable;
-import dev.berth.schemas.spec.Abilities;
-import dev.berth.avro.NodeAction;
 import dev.berth.avro.ChangeNode;
+import dev.berth.avro.Event;
+import dev.berth.avro.NodeAction;
+import dev.berth.avro.NodeChanged;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.NodeStatus;
+import dev.berth.schemas.spec.Abilities;
+import dev.berth.simulator.cluster.NodeSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.List;
-import java.util.ArrayList;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.berth.avro.NodeState;
-import dev.berth.avro.NodeChanged;
-import dev.berth.avro.Event;
+import org.jspecify.annotations.Nullable;
+
 /** Turns the events about nodes into inputs, and makes up for those that the log lacks. */
 final class NodeLog {
   private static final class LoggedNode {
@@ -60,11 +61,18 @@ final class NodeLog {
     String message = changed.getMessage();
     long timeMs = event.getTimeMs();
     NodeState state = changed.getState();
-    boolean arrives = message.equals("joined") || message.equals("returned") || message.equals("undrained");
+    boolean arrives =
+        message.equals("joined") || message.equals("returned") || message.equals("undrained");
     LoggedNode node = nodes.get(event.getNode());
     if (node == null) {
-      boolean wasUp = !arrives && !message.startsWith("forgotten") && (state != NodeState.LOST || message.startsWith("silent"));
-      node = wasUp ? assume(event.getNode(), wholeSinceMs) : nodes.computeIfAbsent(event.getNode(), LoggedNode::new);
+      boolean wasUp =
+          !arrives
+              && !message.startsWith("forgotten")
+              && (state != NodeState.LOST || message.startsWith("silent"));
+      node =
+          wasUp
+              ? assume(event.getNode(), wholeSinceMs)
+              : nodes.computeIfAbsent(event.getNode(), LoggedNode::new);
     }
     if (node.last == null || changed.getLabels() != null) {
       complete(node, changed.getCapacity(), changed.getLabels(), changed.getAbilities());
@@ -83,9 +91,15 @@ final class NodeLog {
       describe(node, timeMs, !Boolean.FALSE.equals(changed.getOpen()));
     }
     // The state of a lost node does not say whether it drains.
-    boolean draining = state == NodeState.LOST ? message.equals("drain ordered") || (node.draining && !message.equals("undrained")) : state != null && state != NodeState.READY;
+    boolean draining =
+        state == NodeState.LOST
+            ? message.equals("drain ordered") || (node.draining && !message.equals("undrained"))
+            : state != null && state != NodeState.READY;
     if (draining != node.draining || message.equals("drain ordered")) {
-      inputs.add(new Input.Drain(timeMs, new ChangeNode(node.name, draining ? NodeAction.DRAIN : NodeAction.UNDRAIN, null)));
+      inputs.add(
+          new Input.Drain(
+              timeMs,
+              new ChangeNode(node.name, draining ? NodeAction.DRAIN : NodeAction.UNDRAIN, null)));
       node.draining = draining;
     }
     if (message.equals("drain ordered")) {
@@ -99,22 +113,44 @@ final class NodeLog {
     if (last == null || last.getLabels() == null) {
       node.incomplete.add(inputs.size());
     }
-    NodeSpec spec = last == null ? spec(node, Map.of(), null, null) : spec(node, last.getCapacity(), last.getLabels(), last.getAbilities());
+    NodeSpec spec =
+        last == null
+            ? spec(node, Map.of(), null, null)
+            : spec(node, last.getCapacity(), last.getLabels(), last.getAbilities());
     inputs.add(new Input.NodeUp(timeMs, spec, fit, !node.up));
     node.arrivedMs = node.up ? node.arrivedMs : timeMs;
     node.up = true;
   }
 
-  private static NodeSpec spec(LoggedNode node, Map<String, Long> capacity, @Nullable Map<String, String> labels, @Nullable List<String> abilities) {
-    return new NodeSpec(node.name, capacity, labels == null ? Map.of() : labels, 0, abilities == null ? List.copyOf(node.abilitiesUsed) : abilities);
+  private static NodeSpec spec(
+      LoggedNode node,
+      Map<String, Long> capacity,
+      @Nullable Map<String, String> labels,
+      @Nullable List<String> abilities) {
+    return new NodeSpec(
+        node.name,
+        capacity,
+        labels == null ? Map.of() : labels,
+        0,
+        abilities == null ? List.copyOf(node.abilitiesUsed) : abilities);
   }
 
   /** Fills earlier descriptions in from a later one. */
-  private void complete(LoggedNode node, Map<String, Long> capacity, @Nullable Map<String, String> labels, @Nullable List<String> abilities) {
+  private void complete(
+      LoggedNode node,
+      Map<String, Long> capacity,
+      @Nullable Map<String, String> labels,
+      @Nullable List<String> abilities) {
     for (int index : node.incomplete) {
       Input.NodeUp up = (Input.NodeUp) inputs.get(index);
       Map<String, Long> own = up.node().capacity();
-      inputs.set(index, new Input.NodeUp(up.timeMs(), spec(node, own.isEmpty() ? capacity : own, labels, abilities), up.fit(), up.arrives()));
+      inputs.set(
+          index,
+          new Input.NodeUp(
+              up.timeMs(),
+              spec(node, own.isEmpty() ? capacity : own, labels, abilities),
+              up.fit(),
+              up.arrives()));
     }
     if (labels != null) {
       node.incomplete.clear();
@@ -132,12 +168,20 @@ final class NodeLog {
 
   void placed(String name, AttemptPlaced placed, @Nullable String handler, long wholeSinceMs) {
     LoggedNode known = nodes.get(name);
-    LoggedNode node = known != null && known.up ? known : assume(name, Math.max(wholeSinceMs, known == null ? 0 : known.changedMs));
+    LoggedNode node =
+        known != null && known.up
+            ? known
+            : assume(name, Math.max(wholeSinceMs, known == null ? 0 : known.changedMs));
     if (handler != null) {
       node.abilitiesUsed.add(Abilities.handler(handler));
     }
     if (node.last == null) {
-      placed.getResources().forEach((resource, amount) -> node.mostUsed.merge(resource, node.used.merge(resource, amount, Long::sum), Math::max));
+      placed
+          .getResources()
+          .forEach(
+              (resource, amount) ->
+                  node.mostUsed.merge(
+                      resource, node.used.merge(resource, amount, Long::sum), Math::max));
     }
   }
 

@@ -1,32 +1,33 @@
 package dev.berth.simulator.replay;
 
-import java.time.Instant;
-import dev.berth.engine.io.Outputs;
-import java.util.function.IntConsumer;
-import dev.berth.avro.Status;
-import dev.berth.engine.state.Origin;
-import dev.berth.avro.JobOutcome;
-import org.jspecify.annotations.Nullable;
+import dev.berth.avro.AttemptPlaced;
 import dev.berth.avro.Command;
-import java.util.Set;
+import dev.berth.avro.Event;
+import dev.berth.avro.JobOutcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.Rejection;
-import dev.berth.simulator.cluster.Messages;
 import dev.berth.avro.Reply;
+import dev.berth.avro.Status;
 import dev.berth.engine.Engine;
-import java.util.ArrayList;
-import dev.berth.avro.Event;
 import dev.berth.engine.io.MemoryStore;
-import java.util.LinkedHashSet;
-import dev.berth.avro.AttemptPlaced;
+import dev.berth.engine.io.Outputs;
+import dev.berth.engine.state.Origin;
 import dev.berth.schemas.spec.Refusal;
+import dev.berth.simulator.cluster.Messages;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs the engine through the log's time. At each instant the nodes report first, then come the
  * inputs, each followed by the engine's passes unless it had shared them with the next.
  */
 final class Playback {
-final Tally tally;
+  final Tally tally;
   private final String pool;
   private final Stretch stretch;
   private final PoolLog log;
@@ -61,7 +62,10 @@ final Tally tally;
       advanceTo(input.timeMs());
       Rejection refusal = apply(input);
       if (refusal != null && input == other) {
-        throw new Refusal(refusal.getCode(), "the pool file cannot take over at %s: %s".formatted(Instant.ofEpochMilli(nowMs), refusal.getMessage()));
+        throw new Refusal(
+            refusal.getCode(),
+            "the pool file cannot take over at %s: %s"
+                .formatted(Instant.ofEpochMilli(nowMs), refusal.getMessage()));
       } else if (refusal != null) {
         log.unknowns.add(Unknowns.Kind.CHANGES, refusal.getMessage());
       }
@@ -77,7 +81,7 @@ final Tally tally;
 
   private void runThrough(long timeMs) {
     for (long nextMs = nodes.nextMs(); nextMs <= timeMs; nextMs = nodes.nextMs()) {
-advanceTo(nextMs);
+      advanceTo(nextMs);
       nodes.report(nowMs);
       pass();
     }
@@ -94,12 +98,14 @@ advanceTo(nextMs);
 
   private void compareStart() {
     Set<LoggedAttempt> missing = new LinkedHashSet<>(log.jobs.atStart);
-    nodes.forEachLive((job, mirror) -> {
-      if (mirror == null || !missing.remove(mirror)) {
-        log.unknowns.add(Unknowns.Kind.START, "one of " + job);
-      }
-    });
-    missing.forEach(attempt -> log.unknowns.add(Unknowns.Kind.START, "one of " + attempt.job.name()));
+    nodes.forEachLive(
+        (job, mirror) -> {
+          if (mirror == null || !missing.remove(mirror)) {
+            log.unknowns.add(Unknowns.Kind.START, "one of " + job);
+          }
+        });
+    missing.forEach(
+        attempt -> log.unknowns.add(Unknowns.Kind.START, "one of " + attempt.job.name()));
   }
 
   private void pass() {
@@ -146,7 +152,7 @@ advanceTo(nextMs);
   private final class Collector implements Outputs {
     @Override
     public void event(Event event) {
-ReplayedJobs.Job job = jobs.observe(event);
+      ReplayedJobs.Job job = jobs.observe(event);
       AttemptPlaced placed = event.getPlaced();
       if (job != null && placed != null) {
         nodes.placed(event, log.runTimes.next(job.logged, job.tries(placed.getInstance()), nowMs));

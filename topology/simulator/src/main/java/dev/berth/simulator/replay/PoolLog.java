@@ -1,23 +1,24 @@
 package dev.berth.simulator.replay;
 
-import java.time.Instant;
-import dev.berth.schemas.spec.Codes;
-import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Event;
-import dev.berth.schemas.spec.Specs;
 import dev.berth.avro.NodeStatus;
-import dev.berth.simulator.cluster.NodeSpec;
-import java.util.Collections;
-import org.jspecify.annotations.Nullable;
 import dev.berth.avro.PoolSpec;
-import java.util.Set;
-import java.util.Objects;
-import java.util.List;
+import dev.berth.avro.QueueSpec;
+import dev.berth.schemas.spec.Codes;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.simulator.cluster.NodeSpec;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.TreeSet;
-import java.util.IdentityHashMap;
-import java.util.function.Supplier;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a pool's events in order, and gives what went into its scheduler. */
 final class PoolLog {
   /** Commands that are further apart were not in one transaction. */
@@ -68,7 +69,7 @@ final class PoolLog {
     return next.timeMs() - input.timeMs() <= BATCH_MS && batched.contains(input);
   }
 
-void take(Event event) {
+  void take(Event event) {
     long timeMs = event.getTimeMs();
     checkSequence(event);
     actual.take(event, Objects.requireNonNullElse(event.getJobId(), 0L));
@@ -93,10 +94,11 @@ void take(Event event) {
       undecided = inputs.size();
     } else if (event.getChanged() != null && job != null) {
       // A change that overtook its job's submission was held, and made before any pass.
-      if (inputs.size() > undecided && inputs.get(inputs.size() - 1).equals(new Input.Arrival(timeMs, job))) {
+      if (inputs.size() > undecided
+          && inputs.get(inputs.size() - 1).equals(new Input.Arrival(timeMs, job))) {
         batched.add(inputs.get(inputs.size() - 1));
       }
-changes.changed(job, event.getChanged(), timeMs);
+      changes.changed(job, event.getChanged(), timeMs);
     } else if (event.getUpdate() != null && job != null) {
       changes.updateEntered(job, event.getUpdate(), timeMs);
     } else if (event.getNodeChanged() != null) {
@@ -105,8 +107,12 @@ changes.changed(job, event.getChanged(), timeMs);
       inputs.add(new Input.Settings(timeMs, event.getConfigured().getSpec()));
       nodeTimeoutMs = event.getConfigured().getSpec().getNodeTimeoutMs();
       configuredMs = Math.min(configuredMs, timeMs);
-    } else if (event.getRejected() != null && event.getJobId() == null && event.getJob() != null && stretch.contains(timeMs)) {
-      unknowns.add(Unknowns.Kind.REFUSED, event.getJob() + ", " + Codes.of(event.getRejected().getCode()));
+    } else if (event.getRejected() != null
+        && event.getJobId() == null
+        && event.getJob() != null
+        && stretch.contains(timeMs)) {
+      unknowns.add(
+          Unknowns.Kind.REFUSED, event.getJob() + ", " + Codes.of(event.getRejected().getCode()));
     }
   }
 
@@ -117,19 +123,30 @@ changes.changed(job, event.getChanged(), timeMs);
       wholeSinceMs = startMs;
       cut = event.getSequence() > 1;
       if (cut) {
-        unknowns.add(Unknowns.Kind.LOG_START, "it begins with event %d at %s%s".formatted(event.getSequence(), time, startMs > stretch.sinceMs() ? ", after the stretch does" : ""));
+        unknowns.add(
+            Unknowns.Kind.LOG_START,
+            "it begins with event %d at %s%s"
+                .formatted(
+                    event.getSequence(),
+                    time,
+                    startMs > stretch.sinceMs() ? ", after the stretch does" : ""));
       }
     } else if (event.getSequence() != sequence + 1) {
       wholeSinceMs = event.getTimeMs();
       // A later gap matters too: it may hide the end of something that ran in the stretch.
-      unknowns.add(Unknowns.Kind.GAP, "event %d at %s is followed by event %d at %s".formatted(sequence, Instant.ofEpochMilli(lastMs), event.getSequence(), time));
+      unknowns.add(
+          Unknowns.Kind.GAP,
+          "event %d at %s is followed by event %d at %s"
+              .formatted(sequence, Instant.ofEpochMilli(lastMs), event.getSequence(), time));
     }
     sequence = event.getSequence();
     lastMs = event.getTimeMs();
   }
 
   private void noteQueue(String path) {
-    for (String queue = path; configuredMs == NodeSpec.NEVER && !queue.isEmpty(); queue = Specs.parentPath(queue)) {
+    for (String queue = path;
+        configuredMs == NodeSpec.NEVER && !queue.isEmpty();
+        queue = Specs.parentPath(queue)) {
       queuesBeforeSettings.add(queue);
     }
   }
@@ -153,14 +170,21 @@ changes.changed(job, event.getChanged(), timeMs);
    * @param other settings that replace the pool's own from their time on
    */
   List<Input> finish(Input.@Nullable Settings other, Supplier<List<NodeStatus>> presentNodes) {
-    nodes.finish(cut || nodes.lacksDescriptions() ? presentNodes.get() : List.of(), cut ? startMs : null);
+    nodes.finish(
+        cut || nodes.lacksDescriptions() ? presentNodes.get() : List.of(), cut ? startMs : null);
     jobs.finish(wholeSinceMs, Math.max(lastMs, stretch.untilMs()), actual);
     List<Input> all = new ArrayList<>();
     long replacedMs = other == null ? NodeSpec.NEVER : other.timeMs();
     if (configuredMs > startMs && replacedMs > startMs) {
-      List<QueueSpec> queues = queuesBeforeSettings.stream().map(path -> QueueSpec.newBuilder().setPath(path).build()).toList();
+      List<QueueSpec> queues =
+          queuesBeforeSettings.stream()
+              .map(path -> QueueSpec.newBuilder().setPath(path).build())
+              .toList();
       all.add(new Input.Settings(startMs, PoolSpec.newBuilder().setQueues(queues).build()));
-      unknowns.add(Unknowns.Kind.SETTINGS, Instant.ofEpochMilli(Math.min(Math.min(configuredMs, replacedMs), stretch.untilMs())).toString());
+      unknowns.add(
+          Unknowns.Kind.SETTINGS,
+          Instant.ofEpochMilli(Math.min(Math.min(configuredMs, replacedMs), stretch.untilMs()))
+              .toString());
     }
     if (other != null) {
       all.add(other);

@@ -1,20 +1,21 @@
 package dev.berth.simulator.replay;
 
-import java.time.Instant;
-import dev.berth.avro.RejectionCode;
-import dev.berth.schemas.spec.Text;
+import dev.berth.avro.Event;
 import dev.berth.avro.NodeStatus;
-import dev.berth.simulator.cluster.NodeSpec;
-import dev.berth.schemas.spec.Refusal;
-import org.jspecify.annotations.Nullable;
 import dev.berth.avro.PoolSpec;
+import dev.berth.avro.RejectionCode;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Text;
+import dev.berth.simulator.cluster.NodeSpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.List;
-import java.util.ArrayList;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import dev.berth.avro.Event;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One replay of one pool: give it all the pool's events in order, then run it once.
  *
@@ -46,20 +47,25 @@ public final class PoolReplay {
    * @param settings those to use from the start of the stretch, or null for the pool's own
    * @param presentNodes is asked only if the log does not describe every node
    */
-  public Comparison run(@Nullable PoolSpec settings, Supplier<List<NodeStatus>> presentNodes, Progress progress) {
+  public Comparison run(
+      @Nullable PoolSpec settings, Supplier<List<NodeStatus>> presentNodes, Progress progress) {
     long startMs = log.startMs();
     if (startMs == NodeSpec.NEVER) {
-      throw new Refusal(RejectionCode.UNKNOWN_POOL, "the log has no events of pool " + Text.quote(pool));
+      throw new Refusal(
+          RejectionCode.UNKNOWN_POOL, "the log has no events of pool " + Text.quote(pool));
     }
     if (startMs >= stretch.untilMs()) {
-      throw Refusal.invalid("the log of pool %s begins at %s, after the stretch ends".formatted(pool, Instant.ofEpochMilli(startMs)));
+      throw Refusal.invalid(
+          "the log of pool %s begins at %s, after the stretch ends"
+              .formatted(pool, Instant.ofEpochMilli(startMs)));
     }
     long sinceMs = Math.max(startMs, stretch.sinceMs());
     Input.Settings other = settings == null ? null : new Input.Settings(sinceMs, settings);
     List<Input> inputs = log.finish(other, presentNodes);
     Playback playback = new Playback(pool, stretch, log);
     playback.play(inputs, other, played -> progress.played(played, inputs.size()));
-    return new Comparison(sinceMs, stretch.untilMs(), rows(log.actual, playback.tally), log.unknowns.list());
+    return new Comparison(
+        sinceMs, stretch.untilMs(), rows(log.actual, playback.tally), log.unknowns.list());
   }
 
   private List<Comparison.Row> rows(Tally actual, Tally replayed) {
@@ -74,11 +80,21 @@ public final class PoolReplay {
     return rows;
   }
 
-  private static void addRows(List<Comparison.Row> rows, String level, Map<String, Tally.Account> actual, Map<String, Tally.Account> replayed, Map<String, Double> offered) {
+  private static void addRows(
+      List<Comparison.Row> rows,
+      String level,
+      Map<String, Tally.Account> actual,
+      Map<String, Tally.Account> replayed,
+      Map<String, Double> offered) {
     Set<String> names = new TreeSet<>(actual.keySet());
     names.addAll(replayed.keySet());
     for (String name : names) {
-      rows.add(new Comparison.Row(level, name, actual.getOrDefault(name, new Tally.Account()).figures(offered), replayed.getOrDefault(name, new Tally.Account()).figures(offered)));
+      rows.add(
+          new Comparison.Row(
+              level,
+              name,
+              actual.getOrDefault(name, new Tally.Account()).figures(offered),
+              replayed.getOrDefault(name, new Tally.Account()).figures(offered)));
     }
   }
 }

@@ -1,32 +1,33 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.avro.Condition;
-import dev.berth.avro.RejectionCode;
+import dev.berth.avro.Action;
 import dev.berth.avro.ChangeJob;
+import dev.berth.avro.Command;
+import dev.berth.avro.Condition;
+import dev.berth.avro.Event;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobChanged;
-import dev.berth.engine.state.JobSpecs;
-import org.jspecify.annotations.Nullable;
-import dev.berth.avro.Command;
-import java.util.Map;
-import java.util.Set;
 import dev.berth.avro.JobSpec;
-import dev.berth.avro.UpdateJob;
 import dev.berth.avro.Rejection;
+import dev.berth.avro.RejectionCode;
+import dev.berth.avro.UpdateJob;
 import dev.berth.avro.UpdateState;
-import java.util.HashMap;
-import dev.berth.schemas.spec.Specs;
-import java.util.Deque;
-import dev.berth.simulator.cluster.Messages;
 import dev.berth.engine.Engine;
-import java.util.Objects;
-import java.util.ArrayDeque;
-import dev.berth.avro.Event;
-import java.util.LinkedHashSet;
+import dev.berth.engine.state.JobSpecs;
+import dev.berth.schemas.spec.Specs;
+import dev.berth.simulator.cluster.Messages;
 import dev.berth.simulator.cluster.NodeSpec;
-import dev.berth.avro.Action;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Stands in for the users. They submit and change jobs when they really did. A change that needs
  * the job to have got somewhere, such as a retry, waits until it has.
@@ -57,11 +58,14 @@ final class ReplayedJobs {
     }
 
     private boolean tooEarlyFor(Input.Change change) {
-      boolean moving = updateState == UpdateState.ROLLING || updateState == UpdateState.ROLLING_BACK;
-      return change.is(Action.RETRY) || (change.is(Action.RESUME) && moving) || (change.beginsUpdate() && (moving || updateState == UpdateState.PAUSED));
+      boolean moving =
+          updateState == UpdateState.ROLLING || updateState == UpdateState.ROLLING_BACK;
+      return change.is(Action.RETRY)
+          || (change.is(Action.RESUME) && moving)
+          || (change.beginsUpdate() && (moving || updateState == UpdateState.PAUSED));
     }
 
-LoggedJob.Tries tries(int instance) {
+    LoggedJob.Tries tries(int instance) {
       return logged.tries(instance, updates);
     }
   }
@@ -93,12 +97,16 @@ LoggedJob.Tries tries(int instance) {
     JobSpec spec = asWritten(job, job.submitted);
     // The last job of this name may take longer than it did.
     while (byName.containsKey(spec.getName()) && byName.get(spec.getName()).live) {
-      spec.setName(job.name().substring(0, Math.min(job.name().length(), 30)) + ".again-" + ++renamed);
+      spec.setName(
+          job.name().substring(0, Math.min(job.name().length(), 30)) + ".again-" + ++renamed);
     }
     Specs.setQueue(spec, job.routed ? Specs.DEFAULT_QUEUE : spec.getQueue());
     spec.setWantsDefaultQueue(spec.getWantsDefaultQueue() && !job.routed);
     spec.setAfter(dependencies(job));
-    if (job.cutOff && job.firstReadyMs != NodeSpec.NEVER && spec.getDelayMs() == null && spec.getStartAtMs() == null) {
+    if (job.cutOff
+        && job.firstReadyMs != NodeSpec.NEVER
+        && spec.getDelayMs() == null
+        && spec.getStartAtMs() == null) {
       spec.setDelayMs(Math.max(0, job.firstReadyMs - nowMs));
     }
     arriving = job;
@@ -109,23 +117,27 @@ LoggedJob.Tries tries(int instance) {
 
   /** A copy of a logged spec, without what the pool's settings added and what cannot be judged. */
   private JobSpec asWritten(LoggedJob job, JobSpec logged) {
-    JobSpec spec = job.limitFromQueue ? LoggedSpecs.withoutQueueLimit(logged, job.submitted) : JobSpecs.copy(logged);
+    JobSpec spec =
+        job.limitFromQueue
+            ? LoggedSpecs.withoutQueueLimit(logged, job.submitted)
+            : JobSpecs.copy(logged);
     return log.nodes.labelsKnown() ? spec : LoggedSpecs.withoutLabels(spec);
   }
 
   private Map<String, Condition> dependencies(LoggedJob job) {
     Map<String, Condition> after = new LinkedHashMap<>();
-    job.after.forEach((logged, condition) -> {
-      Job other = byLogged.get(logged);
-      if (other == null && !logged.scheduled && !logged.cutOff) {
-        // It was refused, and so this one will be.
-        after.put(logged.name(), condition);
-      } else if (other != null && (other.live || engine.job(other.name) != null)) {
-        after.put(other.name, condition);
-      } else {
-        log.unknowns.add(Unknowns.Kind.DEPENDENCIES, job.name() + " after " + logged.name());
-      }
-    });
+    job.after.forEach(
+        (logged, condition) -> {
+          Job other = byLogged.get(logged);
+          if (other == null && !logged.scheduled && !logged.cutOff) {
+            // It was refused, and so this one will be.
+            after.put(logged.name(), condition);
+          } else if (other != null && (other.live || engine.job(other.name) != null)) {
+            after.put(other.name, condition);
+          } else {
+            log.unknowns.add(Unknowns.Kind.DEPENDENCIES, job.name() + " after " + logged.name());
+          }
+        });
     return after;
   }
 
@@ -170,13 +182,21 @@ LoggedJob.Tries tries(int instance) {
       spec.setName(job.name);
       Specs.setQueue(spec, job.spec.getQueue());
       Map<String, Condition> after = new HashMap<>(job.spec.getAfter());
-      after.keySet().removeIf(name -> !wanted.getAfter().containsKey(byName.containsKey(name) ? byName.get(name).logged.name() : name));
+      after
+          .keySet()
+          .removeIf(
+              name ->
+                  !wanted
+                      .getAfter()
+                      .containsKey(
+                          byName.containsKey(name) ? byName.get(name).logged.name() : name));
       spec.setAfter(after);
       command.setUpdate(new UpdateJob(spec, change.only()));
     } else {
       ChangeJob action = Objects.requireNonNull(change.action());
       action.setJob(job.name);
-      action.setTaskFrom(action.getTaskFrom() == null ? null : asWritten(job.logged, action.getTaskFrom()));
+      action.setTaskFrom(
+          action.getTaskFrom() == null ? null : asWritten(job.logged, action.getTaskFrom()));
       command.setChange(action);
     }
     return command;
@@ -201,7 +221,10 @@ LoggedJob.Tries tries(int instance) {
       return submitted(event);
     }
     if (event.getJobId() == null) {
-      LoggedJob run = event.getRejected() == null || event.getJob() == null ? null : log.jobs.named(event.getJob());
+      LoggedJob run =
+          event.getRejected() == null || event.getJob() == null
+              ? null
+              : log.jobs.named(event.getJob());
       if (run != null && run.scheduled && !byLogged.containsKey(run)) {
         tally.refused(run, event.getTimeMs());
       }
@@ -225,8 +248,14 @@ LoggedJob.Tries tries(int instance) {
   private Job submitted(Event event) {
     JobSpec spec = event.getSubmitted().getSpec();
     Job parent = byName.get(event.getSubmitted().getCronJob());
-    LoggedJob logged = parent == null ? Objects.requireNonNull(arriving) : parent.logged.runs.get(spec.getName().substring(parent.name.length()));
-    Job job = logged != null ? new Job(logged, logged.key, spec) : new Job(Objects.requireNonNull(parent).logged, -event.getJobId(), spec);
+    LoggedJob logged =
+        parent == null
+            ? Objects.requireNonNull(arriving)
+            : parent.logged.runs.get(spec.getName().substring(parent.name.length()));
+    Job job =
+        logged != null
+            ? new Job(logged, logged.key, spec)
+            : new Job(Objects.requireNonNull(parent).logged, -event.getJobId(), spec);
     if (logged != null) {
       byLogged.put(logged, job);
     }

@@ -1,31 +1,32 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.avro.StopCause;
 import dev.berth.avro.AttemptEnded;
-import java.util.Comparator;
-import dev.berth.avro.Outcome;
-import java.util.function.BiConsumer;
 import dev.berth.avro.Command;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.Set;
-import dev.berth.avro.TaskReport;
-import java.util.HashMap;
-import dev.berth.simulator.cluster.Messages;
-import java.util.HashSet;
-import java.util.PriorityQueue;
-import dev.berth.engine.Engine;
-import java.util.Objects;
-import java.util.ArrayList;
 import dev.berth.avro.Event;
-import java.util.LinkedHashSet;
-import dev.berth.simulator.cluster.NodeSpec;
 import dev.berth.avro.NodeState;
+import dev.berth.avro.Outcome;
+import dev.berth.avro.StopCause;
+import dev.berth.avro.TaskReport;
+import dev.berth.engine.Engine;
+import dev.berth.simulator.cluster.Messages;
+import dev.berth.simulator.cluster.NodeSpec;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Stands in for the agents. It alone knows how long an attempt will run, and tells the engine when
- * the time has come. Nodes send a heartbeat only with news, and are vouched for in between. One that
- * was lost falls silent when it really did, and the engine loses it by its own rule.
+ * the time has come. Nodes send a heartbeat only with news, and are vouched for in between. One
+ * that was lost falls silent when it really did, and the engine loses it by its own rule.
  */
 final class ReplayedNodes {
   private static final class Agent {
@@ -46,6 +47,7 @@ final class ReplayedNodes {
     final RunTimes.Course course;
     long stoppingMs = NodeSpec.NEVER;
     boolean told;
+
     /** It has nothing more to report. */
     boolean over;
 
@@ -60,7 +62,12 @@ final class ReplayedNodes {
     }
   }
 
-  private enum News { HEALTHY, UNHEALTHY, RAN_OUT, STOPPED }
+  private enum News {
+    HEALTHY,
+    UNHEALTHY,
+    RAN_OUT,
+    STOPPED
+  }
 
   private record Due(long timeMs, long order, Task task, News news) {}
 
@@ -73,7 +80,8 @@ final class ReplayedNodes {
   private final Set<String> fading = new HashSet<>();
 
   private final Map<Long, Task> tasks = new HashMap<>();
-  private final PriorityQueue<Due> due = new PriorityQueue<>(Comparator.comparingLong(Due::timeMs).thenComparingLong(Due::order));
+  private final PriorityQueue<Due> due =
+      new PriorityQueue<>(Comparator.comparingLong(Due::timeMs).thenComparingLong(Due::order));
   private long count;
   private long timeoutMs;
   private long vouchedMs;
@@ -89,8 +97,8 @@ final class ReplayedNodes {
     agent.description = up;
     if (up.arrives() || speaking.contains(name)) {
       speaking.add(name);
-    fading.remove(name);
-    engine.apply(heartbeat(agent), nowMs);
+      fading.remove(name);
+      engine.apply(heartbeat(agent), nowMs);
     }
   }
 
@@ -114,11 +122,20 @@ final class ReplayedNodes {
   }
 
   private Command heartbeat(Agent agent) {
-    Command command = Messages.heartbeat(pool, agent.description.node(), agent.incarnation, ++count, List.copyOf(agent.unsent), false);
+    Command command =
+        Messages.heartbeat(
+            pool,
+            agent.description.node(),
+            agent.incarnation,
+            ++count,
+            List.copyOf(agent.unsent),
+            false);
     agent.unsent.clear();
     // The log says when a node was forgotten.
     command.getHeartbeat().setEphemeral(false);
-    command.getHeartbeat().setUnfit(agent.description.fit() ? null : "it took no work at this time");
+    command
+        .getHeartbeat()
+        .setUnfit(agent.description.fit() ? null : "it took no work at this time");
     return command;
   }
 
@@ -126,7 +143,10 @@ final class ReplayedNodes {
     Task task = new Task(placed, Objects.requireNonNull(agents.get(placed.getNode())), course);
     tasks.put(task.attemptId, task);
     for (LoggedAttempt.Health report : course.reports()) {
-      plan(course.fromMs() + report.afterMs(), task, report.healthy() ? News.HEALTHY : News.UNHEALTHY);
+      plan(
+          course.fromMs() + report.afterMs(),
+          task,
+          report.healthy() ? News.HEALTHY : News.UNHEALTHY);
     }
     if (course.endMs() != NodeSpec.NEVER) {
       plan(course.endMs(), task, News.RAN_OUT);
@@ -140,18 +160,24 @@ final class ReplayedNodes {
   /** Follows the engine's events. */
   void observe(Event event) {
     if (event.getStopping() != null) {
-      Objects.requireNonNull(tasks.get(event.getStopping().getAttemptId())).stoppingMs = event.getTimeMs();
+      Objects.requireNonNull(tasks.get(event.getStopping().getAttemptId())).stoppingMs =
+          event.getTimeMs();
     } else if (event.getAttemptEnded() != null) {
       AttemptEnded ended = event.getAttemptEnded();
       Task task = Objects.requireNonNull(tasks.get(ended.getAttemptId()));
       task.ended = true;
-      boolean own = task.over && speaking.contains(event.getNode()) && ended.getOutcome() == task.course.outcome() && (!task.told || task.course.outlastsStop());
+      boolean own =
+          task.over
+              && speaking.contains(event.getNode())
+              && ended.getOutcome() == task.course.outcome()
+              && (!task.told || task.course.outlastsStop());
       if (own || ended.getStopCause() == StopCause.TIME_LIMIT) {
         task.course.ranOut().run();
       }
       // One that is given up keeps its room until its node says that it has stopped.
       stop(task.attemptId, event.getTimeMs());
-    } else if (event.getNodeChanged() != null && event.getNodeChanged().getState() == NodeState.LOST) {
+    } else if (event.getNodeChanged() != null
+        && event.getNodeChanged().getState() == NodeState.LOST) {
       fading.remove(event.getNode());
     } else if (event.getConfigured() != null) {
       timeoutMs = event.getConfigured().getSpec().getNodeTimeoutMs();
@@ -175,7 +201,9 @@ final class ReplayedNodes {
 
   /** Gives the job of each live attempt, and the logged attempt that it stands for, if any. */
   void forEachLive(BiConsumer<String, @Nullable LoggedAttempt> visitor) {
-    tasks.values().stream().filter(task -> !task.ended).forEach(task -> visitor.accept(task.job, task.course.mirror()));
+    tasks.values().stream()
+        .filter(task -> !task.ended)
+        .forEach(task -> visitor.accept(task.job, task.course.mirror()));
   }
 
   /** When a node has news, or the engine must look at the time. */

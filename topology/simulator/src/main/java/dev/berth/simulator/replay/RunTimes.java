@@ -1,12 +1,13 @@
 package dev.berth.simulator.replay;
 
 import dev.berth.avro.Outcome;
-import java.util.HashMap;
 import dev.berth.simulator.cluster.NodeSpec;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Says how an attempt of the replay behaves. It mirrors the next logged attempt of its instance. If
  * that one was evicted or otherwise cut short, the run time and the outcome are those of the next
@@ -22,7 +23,16 @@ final class RunTimes {
    * @param outlastsStop it reaches its own end although it is told to stop
    * @param ranOut is called if it is not cut short
    */
-  record Course(@Nullable LoggedAttempt mirror, long fromMs, List<LoggedAttempt.Health> reports, long endMs, Outcome outcome, @Nullable Integer exitCode, long stopMs, boolean outlastsStop, Runnable ranOut) {}
+  record Course(
+      @Nullable LoggedAttempt mirror,
+      long fromMs,
+      List<LoggedAttempt.Health> reports,
+      long endMs,
+      Outcome outcome,
+      @Nullable Integer exitCode,
+      long stopMs,
+      boolean outlastsStop,
+      Runnable ranOut) {}
 
   private final Stretch stretch;
   private final Unknowns unknowns;
@@ -46,7 +56,9 @@ final class RunTimes {
       if (job.spec.getShutdownDelayMs() == 0) {
         stopTime.add(attempt.endedMs - attempt.stoppingMs);
       }
-    } else if (attempt.outcome == Outcome.EXITED && Objects.equals(attempt.exitCode, 0) && !job.service()) {
+    } else if (attempt.outcome == Outcome.EXITED
+        && Objects.equals(attempt.exitCode, 0)
+        && !job.service()) {
       job.runTime.add(attempt.heldMs());
       ofUser(job).add(attempt.heldMs());
     }
@@ -64,10 +76,21 @@ final class RunTimes {
   Course next(LoggedJob job, LoggedJob.Tries tries, long nowMs) {
     List<LoggedAttempt> attempts = tries.attempts;
     // Nothing says that an accident on a node would happen again.
-    if (attempts.isEmpty() || (tries.next == attempts.size() && attempts.get(tries.next - 1).accident())) {
-      long runMs = job.service() ? NodeSpec.NEVER : job.runTime.orElse(ofUser(job).orElse(NodeSpec.NEVER));
+    if (attempts.isEmpty()
+        || (tries.next == attempts.size() && attempts.get(tries.next - 1).accident())) {
+      long runMs =
+          job.service() ? NodeSpec.NEVER : job.runTime.orElse(ofUser(job).orElse(NodeSpec.NEVER));
       note(Unknowns.Kind.NEVER_RAN, job, nowMs);
-      return new Course(null, nowMs, usualStart(), after(nowMs, runMs), Outcome.EXITED, 0, stopMs(job), false, () -> {});
+      return new Course(
+          null,
+          nowMs,
+          usualStart(),
+          after(nowMs, runMs),
+          Outcome.EXITED,
+          0,
+          stopMs(job),
+          false,
+          () -> {});
     }
     if (tries.next == attempts.size()) {
       note(Unknowns.Kind.NEVER_RAN, job, nowMs);
@@ -83,11 +106,18 @@ final class RunTimes {
     boolean anchored = mirror.placedMs < stretch.sinceMs() && !mirror.mirrored;
     mirror.mirrored = true;
     long fromMs = anchored ? mirror.placedMs : nowMs;
-    long endMs = anchored && end.ranOut() && end.placedMs < stretch.sinceMs() ? end.endedMs : after(fromMs, runMs(attempts.subList(first, last + 1), fromMs));
+    long endMs =
+        anchored && end.ranOut() && end.placedMs < stretch.sinceMs()
+            ? end.endedMs
+            : after(fromMs, runMs(attempts.subList(first, last + 1), fromMs));
     List<LoggedAttempt.Health> reports = mirror.reports.isEmpty() ? end.reports : mirror.reports;
     int used = last + 1;
     boolean outlastsStop = mirror.ranOut() && mirror.stopCause != null;
-    return new Course(mirror, fromMs, reports.isEmpty() && !end.ranOut() ? usualStart() : reports, endMs,
+    return new Course(
+        mirror,
+        fromMs,
+        reports.isEmpty() && !end.ranOut() ? usualStart() : reports,
+        endMs,
         end.ranOut() ? Objects.requireNonNull(end.outcome) : Outcome.EXITED,
         end.ranOut() ? end.exitCode : Integer.valueOf(0),
         wasStopped(mirror) || outlastsStop ? mirror.endedMs - mirror.stoppingMs : stopMs(job),
@@ -101,16 +131,25 @@ final class RunTimes {
     LoggedAttempt last = attempts.get(attempts.size() - 1);
     LoggedJob job = first.job;
     if (!last.ranOut()) {
-      note(Unknowns.Kind.UNFINISHED, job, last.endedMs < stretch.sinceMs() ? fromMs : Math.max(fromMs, stretch.sinceMs()));
+      note(
+          Unknowns.Kind.UNFINISHED,
+          job,
+          last.endedMs < stretch.sinceMs() ? fromMs : Math.max(fromMs, stretch.sinceMs()));
       long othersMs = job.runTime.orElse(0);
-      return attempts.stream().allMatch(attempt -> othersMs > attempt.workedMs()) ? othersMs : NodeSpec.NEVER;
+      return attempts.stream().allMatch(attempt -> othersMs > attempt.workedMs())
+          ? othersMs
+          : NodeSpec.NEVER;
     }
     if (first == last || last.heldMs() > first.workedMs()) {
       return last.heldMs();
     }
     // It must have kept its progress.
     note(Unknowns.Kind.EVICTED, job, fromMs);
-    return last.heldMs() + attempts.stream().filter(attempt -> attempt != last).mapToLong(LoggedAttempt::workedMs).sum();
+    return last.heldMs()
+        + attempts.stream()
+            .filter(attempt -> attempt != last)
+            .mapToLong(LoggedAttempt::workedMs)
+            .sum();
   }
 
   private void note(Unknowns.Kind kind, LoggedJob job, long timeMs) {

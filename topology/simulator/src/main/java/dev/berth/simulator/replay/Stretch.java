@@ -1,6 +1,7 @@
 package dev.berth.simulator.replay;
 
 import dev.berth.schemas.spec.Refusal;
+
 /** The time that a replay reports on. Its end is not in it. */
 public record Stretch(long sinceMs, long untilMs) {
   public Stretch {

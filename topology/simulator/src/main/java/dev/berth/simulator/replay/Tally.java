@@ -1,26 +1,25 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.avro.JobState;
+import dev.berth.avro.AttemptPlaced;
+import dev.berth.avro.Event;
 import dev.berth.avro.JobChange;
-import dev.berth.avro.StopCause;
 import dev.berth.avro.JobChanged;
-import dev.berth.schemas.spec.Quantities;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.Set;
+import dev.berth.avro.JobSpec;
+import dev.berth.avro.JobState;
 import dev.berth.avro.NodeChanged;
-import java.util.HashMap;
-import java.util.HashSet;
+import dev.berth.avro.NodeState;
+import dev.berth.avro.StopCause;
+import dev.berth.schemas.spec.Quantities;
+import dev.berth.simulator.cluster.NodeSpec;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import dev.berth.avro.Event;
-import dev.berth.simulator.cluster.NodeSpec;
-import dev.berth.avro.AttemptPlaced;
-import dev.berth.avro.JobSpec;
-import dev.berth.avro.NodeState;
-import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** Counts a stretch's figures from events. The log and the replay each have one. */
 final class Tally {
   /** The pool, a queue or a user. */
@@ -35,14 +34,29 @@ final class Tally {
     /** Call it once. */
     Comparison.Figures figures(Map<String, Double> offered) {
       long[] sorted = waitsMs.build().sorted().toArray();
-      Comparison.Waits waits = sorted.length == 0 ? null : new Comparison.Waits(Arrays.stream(sorted).average().orElseThrow(), quantile(sorted, 0.5), quantile(sorted, 0.95), sorted[sorted.length - 1]);
+      Comparison.Waits waits =
+          sorted.length == 0
+              ? null
+              : new Comparison.Waits(
+                  Arrays.stream(sorted).average().orElseThrow(),
+                  quantile(sorted, 0.5),
+                  quantile(sorted, 0.95),
+                  sorted[sorted.length - 1]);
       Map<String, Double> utilisation = new TreeMap<>(Quantities.ORDER);
-      offered.forEach((resource, amount) -> {
-        if (amount > 0) {
-          utilisation.put(resource, 100 * used.getOrDefault(resource, 0.0) / amount);
-        }
-      });
-      return new Comparison.Figures(jobKeys.build().distinct().count(), sorted.length, waiting, preemptions, rejections, waits, utilisation);
+      offered.forEach(
+          (resource, amount) -> {
+            if (amount > 0) {
+              utilisation.put(resource, 100 * used.getOrDefault(resource, 0.0) / amount);
+            }
+          });
+      return new Comparison.Figures(
+          jobKeys.build().distinct().count(),
+          sorted.length,
+          waiting,
+          preemptions,
+          rejections,
+          waits,
+          utilisation);
     }
 
     /** Between the two nearest, as in a report. */
@@ -100,13 +114,19 @@ final class Tally {
     if (event.getSubmitted() != null) {
       JobSpec spec = event.getSubmitted().getSpec();
       Job job = new Job(key, spec.getUser(), spec.getQueue());
-      job.schedule = spec.getCron() != null || spec.getAfter().keySet().stream().map(jobs::get).anyMatch(other -> other != null && other.schedule);
+      job.schedule =
+          spec.getCron() != null
+              || spec.getAfter().keySet().stream()
+                  .map(jobs::get)
+                  .anyMatch(other -> other != null && other.schedule);
       jobs.put(event.getJob(), job);
     } else if (event.getPlaced() != null) {
       placed(event, key);
     } else if (event.getStopping() != null) {
       Held held = attempts.get(event.getStopping().getAttemptId());
-      if (held != null && event.getStopping().getCause() == StopCause.PREEMPTED && stretch.contains(timeMs)) {
+      if (held != null
+          && event.getStopping().getCause() == StopCause.PREEMPTED
+          && stretch.contains(timeMs)) {
         accounts(Objects.requireNonNull(held.job())).forEach(account -> account.preemptions++);
       }
     } else if (event.getAttemptEnded() != null) {
@@ -114,7 +134,9 @@ final class Tally {
     } else if (event.getNodeChanged() != null) {
       NodeChanged changed = event.getNodeChanged();
       boolean there = changed.getState() != null && changed.getState() != NodeState.LOST;
-      Held before = nodes.put(event.getNode(), new Held(null, there ? changed.getCapacity() : Map.of(), timeMs));
+      Held before =
+          nodes.put(
+              event.getNode(), new Held(null, there ? changed.getCapacity() : Map.of(), timeMs));
       if (before != null) {
         add(offered, before, timeMs);
       }
@@ -147,7 +169,10 @@ final class Tally {
     } else if (event.getEnded() != null) {
       job.live = false;
       if (stretch.contains(event.getTimeMs())) {
-        accounts(job).forEach(account -> account.rejections += event.getEnded().getState() == JobState.REJECTED ? 1 : 0);
+        accounts(job)
+            .forEach(
+                account ->
+                    account.rejections += event.getEnded().getState() == JobState.REJECTED ? 1 : 0);
       }
     }
   }
@@ -155,7 +180,8 @@ final class Tally {
   /** A job that the replay did not admit. */
   void refused(LoggedJob job, long timeMs) {
     if (stretch.contains(timeMs)) {
-      accounts(new Job(job.key, job.submitted.getUser(), job.submitted.getQueue())).forEach(account -> account.rejections++);
+      accounts(new Job(job.key, job.submitted.getUser(), job.submitted.getQueue()))
+          .forEach(account -> account.rejections++);
     }
   }
 
@@ -184,7 +210,8 @@ final class Tally {
   void finish() {
     for (Job job : jobs.values()) {
       if (job.live) {
-        accounts(job).forEach(account -> account.waiting += job.attempts == 0 && !job.schedule ? 1 : 0);
+        accounts(job)
+            .forEach(account -> account.waiting += job.attempts == 0 && !job.schedule ? 1 : 0);
       }
     }
     List.copyOf(attempts.keySet()).forEach(id -> free(id, stretch.untilMs()));
@@ -193,13 +220,18 @@ final class Tally {
 
   private void add(Map<String, Double> sums, Held held, long untilMs) {
     double spanMs = (double) stretch.overlapMs(held.sinceMs(), untilMs);
-    held.amounts().forEach((resource, amount) -> sums.merge(resource, amount * spanMs, Double::sum));
+    held.amounts()
+        .forEach((resource, amount) -> sums.merge(resource, amount * spanMs, Double::sum));
   }
 
   /** Those of a job that was live in the stretch, which they now count. */
   private List<Account> accounts(Job job) {
     if (job.countedIn.isEmpty()) {
-      job.countedIn = List.of(pool, queues.computeIfAbsent(job.queue, name -> new Account()), users.computeIfAbsent(job.user, name -> new Account()));
+      job.countedIn =
+          List.of(
+              pool,
+              queues.computeIfAbsent(job.queue, name -> new Account()),
+              users.computeIfAbsent(job.user, name -> new Account()));
       job.countedIn.forEach(account -> account.jobKeys.add(job.key));
     }
     return job.countedIn;

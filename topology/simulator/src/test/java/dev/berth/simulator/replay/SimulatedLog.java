@@ -1,17 +1,18 @@
 package dev.berth.simulator.replay;
 
-import dev.berth.simulator.scenario.Scenario;
-import dev.berth.simulator.scenario.Runner;
-import java.util.function.Predicate;
+import dev.berth.avro.Event;
+import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PoolSpec;
 import dev.berth.schemas.files.PoolFile;
-import java.util.List;
 import dev.berth.schemas.files.Source;
 import dev.berth.schemas.spec.Durations;
-import dev.berth.avro.PoolSpec;
 import dev.berth.simulator.cluster.SimulatedCluster;
-import dev.berth.avro.NodeStatus;
+import dev.berth.simulator.scenario.Runner;
+import dev.berth.simulator.scenario.Scenario;
 import java.util.ArrayList;
-import dev.berth.avro.Event;
+import java.util.List;
+import java.util.function.Predicate;
+
 /** The events that a scenario leaves, and when it begins and ends. */
 record SimulatedLog(List<Event> events, long startMs, long endMs, List<NodeStatus> nodesAtEnd) {
   static SimulatedLog of(String scenario) {
@@ -21,16 +22,24 @@ record SimulatedLog(List<Event> events, long startMs, long endMs, List<NodeStatu
   static SimulatedLog of(Source scenario) {
     List<Event> events = new ArrayList<>();
     List<SimulatedCluster> clusters = new ArrayList<>();
-    new Runner().observedBy(cluster -> {
-      clusters.add(cluster);
-      return (command, timeMs, decisions) -> events.addAll(decisions.events());
-    }).run(Scenario.read(scenario));
+    new Runner()
+        .observedBy(
+            cluster -> {
+              clusters.add(cluster);
+              return (command, timeMs, decisions) -> events.addAll(decisions.events());
+            })
+        .run(Scenario.read(scenario));
     SimulatedCluster cluster = clusters.get(0);
-    return new SimulatedLog(events, events.isEmpty() ? 0 : events.get(0).getTimeMs(), cluster.nowMs() + 1, cluster.engine().nodes());
+    return new SimulatedLog(
+        events,
+        events.isEmpty() ? 0 : events.get(0).getTimeMs(),
+        cluster.nowMs() + 1,
+        cluster.engine().nodes());
   }
 
   SimulatedLog without(Predicate<Event> lost) {
-    return new SimulatedLog(events.stream().filter(lost.negate()).toList(), startMs, endMs, nodesAtEnd);
+    return new SimulatedLog(
+        events.stream().filter(lost.negate()).toList(), startMs, endMs, nodesAtEnd);
   }
 
   SimulatedLog withNoStatus() {
@@ -48,7 +57,8 @@ record SimulatedLog(List<Event> events, long startMs, long endMs, List<NodeStatu
   Comparison replay(Stretch stretch, String poolFile) {
     PoolReplay replay = new PoolReplay("default", stretch);
     events.forEach(replay::take);
-    PoolSpec settings = poolFile == null ? null : PoolFile.from(new Source("pool", poolFile).document()).spec();
+    PoolSpec settings =
+        poolFile == null ? null : PoolFile.from(new Source("pool", poolFile).document()).spec();
     return replay.run(settings, () -> nodesAtEnd, (played, total) -> {});
   }
 }
