@@ -1,21 +1,21 @@
 package dev.berth.benchmarks.engine;
 
-import java.util.Map;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import dev.berth.avro.Quota;
-import java.util.stream.Collectors;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
+import dev.berth.avro.Quota;
 import dev.berth.benchmarks.core.Benchmark;
 import dev.berth.benchmarks.core.Figures;
 import dev.berth.benchmarks.core.Jvm;
 import dev.berth.benchmarks.core.Miscount;
 import dev.berth.benchmarks.core.Samples;
 import dev.berth.benchmarks.load.LoadCommands;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
 /** What many queues and users add to a placement, and what a backlog adds to losing a node. */
@@ -30,9 +30,14 @@ public final class QueuesBenchmark extends Benchmark {
   @Override
   protected void measure(Figures report) {
     Samples many = new Samples();
-    Samples one = new Samples(); Samples remembering = new Samples();
+    Samples one = new Samples();
+    Samples remembering = new Samples();
     for (int round = -WARM_UP_ROUNDS; round < roundsOr(9); round++) {
-      double manyUs = placementUs(sized(1_000), sized(10_000), false); double rememberingUs = placementUs(sized(1_000), sized(10_000), true); double oneUs = placementUs(1, 1, false); if (round >= 0) { remembering.add(rememberingUs);
+      double manyUs = placementUs(sized(1_000), sized(10_000), false);
+      double rememberingUs = placementUs(sized(1_000), sized(10_000), true);
+      double oneUs = placementUs(1, 1, false);
+      if (round >= 0) {
+        remembering.add(rememberingUs);
         many.add(manyUs);
         one.add(oneUs);
       }
@@ -40,12 +45,16 @@ public final class QueuesBenchmark extends Benchmark {
     report.show("a placement, 1,000 queues and 10,000 users", many, "us");
     report.show("a placement, one of each", one, "us");
     report.show("a placement among the many, with halfLife and groups", remembering, "us");
-report.putRatio("placementCostRatio", many, one); report.putRatio("sharesCostRatio", remembering, many);
+    report.putRatio("placementCostRatio", many, one);
+    report.putRatio("sharesCostRatio", remembering, many);
     measureNodeLoss(report);
   }
 
   /** The same jobs on both sides. Only their queues and users differ. */
-  private double placementUs(int queues, int users, boolean shares) { int jobs = sized(10_000); TimedEngine rig = new TimedEngine(sized(1_000), shares ? withShares(tree(queues), users) : tree(queues));
+  private double placementUs(int queues, int users, boolean shares) {
+    int jobs = sized(10_000);
+    TimedEngine rig =
+        new TimedEngine(sized(1_000), shares ? withShares(tree(queues), users) : tree(queues));
     for (int i = 0; i < jobs; i++) {
       JobSpec job =
           LoadCommands.job("j" + i, TASKS_PER_JOB, 1_000, 1 + i % 4)
@@ -72,18 +81,29 @@ report.putRatio("placementCostRatio", many, one); report.putRatio("sharesCostRat
     return PoolSpec.newBuilder().setQueues(queues).build();
   }
 
-  /** Every user is in a group, and has that group's maximum to keep in the queue above their leaf. */
-private static PoolSpec withShares(PoolSpec pool, int users) {
-int leaves = (int) pool.getQueues().stream().filter(queue -> queue.getPath().contains(".")).count();
-Map<String, List<String>> groups = IntStream.range(0, users).boxed().collect(Collectors.groupingBy(user -> "p" + user % leaves / LEAVES_PER_PARENT, Collectors.mapping(user -> "u" + user, Collectors.toList())));
-Quota ample = Quota.newBuilder().setPercent(100.0).build();
-pool.getQueues().stream().filter(queue -> groups.containsKey(queue.getPath())).forEach(queue -> queue.setGroupMax(Map.of(queue.getPath(), ample)));
-pool.setGroups(groups);
-pool.setHalfLifeMs(Duration.ofDays(7).toMillis());
-return pool;
-}
+  /**
+   * Every user is in a group, and has that group's maximum to keep in the queue above their leaf.
+   */
+  private static PoolSpec withShares(PoolSpec pool, int users) {
+    int leaves =
+        (int) pool.getQueues().stream().filter(queue -> queue.getPath().contains(".")).count();
+    Map<String, List<String>> groups =
+        IntStream.range(0, users)
+            .boxed()
+            .collect(
+                Collectors.groupingBy(
+                    user -> "p" + user % leaves / LEAVES_PER_PARENT,
+                    Collectors.mapping(user -> "u" + user, Collectors.toList())));
+    Quota ample = Quota.newBuilder().setPercent(100.0).build();
+    pool.getQueues().stream()
+        .filter(queue -> groups.containsKey(queue.getPath()))
+        .forEach(queue -> queue.setGroupMax(Map.of(queue.getPath(), ample)));
+    pool.setGroups(groups);
+    pool.setHalfLifeMs(Duration.ofDays(7).toMillis());
+    return pool;
+  }
 
-private static String leaf(int number) {
+  private static String leaf(int number) {
     return "p" + number / LEAVES_PER_PARENT + ".q" + number;
   }
 

@@ -1,10 +1,10 @@
 package dev.berth.engine;
 
-import dev.berth.avro.PastUse;
 import dev.berth.avro.Command;
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PastUse;
 import dev.berth.avro.Plan;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.TaskStatus;
@@ -266,10 +266,10 @@ public final class Engine {
   }
 
   public List<PastUse> pastUse() {
-  return pool.pasts().stream().map(views::past).toList();
-}
+    return pool.pasts().stream().map(views::past).toList();
+  }
 
-public List<QueueStatus> queues() {
+  public List<QueueStatus> queues() {
     return pool.queues().values().stream()
         .filter(queue -> !queue.gone())
         .map(views::queue)

@@ -79,7 +79,9 @@ final class Handlers {
       case CHANGE -> change(command, request, caller);
       case CHANGE_JOBS ->
           wiring.selections.select(command.getChangeJobs(), caller, command.getForce(), request);
-      case CONFIGURE -> wiring.queues.configure(command.getConfigure().getSpec(), caller, wiring.waitingJobs::refreshAndWake);
+      case CONFIGURE ->
+          wiring.queues.configure(
+              command.getConfigure().getSpec(), caller, wiring.waitingJobs::refreshAndWake);
       case CHANGE_NODE -> wiring.nodes.change(command.getChangeNode());
       case WHY, HEARTBEAT, TICK -> throw new IllegalArgumentException("not a request for a change");
     };
@@ -167,9 +169,12 @@ final class Handlers {
   }
 
   private static Job live(Job job) {
-if (job.verdict() != null && !job.liveRuns().isEmpty()) {
-throw new Refusal(RejectionCode.JOB_ENDED, "job %s is ending as %s; submit it again once its run %s has ended".formatted(job.name, Codes.of(job.verdict()), job.liveRuns().get(0).name));
-}
+    if (job.verdict() != null && !job.liveRuns().isEmpty()) {
+      throw new Refusal(
+          RejectionCode.JOB_ENDED,
+          "job %s is ending as %s; submit it again once its run %s has ended"
+              .formatted(job.name, Codes.of(job.verdict()), job.liveRuns().get(0).name));
+    }
     if (job.verdict() != null) {
       throw new Refusal(
           RejectionCode.JOB_ENDED,

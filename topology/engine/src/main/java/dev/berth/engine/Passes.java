@@ -93,7 +93,7 @@ final class Passes {
   }
 
   private void place() {
-wiring.queues.fadePast();
+    wiring.queues.fadePast();
     claims.redeem();
     pool.everyNodeServices().forEach(pool.changes::visit);
     settleMovers();

@@ -1,12 +1,12 @@
 package dev.berth.engine;
 
-import dev.berth.engine.queues.Routes;
 import dev.berth.avro.Command;
 import dev.berth.avro.JobSpec;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Store;
 import dev.berth.engine.jobs.JobRetries;
 import dev.berth.engine.jobs.Selections;
+import dev.berth.engine.queues.Routes;
 import dev.berth.engine.state.EntryKeys;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
@@ -53,8 +53,8 @@ final class PlanExcerpt {
     JobSpec spec = Handlers.specOf(command);
     if (spec != null) {
       String user = Handlers.userOf(spec, command);
-EntryKeys.ofUser(pool, user, this::add);
-EntryKeys.ofPast(pool, Routes.queueOf(pool, spec, user), user, this::add);
+      EntryKeys.ofUser(pool, user, this::add);
+      EntryKeys.ofPast(pool, Routes.queueOf(pool, spec, user), user, this::add);
     }
   }
 

@@ -52,7 +52,7 @@ class WhyAndPlanTest {
             "needs 1 cpu, 4 gpu",
             "4 nodes: 2 lack gpu (most free: 2, on g2), 1 fails \"zone in (a, b)\" (g3),"
                 + " 1 fails \"disk != hdd\" (g3), 1 is drained (g4)",
-"no expected start: it waits for services, or for tasks with no time limit whose run time is not known yet");
+            "no expected start: it waits for services, or for tasks with no time limit whose run time is not known yet");
     assertThat(bench.why("train", "g1").getDetails()).contains("g1 lacks gpu (free: 1)");
   }
 

@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 public final class QueuesCommand implements Runnable {
   private static final int MOST_USERS = 20;
 
-@Mixin ClientOptions client = new ClientOptions();
+  @Mixin ClientOptions client = new ClientOptions();
 
   @Override
   public void run() {
@@ -48,20 +48,42 @@ public final class QueuesCommand implements Runnable {
           queue.path("leaf").asBoolean() ? queue.path("order").asText() : "",
           Text.clip(String.join(",", Json.strings(queue.path("activeUsers"))), 60));
     }
-    table.print(); printUsers(queues); }
+    table.print();
+    printUsers(queues);
+  }
 
-private static void printUsers(JsonNode queues) {
-if (queues.valueStream().allMatch(queue -> queue.path("users").isEmpty())) { return; }
-boolean withPast = queues.valueStream().anyMatch(queue -> queue.has("past"));
-Table table = new Table("QUEUE", "USER", "USED", withPast ? "PAST USE" : "");
-for (JsonNode queue : queues) {
-String path = queue.path("path").asText();
-if (queue.has("past")) { table.row(path, "(all)", ResourceCells.used(queue.path("used")), ResourceCells.past(queue.path("past"))); }
-queue.path("users").valueStream().limit(MOST_USERS).forEach(user -> table.row(path, user.path("user").asText(), ResourceCells.used(user.path("used")), ResourceCells.past(user.path("past"))));
-int more = queue.path("totalUsers").asInt() - MOST_USERS;
-if (more > 0) { table.row(path, "(%d more)".formatted(more), "", ""); }
-}
-System.out.println();
-table.print();
-}
+  private static void printUsers(JsonNode queues) {
+    if (queues.valueStream().allMatch(queue -> queue.path("users").isEmpty())) {
+      return;
+    }
+    boolean withPast = queues.valueStream().anyMatch(queue -> queue.has("past"));
+    Table table = new Table("QUEUE", "USER", "USED", withPast ? "PAST USE" : "");
+    for (JsonNode queue : queues) {
+      String path = queue.path("path").asText();
+      if (queue.has("past")) {
+        table.row(
+            path,
+            "(all)",
+            ResourceCells.used(queue.path("used")),
+            ResourceCells.past(queue.path("past")));
+      }
+      queue
+          .path("users")
+          .valueStream()
+          .limit(MOST_USERS)
+          .forEach(
+              user ->
+                  table.row(
+                      path,
+                      user.path("user").asText(),
+                      ResourceCells.used(user.path("used")),
+                      ResourceCells.past(user.path("past"))));
+      int more = queue.path("totalUsers").asInt() - MOST_USERS;
+      if (more > 0) {
+        table.row(path, "(%d more)".formatted(more), "", "");
+      }
+    }
+    System.out.println();
+    table.print();
+  }
 }

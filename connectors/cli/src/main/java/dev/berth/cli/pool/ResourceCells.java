@@ -1,10 +1,10 @@
 package dev.berth.cli.pool;
 
-import java.util.stream.Collectors;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.berth.cli.api.Json;
 import dev.berth.schemas.spec.Quantities;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Resources for a table's cell, which is empty where there are none. */
 final class ResourceCells {
@@ -32,11 +32,13 @@ final class ResourceCells {
   }
 
   /** A mean is no round amount, so it is rounded. */
-static String past(JsonNode resources) {
-return Json.amounts(resources).entrySet().stream().map(mean -> Quantities.brief(mean.getKey(), mean.getValue()) + " " + mean.getKey()).collect(Collectors.joining(", "));
-}
+  static String past(JsonNode resources) {
+    return Json.amounts(resources).entrySet().stream()
+        .map(mean -> Quantities.brief(mean.getKey(), mean.getValue()) + " " + mean.getKey())
+        .collect(Collectors.joining(", "));
+  }
 
-private static String describe(Map<String, Long> amounts) {
+  private static String describe(Map<String, Long> amounts) {
     return amounts.isEmpty() ? "" : Quantities.describe(amounts);
   }
 }

@@ -1,12 +1,12 @@
 package dev.berth.cli.simulation;
 
-import dev.berth.simulator.trace.Estimates;
 import dev.berth.avro.QueueOrder;
 import dev.berth.cli.terminal.Background;
 import dev.berth.cli.terminal.Converters;
 import dev.berth.cli.terminal.Say;
 import dev.berth.cli.terminal.Table;
 import dev.berth.schemas.spec.Codes;
+import dev.berth.simulator.trace.Estimates;
 import dev.berth.simulator.trace.Machine;
 import dev.berth.simulator.trace.Replay;
 import dev.berth.simulator.trace.Schedule;
@@ -55,10 +55,12 @@ final class TraceReplayCommand implements Callable<Integer> {
   @Option(names = "--compare", description = "Replay the other orders beside --order too.")
   boolean compare;
 
-  @Option(names = "--estimates", description = "Also measure how far off the starts are that `why` expects.")
-boolean estimates;
+  @Option(
+      names = "--estimates",
+      description = "Also measure how far off the starts are that `why` expects.")
+  boolean estimates;
 
-@Option(
+  @Option(
       names = "--node-cpus",
       paramLabel = "N",
       converter = Converters.Positive.class,
@@ -99,21 +101,34 @@ boolean estimates;
         "%d jobs on %d processors, and %d skipped for having no run time or no possible width"
             .formatted(log.jobs().size(), log.processors(), log.skipped()));
     summary(schedules).print();
-if (estimates) {
-  try (ProgressBar bar = new ProgressBar(log.jobs().size(), "jobs")) {
-    print(Replay.estimate(log, machine, of(asked), bar));
-  }
-}
+    if (estimates) {
+      try (ProgressBar bar = new ProgressBar(log.jobs().size(), "jobs")) {
+        print(Replay.estimate(log, machine, of(asked), bar));
+      }
+    }
     return 0;
   }
 
   private static void print(Estimates found) {
-  Say.result("%d of the %d jobs that waited had an expected start".formatted(found.waits().size(), found.waited()));
-  Say.result("  median error %d s, against a median wait of %d s; 90th percentiles %d s and %d s".formatted(found.errorSeconds(50), found.waitSeconds(50), found.errorSeconds(90), found.waitSeconds(90)));
-  Say.result(String.format(Locale.ROOT, "  %.0f%% were within a factor of two, and %.0f%% started later than expected", found.percentWithinAFactorOfTwo(), found.percentLaterThanExpected()));
-}
+    Say.result(
+        "%d of the %d jobs that waited had an expected start"
+            .formatted(found.waits().size(), found.waited()));
+    Say.result(
+        "  median error %d s, against a median wait of %d s; 90th percentiles %d s and %d s"
+            .formatted(
+                found.errorSeconds(50),
+                found.waitSeconds(50),
+                found.errorSeconds(90),
+                found.waitSeconds(90)));
+    Say.result(
+        String.format(
+            Locale.ROOT,
+            "  %.0f%% were within a factor of two, and %.0f%% started later than expected",
+            found.percentWithinAFactorOfTwo(),
+            found.percentLaterThanExpected()));
+  }
 
-private static QueueOrder of(Order order) {
+  private static QueueOrder of(Order order) {
     return QueueOrder.valueOf(order.name());
   }
 

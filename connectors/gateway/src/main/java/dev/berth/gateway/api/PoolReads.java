@@ -50,7 +50,6 @@ final class PoolReads {
         Route.get("/v1/pools", this::pools),
         Route.get(POOL, exchange -> exchange.json(Pool.of(lookup.pool(exchange)))),
         Route.get(POOL + "/usage", this::usage),
-        
         Route.get(POOL + "/nodes", this::nodes, "search", "state", "limit", "cursor"),
         Route.get(POOL + "/nodes/{name}", this::node));
   }
@@ -62,8 +61,6 @@ final class PoolReads {
   private void usage(Exchange exchange) throws InterruptedException {
     exchange.json(Map.of("samples", lookup.pool(exchange).usage().samples()));
   }
-
-  
 
   private void nodes(Exchange exchange) throws InterruptedException {
     Query query = exchange.query();

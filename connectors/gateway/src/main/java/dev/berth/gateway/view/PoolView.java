@@ -1,12 +1,11 @@
 package dev.berth.gateway.view;
 
-import dev.berth.avro.PastUse;
-import dev.berth.schemas.wire.Keys;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.JobType;
 import dev.berth.avro.LiveUsage;
 import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PastUse;
 import dev.berth.avro.PoolStatus;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.Status;
@@ -15,6 +14,7 @@ import dev.berth.avro.TaskStatus;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.view.Endpoint;
 import dev.berth.schemas.view.JobView;
+import dev.berth.schemas.wire.Keys;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -54,10 +54,11 @@ public final class PoolView {
   // A dot sorts before any other character here, which keeps a queue's children next to it.
   private final NavigableMap<String, QueueStatus> queues =
       new ConcurrentSkipListMap<>(Comparator.comparing(path -> path.replace('.', ' ')));
-  /** By their keys. */
-private final Map<String, PastUse> pastUse = new ConcurrentHashMap<>();
 
-private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
+  /** By their keys. */
+  private final Map<String, PastUse> pastUse = new ConcurrentHashMap<>();
+
+  private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashMap<>();
   private final NavigableMap<Long, TrackedJob> reachable = new ConcurrentSkipListMap<>();
   private final AtomicLong reachableRevision = new AtomicLong();
   private final JobCounts counts = new JobCounts();
@@ -188,9 +189,11 @@ private final Map<String, Map<Long, LiveUsage>> liveByNode = new ConcurrentHashM
     return queues.values();
   }
 
-  public Collection<PastUse> pastUse() { return pastUse.values(); }
+  public Collection<PastUse> pastUse() {
+    return pastUse.values();
+  }
 
-public JobCounts counts() {
+  public JobCounts counts() {
     return counts;
   }
 
@@ -215,8 +218,10 @@ public JobCounts counts() {
     } else if (status.getQueue() != null) {
       queues.put(status.getQueue().getPath(), status.getQueue());
     } else if (status.getPast() != null) {
-pastUse.put(Keys.pastUse(name, status.getPast().getQueue(), status.getPast().getUser()), status.getPast());
-} else if (status.getUsage() != null) {
+      pastUse.put(
+          Keys.pastUse(name, status.getPast().getQueue(), status.getPast().getUser()),
+          status.getPast());
+    } else if (status.getUsage() != null) {
       Map<Long, LiveUsage> byAttempt = new HashMap<>();
       status.getUsage().getAttempts().forEach(live -> byAttempt.put(live.getAttemptId(), live));
       liveByNode.put(status.getUsage().getNode(), byAttempt);
@@ -230,7 +235,7 @@ pastUse.put(Keys.pastUse(name, status.getPast().getQueue(), status.getPast().get
   /** Follows a tombstone. A key of a kind that this version does not know removes nothing. */
   void remove(String key) {
     pastUse.remove(key);
-String[] parts = key.split("/", -1);
+    String[] parts = key.split("/", -1);
     if (parts.length == 3) {
       switch (parts[1]) {
         case "job" -> dropJob(jobsByName.remove(parts[2]));

@@ -14,9 +14,9 @@ final class ServiceCheck {
   private static final Pattern HOST = Pattern.compile("[a-z0-9][a-z0-9-]*(\\.[a-z0-9][a-z0-9-]*)*");
 
   /** Evictions and drains wait for it too. */
-private static final long LONGEST_SHUTDOWN_DELAY_MS = 600_000;
+  private static final long LONGEST_SHUTDOWN_DELAY_MS = 600_000;
 
-private ServiceCheck() {}
+  private ServiceCheck() {}
 
   static void check(JobSpec job) {
     boolean service = job.getType() == JobType.SERVICE;
@@ -26,8 +26,14 @@ private ServiceCheck() {}
     if (job.getShutdownDelayMs() != 0) {
       TaskCheck.requireService("shutdownDelay", service);
       Expect.duration("shutdownDelay", job.getShutdownDelayMs(), 0);
-if (job.getShutdownDelayMs() > LONGEST_SHUTDOWN_DELAY_MS) {
-throw Refusal.limit("the limit is %s, found %s".formatted(Durations.format(LONGEST_SHUTDOWN_DELAY_MS), Durations.format(job.getShutdownDelayMs()))).under("shutdownDelay"); }
+      if (job.getShutdownDelayMs() > LONGEST_SHUTDOWN_DELAY_MS) {
+        throw Refusal.limit(
+                "the limit is %s, found %s"
+                    .formatted(
+                        Durations.format(LONGEST_SHUTDOWN_DELAY_MS),
+                        Durations.format(job.getShutdownDelayMs())))
+            .under("shutdownDelay");
+      }
     }
     if (job.getExpose() != null) {
       TaskCheck.requireService("expose", service);

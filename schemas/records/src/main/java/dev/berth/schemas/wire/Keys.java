@@ -65,10 +65,10 @@ public final class Keys {
   }
 
   public static String pastUse(String pool, String queue, @Nullable String user) {
-  return pool + "/past/" + queue + (user == null ? "" : "/" + user);
-}
+    return pool + "/past/" + queue + (user == null ? "" : "/" + user);
+  }
 
-public static String poolStatus(String pool) {
+  public static String poolStatus(String pool) {
     return pool + "/pool";
   }
 
@@ -88,9 +88,9 @@ public static String poolStatus(String pool) {
       return queueStatus(pool, status.getQueue().getPath());
     }
     if (status.getPast() != null) {
-  return pastUse(pool, status.getPast().getQueue(), status.getPast().getUser());
-}
-return status.getUsage() != null
+      return pastUse(pool, status.getPast().getQueue(), status.getPast().getUser());
+    }
+    return status.getUsage() != null
         ? nodeUsage(pool, status.getUsage().getNode())
         : poolStatus(pool);
   }

@@ -1,6 +1,5 @@
 package dev.berth.engine.jobs;
 
-import dev.berth.engine.queues.TimeLimits;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.berth.avro.JobChange;
@@ -12,6 +11,7 @@ import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.queues.Queues;
 import dev.berth.engine.queues.ShortOrder;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
@@ -56,21 +56,23 @@ public final class Amendments {
     this.lifecycle = lifecycle;
   }
 
-  public Accepted set(Job job, @Nullable JobSettings given, String caller) { if (given == null || given.equals(JobSettings.newBuilder().build())) {
+  public Accepted set(Job job, @Nullable JobSettings given, String caller) {
+    if (given == null || given.equals(JobSettings.newBuilder().build())) {
       throw Refusal.invalid(
           "expected timeLimit, maxRunning, priority, retries, labels or queue to set, found none");
     }
     JobSpec before = JobSpecs.whole(pool, job);
     JobSettings settings = withQueueLimit(job, given);
-JobSpec after = amended(before, settings);
+    JobSpec after = amended(before, settings);
     JobCheck.check(after);
     Queue from = job.queue();
     Queue to = after.getQueue().equals(from.path) ? from : admit(job, after);
     if (!job.service() && (settings.getTimeLimitMs() != null || to != from)) {
-  // The runs of a job that has no limit will get the default.
-  Specs.tasks(job.schedule() == null ? after : TimeLimits.apply(after, to)).forEach(task -> TimeLimits.check(task.getTimeLimitMs(), to));
-}
-List<String> changes =
+      // The runs of a job that has no limit will get the default.
+      Specs.tasks(job.schedule() == null ? after : TimeLimits.apply(after, to))
+          .forEach(task -> TimeLimits.check(task.getTimeLimitMs(), to));
+    }
+    List<String> changes =
         JobChanges.between(before, after).stream()
             .map(
                 change ->
@@ -106,13 +108,19 @@ List<String> changes =
   }
 
   /** A batch job with no time limit gets that of the queue which it moves to. */
-private JobSettings withQueueLimit(Job job, JobSettings given) {
-  Queue to = given.getQueue() == null ? null : pool.queues().get(given.getQueue());
-  boolean lacksOne = given.getTimeLimitMs() == null && !job.service() && job.schedule() == null && job.base().stream().allMatch(variant -> variant.task().getTimeLimitMs() == null);
-  return to == null || to == job.queue() || !lacksOne ? given : JobSettings.newBuilder(given).setTimeLimitMs(TimeLimits.defaultMs(to)).build();
-}
+  private JobSettings withQueueLimit(Job job, JobSettings given) {
+    Queue to = given.getQueue() == null ? null : pool.queues().get(given.getQueue());
+    boolean lacksOne =
+        given.getTimeLimitMs() == null
+            && !job.service()
+            && job.schedule() == null
+            && job.base().stream().allMatch(variant -> variant.task().getTimeLimitMs() == null);
+    return to == null || to == job.queue() || !lacksOne
+        ? given
+        : JobSettings.newBuilder(given).setTimeLimitMs(TimeLimits.defaultMs(to)).build();
+  }
 
-private Queue admit(Job job, JobSpec after) {
+  private Queue admit(Job job, JobSpec after) {
     if (job.startedMs() != Time.NONE) {
       throw Refusal.invalid(
               "%s has started, so it stays in queue %s; cancel it and submit it again"

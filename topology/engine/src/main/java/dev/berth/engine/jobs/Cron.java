@@ -61,8 +61,8 @@ public final class Cron {
 
   private void startOrSkip(Job job, CronSpec cron, long dueMs) {
     CronSchedule times = CronSchedule.of(cron);
-String name = job.name + times.runSuffix(dueMs);
-long untilMs = times.nextAfterMs(dueMs) <= pool.nowMs() ? pool.nowMs() : dueMs;
+    String name = job.name + times.runSuffix(dueMs);
+    long untilMs = times.nextAfterMs(dueMs) <= pool.nowMs() ? pool.nowMs() : dueMs;
     write.schedules.scheduleNextRun(job);
     List<Job> live = job.liveRuns();
     if (cron.getOverlap() == Overlap.SKIP && !live.isEmpty()) {
@@ -93,7 +93,10 @@ long untilMs = times.nextAfterMs(dueMs) <= pool.nowMs() ? pool.nowMs() : dueMs;
         time.getMet().values().stream()
             .filter(run -> !run.isEmpty())
             .forEach(run -> after.put(run, Condition.EACH));
-        start(step, new RunResults.Run(step.name + time.getSuffix(), time.getDueMs(), time.getUntilMs()), after);
+        start(
+            step,
+            new RunResults.Run(step.name + time.getSuffix(), time.getDueMs(), time.getUntilMs()),
+            after);
       }
     }
     for (String name : schedule.follows()) {
@@ -117,7 +120,9 @@ long untilMs = times.nextAfterMs(dueMs) <= pool.nowMs() ? pool.nowMs() : dueMs;
       lifecycle.runs.began(job, run);
       return true;
     } catch (Refusal refusal) {
-      journal.reject(null, journal.rejection(job.producer(), job.requestId(), due.name(), null, refusal)); lifecycle.runs.refused(job, due, refusal.getMessage());
+      journal.reject(
+          null, journal.rejection(job.producer(), job.requestId(), due.name(), null, refusal));
+      lifecycle.runs.refused(job, due, refusal.getMessage());
       return false;
     }
   }

@@ -1,10 +1,5 @@
 package dev.berth.engine.jobs;
 
-import java.util.HashMap;
-import dev.berth.engine.state.Time;
-import java.util.TreeSet;
-import java.util.ArrayList;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -15,26 +10,31 @@ import dev.berth.engine.events.Words;
 import dev.berth.engine.state.DependencyWriter;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
 import dev.berth.schemas.spec.JobCheck;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What can be said against a job's {@code after} in the pool as it stands. */
 public final class DependencyCheck {
   /** Each takes a search through years, and the reply is only a warning. */
-private static final int MOST_SETS_OF_SCHEDULES = 20;
+  private static final int MOST_SETS_OF_SCHEDULES = 20;
 
-private DependencyCheck() {}
+  private DependencyCheck() {}
 
   /** For a new job. */
   static void check(Pool pool, JobSpec spec) {
@@ -95,31 +95,52 @@ private DependencyCheck() {}
           .under("after");
     }
     JobCheck.checkNameOfSchedule(spec.getName());
-    checkStillRun(pool, follows); String obstacle = new StepAncestry(pool, spec).obstacle(pool.nowMs());
+    checkStillRun(pool, follows);
+    String obstacle = new StepAncestry(pool, spec).obstacle(pool.nowMs());
     if (obstacle != null) {
       throw invalid("this job would never run, since " + obstacle);
     }
   }
 
   private static void checkStillRun(Pool pool, List<String> follows) {
-for (String name : follows) { if (requireNonNull(pool.job(name)).verdict() != null) { throw invalid("%s starts no more runs, so this job would never run; apply that one again first".formatted(name)); } } }
+    for (String name : follows) {
+      if (requireNonNull(pool.job(name)).verdict() != null) {
+        throw invalid(
+            "%s starts no more runs, so this job would never run; apply that one again first"
+                .formatted(name));
+      }
+    }
+  }
 
-/** For a job that is to be reopened. */
-static void checkRetry(Pool pool, Job job) {
-checkKnown(pool, job.awaited().keySet());
-for (String name : new TreeSet<>(job.awaited().keySet())) {
-if (requireNonNull(pool.job(name)).schedule() != null) {
-throw invalid("%s has runs now and never ends, so this job would wait for ever; submit it again".formatted(name)); } }
-if (job.spec().getSerial() == null) { return; }
-// It goes to the end of its line, and those that follow its instances wait for it again.
-for (Job follower : pool.eachDependentsOf(job)) {
-Stream<Job> waiting = Stream.concat(Stream.of(follower), reach(follower, from -> pool.dependentsOf(from).stream()).stream());
-Job ahead = waiting.filter(job::takesTurnsWith).findFirst().orElse(null);
-if (ahead != null) {
-throw Refusal.conflict("%s has the same serial and would wait for %s, which would wait for its turn; retry when that job has ended".formatted(ahead.name, job.name)); } }
-}
+  /** For a job that is to be reopened. */
+  static void checkRetry(Pool pool, Job job) {
+    checkKnown(pool, job.awaited().keySet());
+    for (String name : new TreeSet<>(job.awaited().keySet())) {
+      if (requireNonNull(pool.job(name)).schedule() != null) {
+        throw invalid(
+            "%s has runs now and never ends, so this job would wait for ever; submit it again"
+                .formatted(name));
+      }
+    }
+    if (job.spec().getSerial() == null) {
+      return;
+    }
+    // It goes to the end of its line, and those that follow its instances wait for it again.
+    for (Job follower : pool.eachDependentsOf(job)) {
+      Stream<Job> waiting =
+          Stream.concat(
+              Stream.of(follower),
+              reach(follower, from -> pool.dependentsOf(from).stream()).stream());
+      Job ahead = waiting.filter(job::takesTurnsWith).findFirst().orElse(null);
+      if (ahead != null) {
+        throw Refusal.conflict(
+            "%s has the same serial and would wait for %s, which would wait for its turn; retry when that job has ended"
+                .formatted(ahead.name, job.name));
+      }
+    }
+  }
 
-/** For an update of a live job. */
+  /** For an update of a live job. */
   public static void checkChange(Pool pool, Job job, JobSpec wanted) {
     wanted
         .getAfter()
@@ -141,7 +162,7 @@ throw Refusal.conflict("%s has the same serial and would wait for %s, which woul
               .formatted(Words.some(follows, 5)));
     }
     checkStillRun(pool, follows);
-if (Specs.instances(wanted) != Specs.instances(job.spec())) {
+    if (Specs.instances(wanted) != Specs.instances(job.spec())) {
       checkResize(pool, job, wanted, follows);
     }
   }
@@ -199,12 +220,17 @@ if (Specs.instances(wanted) != Specs.instances(job.spec())) {
    */
   public static String strandedSteps(Pool pool, Job cronJob) {
     Map<Set<String>, Boolean> parted = new HashMap<>();
-List<String> steps = new ArrayList<>();
-for (Job step : reach(cronJob, from -> pool.followersOf(from).stream())) {
-if (requireNonNull(step.schedule()).follows().size() > 1 && parted.size() < MOST_SETS_OF_SCHEDULES) {
-StepAncestry ancestry = new StepAncestry(pool, step.spec());
-if (parted.computeIfAbsent(ancestry.roots(), roots -> ancestry.firstSharedMs(pool.nowMs()) == Time.NEVER)) { steps.add(step.name); }
-} }
+    List<String> steps = new ArrayList<>();
+    for (Job step : reach(cronJob, from -> pool.followersOf(from).stream())) {
+      if (requireNonNull(step.schedule()).follows().size() > 1
+          && parted.size() < MOST_SETS_OF_SCHEDULES) {
+        StepAncestry ancestry = new StepAncestry(pool, step.spec());
+        if (parted.computeIfAbsent(
+            ancestry.roots(), roots -> ancestry.firstSharedMs(pool.nowMs()) == Time.NEVER)) {
+          steps.add(step.name);
+        }
+      }
+    }
     return steps.isEmpty()
         ? ""
         : "; %s will not run until the cron jobs above are due at the same time again"

@@ -1,6 +1,5 @@
 package dev.berth.engine.jobs;
 
-import dev.berth.engine.queues.TimeLimits;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -15,6 +14,7 @@ import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.queues.Queues;
 import dev.berth.engine.queues.ShortOrder;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Instances;
 import dev.berth.engine.state.Job;
@@ -124,7 +124,7 @@ public final class JobRetries {
       write.amendments.replaceTasks(job, withTasksOf(job, queue, taskFrom));
     }
     write.jobs.reopen(job);
-write.shapes.reshape(job);
+    write.shapes.reshape(job);
     write.instances.include(job, killed);
     if (taskFrom != null) {
       write.jobs.setSize(job, ShortOrder.size(pool, job));

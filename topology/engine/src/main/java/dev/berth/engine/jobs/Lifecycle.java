@@ -82,7 +82,7 @@ public final class Lifecycle {
         attempts.stop(doomed, StopCause.CANCELLED, job.message());
       } else if (job.instances.ids().contains(doomed.instance.id)) {
         attempts.stop(doomed, StopCause.UPDATED, "maxRunning has been lowered");
-write.rollouts.spare(doomed.instance);
+        write.rollouts.spare(doomed.instance);
       } else if (doomed.instance.inUpdate()) {
         attempts.stop(doomed, StopCause.UPDATED, "removed by an update");
       } else {
@@ -114,9 +114,12 @@ write.rollouts.spare(doomed.instance);
     }
     Integer most = job.spec().getMaxRunning();
     Ids outgoing = instances.outgoing();
-if (most != null && job.service() && instances.runningCount() > most) {
-int highest = Math.max(instances.running().end(), outgoing.end()) - 1;
-return outgoing.contains(highest) ? instances.get(highest).outgoing() : instances.attemptOf(highest); }
+    if (most != null && job.service() && instances.runningCount() > most) {
+      int highest = Math.max(instances.running().end(), outgoing.end()) - 1;
+      return outgoing.contains(highest)
+          ? instances.get(highest).outgoing()
+          : instances.attemptOf(highest);
+    }
     for (int id = outgoing.first(); id >= 0; id = outgoing.next(id + 1)) {
       if (cancelled || !instances.ids().contains(id)) {
         return instances.get(id).outgoing();

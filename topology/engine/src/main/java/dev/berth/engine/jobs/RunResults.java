@@ -29,11 +29,13 @@ final class RunResults {
   private static final int MOST_TIMES = 100;
 
   /** A run, which may have been refused, and the scheduled times that it stands for. */
-record Run(String name, long dueMs, long untilMs) {
-static Run of(Job run) { return new Run(run.name, run.dueMs(), run.untilMs()); }
-}
+  record Run(String name, long dueMs, long untilMs) {
+    static Run of(Job run) {
+      return new Run(run.name, run.dueMs(), run.untilMs());
+    }
+  }
 
-private final Writers write;
+  private final Writers write;
   private final Pool pool;
   private final Journal journal;
 
@@ -69,7 +71,8 @@ private final Writers write;
   }
 
   /** A run that could not even be submitted has failed. */
-  void refused(Job parent, Run run, String message) { show(parent, run.name(), 0, JobState.REJECTED, message, false);
+  void refused(Job parent, Run run, String message) {
+    show(parent, run.name(), 0, JobState.REJECTED, message, false);
     for (Job step : pool.followersOf(parent)) {
       Condition condition = conditionOf(step, parent);
       if (condition == Condition.FAILURE || condition == Condition.END) {
@@ -99,42 +102,64 @@ private final Writers write;
   }
 
   private static boolean remembers(Job step, Job run) {
-    return requireNonNull(step.schedule()).times().stream().anyMatch(time -> time.getMet().containsValue(run.name));
+    return requireNonNull(step.schedule()).times().stream()
+        .anyMatch(time -> time.getMet().containsValue(run.name));
   }
 
-  /** A run that has caught up counts for the first time in its stretch that the other parents have too. */
-private StepTime timeMeant(Job step, Job parent, Run run) {
-if (run.untilMs() > run.dueMs()) {
-StepAncestry ancestry = new StepAncestry(pool, step.spec());
-long sharedMs = ancestry.firstSharedMs(run.dueMs());
-if (sharedMs > run.dueMs() && sharedMs <= run.untilMs()) {
-return new StepTime(sharedMs, ancestry.runSuffix(sharedMs), Map.of(), run.untilMs());
-}
-}
-return new StepTime(run.dueMs(), run.name().substring(parent.name.length()), Map.of(), run.untilMs());
-}
+  /**
+   * A run that has caught up counts for the first time in its stretch that the other parents have
+   * too.
+   */
+  private StepTime timeMeant(Job step, Job parent, Run run) {
+    if (run.untilMs() > run.dueMs()) {
+      StepAncestry ancestry = new StepAncestry(pool, step.spec());
+      long sharedMs = ancestry.firstSharedMs(run.dueMs());
+      if (sharedMs > run.dueMs() && sharedMs <= run.untilMs()) {
+        return new StepTime(sharedMs, ancestry.runSuffix(sharedMs), Map.of(), run.untilMs());
+      }
+    }
+    return new StepTime(
+        run.dueMs(), run.name().substring(parent.name.length()), Map.of(), run.untilMs());
+  }
 
-private void met(Job step, Job parent, Run run, String awaitedRun) {
-StepTime meant = timeMeant(step, parent, run);
-StepTime before = requireNonNullElse(timeOf(step, meant.getDueMs()), meant);
+  private void met(Job step, Job parent, Run run, String awaitedRun) {
+    StepTime meant = timeMeant(step, parent, run);
+    StepTime before = requireNonNullElse(timeOf(step, meant.getDueMs()), meant);
     Map<String, String> met = new TreeMap<>(before.getMet());
     met.put(parent.name, awaitedRun);
     List<StepTime> times = new ArrayList<>(requireNonNull(step.schedule()).times());
     times.remove(before);
-    times.add(new StepTime(before.getDueMs(), before.getSuffix(), met, Math.min(before.getUntilMs(), run.untilMs())));
+    times.add(
+        new StepTime(
+            before.getDueMs(),
+            before.getSuffix(),
+            met,
+            Math.min(before.getUntilMs(), run.untilMs())));
     times.sort(Comparator.comparingLong(StepTime::getDueMs));
     if (times.size() > MOST_TIMES) {
-      times.remove(leastNeeded(step, times)); } write.schedules.setTimes(step, times); }
+      times.remove(leastNeeded(step, times));
+    }
+    write.schedules.setTimes(step, times);
+  }
 
-private StepTime leastNeeded(Job step, List<StepTime> times) {
-// A parent that runs more often than another leaves times that can never be met.
-StepAncestry ancestry = new StepAncestry(pool, step.spec());
-int parents = requireNonNull(step.schedule()).follows().size();
-StepTime oldest = times.stream().filter(time -> time.getMet().size() < parents && !ancestry.allDueAt(time.getDueMs())).findFirst().orElse(times.get(0));
-if (oldest.getMet().size() == parents) {
-write.schedules.runSkipped(step);
-journal.changed(step, JobChange.RUN_SKIPPED, "", "skipped %s%s, since %d later runs wait too".formatted(step.name, oldest.getSuffix(), MOST_TIMES));
-}
-return oldest;
-}
+  private StepTime leastNeeded(Job step, List<StepTime> times) {
+    // A parent that runs more often than another leaves times that can never be met.
+    StepAncestry ancestry = new StepAncestry(pool, step.spec());
+    int parents = requireNonNull(step.schedule()).follows().size();
+    StepTime oldest =
+        times.stream()
+            .filter(time -> time.getMet().size() < parents && !ancestry.allDueAt(time.getDueMs()))
+            .findFirst()
+            .orElse(times.get(0));
+    if (oldest.getMet().size() == parents) {
+      write.schedules.runSkipped(step);
+      journal.changed(
+          step,
+          JobChange.RUN_SKIPPED,
+          "",
+          "skipped %s%s, since %d later runs wait too"
+              .formatted(step.name, oldest.getSuffix(), MOST_TIMES));
+    }
+    return oldest;
+  }
 }

@@ -29,7 +29,7 @@ final class StepAncestry {
 
   StepAncestry(Pool pool, JobSpec step) {
     Deque<String> succeeding = new ArrayDeque<>();
-Deque<JobSpec> unseen = new ArrayDeque<>(List.of(step));
+    Deque<JobSpec> unseen = new ArrayDeque<>(List.of(step));
     while (!unseen.isEmpty()) {
       JobSpec spec = unseen.remove();
       for (String name : pool.schedulesNamedBy(spec)) {
@@ -41,21 +41,39 @@ Deque<JobSpec> unseen = new ArrayDeque<>(List.of(step));
         }
         demands
             .computeIfAbsent(name, unused -> EnumSet.noneOf(Condition.class))
-            .add(spec.getAfter().get(name)); } }
-demands.entrySet().stream().filter(demand -> demand.getValue().contains(Condition.SUCCESS)).map(Map.Entry::getKey).forEach(succeeding::add);
-while (!succeeding.isEmpty()) {
-// A run succeeds only if those succeed whose instances it waits for.
-requireNonNull(pool.job(succeeding.remove())).spec().getAfter().forEach((name, condition) -> {
-Set<Condition> demanded = demands.get(name);
-if (condition == Condition.EACH && demanded != null && demanded.add(Condition.SUCCESS)) { succeeding.add(name); } });
-}
-}
+            .add(spec.getAfter().get(name));
+      }
+    }
+    demands.entrySet().stream()
+        .filter(demand -> demand.getValue().contains(Condition.SUCCESS))
+        .map(Map.Entry::getKey)
+        .forEach(succeeding::add);
+    while (!succeeding.isEmpty()) {
+      // A run succeeds only if those succeed whose instances it waits for.
+      requireNonNull(pool.job(succeeding.remove()))
+          .spec()
+          .getAfter()
+          .forEach(
+              (name, condition) -> {
+                Set<Condition> demanded = demands.get(name);
+                if (condition == Condition.EACH
+                    && demanded != null
+                    && demanded.add(Condition.SUCCESS)) {
+                  succeeding.add(name);
+                }
+              });
+    }
+  }
 
-/** The names of the cron jobs at the top. */
-Set<String> roots() { return roots.keySet(); }
+  /** The names of the cron jobs at the top. */
+  Set<String> roots() {
+    return roots.keySet();
+  }
 
-/** What a run of that time has after its job's name. */
-String runSuffix(long dueMs) { return roots.values().iterator().next().runSuffix(dueMs); }
+  /** What a run of that time has after its job's name. */
+  String runSuffix(long dueMs) {
+    return roots.values().iterator().next().runSuffix(dueMs);
+  }
 
   boolean allDueAt(long timeMs) {
     return roots.values().stream().allMatch(root -> root.nextAfterMs(timeMs - 1) == timeMs);
@@ -68,16 +86,26 @@ String runSuffix(long dueMs) { return roots.values().iterator().next().runSuffix
         return "it needs one run of %s both to succeed and to fail".formatted(demand.getKey());
       }
     }
-    return firstSharedMs(nowMs) != Time.NEVER ? null
+    return firstSharedMs(nowMs) != Time.NEVER
+        ? null
         : "%s are never due at the same time".formatted(Words.some(roots.keySet(), 5));
   }
 
   /** The first time from this one on at which all the cron jobs are due, or never. */
-long firstSharedMs(long earliestMs) { long timeMs = earliestMs;
+  long firstSharedMs(long earliestMs) {
+    long timeMs = earliestMs;
     for (int leap = 0; leap < MOST_LEAPS; leap += roots.size()) {
       long fromMs = timeMs;
       for (CronSchedule root : roots.values()) {
         timeMs = root.nextAfterMs(timeMs - 1);
-        if (timeMs == Time.NEVER) { return timeMs; } } if (timeMs == fromMs) { return timeMs; } } return Time.NEVER;
+        if (timeMs == Time.NEVER) {
+          return timeMs;
+        }
+      }
+      if (timeMs == fromMs) {
+        return timeMs;
+      }
+    }
+    return Time.NEVER;
   }
 }

@@ -1,12 +1,12 @@
 package dev.berth.engine.jobs;
 
-import dev.berth.engine.queues.Routes;
-import dev.berth.engine.queues.TimeLimits;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobSubmitted;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.queues.Queues;
+import dev.berth.engine.queues.Routes;
 import dev.berth.engine.queues.ShortOrder;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
@@ -47,20 +47,21 @@ public final class Submissions {
    * @param parent the cron job or step, if this is one of its runs
    */
   public Job submit(JobSpec given, String user, Request request, @Nullable Job parent) {
-String name = given.getName().isEmpty() ? freeName() : given.getName();
+    String name = given.getName().isEmpty() ? freeName() : given.getName();
     Job old = pool.job(name);
     if (old != null && !old.ended()) {
       throw Refusal.conflict(
           "job %s is live already; apply the file to update it, cancel it, or pick another name"
               .formatted(name));
     }
-    Queue queue = queues.admit(parent == null ? Routes.queueOf(pool, given, user) : given.getQueue(), user);
-JobSpec routed = Routes.into(queue.path, given);
-JobSpec limited = TimeLimits.apply(routed, queue);
-// Each run gets the default that holds when it starts.
-boolean hasRuns = given.getCron() != null || !pool.schedulesNamedBy(given).isEmpty();
-JobSpec spec = hasRuns ? routed : limited;
-satisfiability.checkAmounts(queue, spec, user);
+    Queue queue =
+        queues.admit(parent == null ? Routes.queueOf(pool, given, user) : given.getQueue(), user);
+    JobSpec routed = Routes.into(queue.path, given);
+    JobSpec limited = TimeLimits.apply(routed, queue);
+    // Each run gets the default that holds when it starts.
+    boolean hasRuns = given.getCron() != null || !pool.schedulesNamedBy(given).isEmpty();
+    JobSpec spec = hasRuns ? routed : limited;
+    satisfiability.checkAmounts(queue, spec, user);
     DependencyCheck.check(pool, spec);
     Hosts.checkFree(pool, spec, user);
 
@@ -76,7 +77,8 @@ satisfiability.checkAmounts(queue, spec, user);
             job.instances.ids().size(),
             job.cronJob(),
             job.verified(),
-            parent == null && !Specs.namesQueue(given), !hasRuns && TimeLimits.fillsIn(given, queue));
+            parent == null && !Specs.namesQueue(given),
+            !hasRuns && TimeLimits.fillsIn(given, queue));
     journal.event(job, null, event -> event.setSubmitted(submitted));
     lifecycle.dependencies.resolveEnded(job);
     return job;

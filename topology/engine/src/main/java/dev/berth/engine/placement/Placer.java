@@ -36,7 +36,7 @@ public final class Placer {
   private static final int LAYOUT_WORK_PER_TRY = 20_000;
 
   private static final int LAYOUT_WORK_PER_TRANSITION = 150;
-private static final int RIVALS = 8;
+  private static final int RIVALS = 8;
 
   private enum Offer {
     STARTED,
@@ -103,9 +103,9 @@ private static final int RIVALS = 8;
     }
     List<Spot> spots = search.findNext(holder, ReservationAccess.of(first));
     if (spots != null && pool.spec().getHalfLifeMs() != null && startRival(first)) {
-  return true;
-}
-if (spots != null && (lastChance || challenger(holder) == null)) {
+      return true;
+    }
+    if (spots != null && (lastChance || challenger(holder) == null)) {
       startHolder(holder, spots);
       return true;
     }
@@ -124,35 +124,38 @@ if (spots != null && (lastChance || challenger(holder) == null)) {
   }
 
   /**
- * Gives the room that has come free for the holder to work of about its size that is ahead of it
- * by now. A reservation is made while its rivals run, so jobs that each fill the pool would
- * otherwise only take turns, whatever their weights and their past use.
- */
-private boolean startRival(Reservation first) {
-  Variant holder = first.holder();
-  Resources capacity = pool.cluster.capacity();
-  double size = holder.nextRequest().dominantShare(capacity);
-  order.rewind();
-  Variant rival = order.first();
-  List<Spot> spots = null;
-  for (int left = RIVALS; left > 0 && rival != null && rival.job.user() != holder.job.user(); left--) {
-    if (2 * rival.nextRequest().dominantShare(capacity) > size && QueueLimits.block(pool, rival) == null) {
-      spots = search.findNext(rival, ReservationAccess.of(first));
+   * Gives the room that has come free for the holder to work of about its size that is ahead of it
+   * by now. A reservation is made while its rivals run, so jobs that each fill the pool would
+   * otherwise only take turns, whatever their weights and their past use.
+   */
+  private boolean startRival(Reservation first) {
+    Variant holder = first.holder();
+    Resources capacity = pool.cluster.capacity();
+    double size = holder.nextRequest().dominantShare(capacity);
+    order.rewind();
+    Variant rival = order.first();
+    List<Spot> spots = null;
+    for (int left = RIVALS;
+        left > 0 && rival != null && rival.job.user() != holder.job.user();
+        left--) {
+      if (2 * rival.nextRequest().dominantShare(capacity) > size
+          && QueueLimits.block(pool, rival) == null) {
+        spots = search.findNext(rival, ReservationAccess.of(first));
+      }
+      if (spots != null) {
+        break;
+      }
+      order.skip(rival);
+      rival = order.first();
     }
-    if (spots != null) {
-      break;
+    order.rewind();
+    if (rival != null && spots != null) {
+      startHolder(rival, spots);
     }
-    order.skip(rival);
-    rival = order.first();
+    return spots != null;
   }
-  order.rewind();
-  if (rival != null && spots != null) {
-    startHolder(rival, spots);
-  }
-  return spots != null;
-}
 
-/** Lets work that outranks a later reservation, or else its holder, start on that room. */
+  /** Lets work that outranks a later reservation, or else its holder, start on that room. */
   private boolean startOnLaterReservations() {
     order.rewind();
     for (Reservation kept : pool.laterReservations()) {

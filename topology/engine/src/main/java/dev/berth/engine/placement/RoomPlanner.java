@@ -1,7 +1,7 @@
 package dev.berth.engine.placement;
 
-import dev.berth.engine.queues.ShortOrder;
 import dev.berth.avro.state.ReservationKind;
+import dev.berth.engine.queues.ShortOrder;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.search.GangFit;
@@ -58,7 +58,11 @@ final class RoomPlanner {
             ? !possible() || cluster.crowdedOut(want.variant().shape())
             : !pool.anyPassingAttempts();
     Reservation planned = hopeless ? null : new Plan(want, kind).make();
-return planned == null || want.replaced() != null || ShortOrder.mayReserve(pool, want.job(), planned.startMs()) ? planned : null;
+    return planned == null
+            || want.replaced() != null
+            || ShortOrder.mayReserve(pool, want.job(), planned.startMs())
+        ? planned
+        : null;
   }
 
   /**

@@ -1,10 +1,10 @@
 package dev.berth.engine.preemption;
 
-import dev.berth.engine.state.Account;
 import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.MutableRoom;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.resources.Room;
+import dev.berth.engine.state.Account;
 import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Gang;
 import dev.berth.engine.state.Instances;
@@ -111,8 +111,11 @@ final class Eviction {
       }
     }
     count(unit, 1);
-    boolean allowed = victim.queue() == job.queue() ? rights.yields(victim, freedOf(victim.user())) : rights.keepsGuarantees(victim.queue(), this::freedOf);
-if (!allowed) {
+    boolean allowed =
+        victim.queue() == job.queue()
+            ? rights.yields(victim, freedOf(victim.user()))
+            : rights.keepsGuarantees(victim.queue(), this::freedOf);
+    if (!allowed) {
       count(unit, -1);
       return null;
     }
@@ -120,11 +123,11 @@ if (!allowed) {
   }
 
   private Resources freedOf(Account account) {
-  Resources amounts = freed.get(account);
-  return amounts == null ? Resources.NONE : amounts;
-}
+    Resources amounts = freed.get(account);
+    return amounts == null ? Resources.NONE : amounts;
+  }
 
-private int spareMembers(Gang gang) {
+  private int spareMembers(Gang gang) {
     return gang.spareMembers() - goneOfGang.getOrDefault(gang, 0);
   }
 
@@ -145,9 +148,11 @@ private int spareMembers(Gang gang) {
         }
       }
       if (job.queue().preemptsForUsers()) {
-  freed.computeIfAbsent(attempt.job().user(), user -> new MutableResources()).add(attempt.request(), sign);
-}
-Gang gang = attempt.job().bindingGang();
+        freed
+            .computeIfAbsent(attempt.job().user(), user -> new MutableResources())
+            .add(attempt.request(), sign);
+      }
+      Gang gang = attempt.job().bindingGang();
       if (gang != null) {
         goneOfGang.merge(gang, sign, Integer::sum);
       }

@@ -67,8 +67,8 @@ final class EvictionPlanner {
       most = Math.min(most, maxRunning - job.instances.occupied());
     }
     int count = 1;
-// Each instance changes what its user may take from others.
-most = job.queue().preemptsForUsers() ? 1 : most;
+    // Each instance changes what its user may take from others.
+    most = job.queue().preemptsForUsers() ? 1 : most;
     while (count < most) {
       Resources total = variant.request().times(count + 1L);
       if (Preemptor.heldBack(pool, variant, count)
@@ -104,7 +104,9 @@ most = job.queue().preemptsForUsers() ? 1 : most;
 
   /** Null if where the job may go depends on the job. */
   private static @Nullable Kind kindOf(Variant variant, EvictionRights rights) {
-    return variant.job.spec().getGang() == null && variant.maxPer().isEmpty() && !variant.job.queue().preemptsForUsers()
+    return variant.job.spec().getGang() == null
+            && variant.maxPer().isEmpty()
+            && !variant.job.queue().preemptsForUsers()
         ? new Kind(variant.job.queue(), variant.priority(), variant.shape(), rights.extent())
         : null;
   }

@@ -20,8 +20,8 @@ final class EvictionRights {
 
   private final @Nullable Queue entitled;
 
-/** What its user would have. Infinite unless it may evict from other users for that. */
-private final double shareWithRequest;
+  /** What its user would have. Infinite unless it may evict from other users for that. */
+  private final double shareWithRequest;
 
   /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
   final Queue scope;
@@ -31,7 +31,10 @@ private final double shareWithRequest;
     this.job = job;
     this.round = round;
     this.entitled = QueueLimits.entitled(job, request);
-this.shareWithRequest = job.queue().preemptsForUsers() ? pool.shares.of(job.user(), job.user().settled().add(request, 1)) : Double.POSITIVE_INFINITY;
+    this.shareWithRequest =
+        job.queue().preemptsForUsers()
+            ? pool.shares.of(job.user(), job.user().settled().add(request, 1))
+            : Double.POSITIVE_INFINITY;
     Queue full = job.queue();
     while (full.parent != null && full.max().admits(full.settled(), request)) {
       full = full.parent;
@@ -46,7 +49,8 @@ this.shareWithRequest = job.queue().preemptsForUsers() ? pool.shares.of(job.user
         round.anyReservedToReclaim()
             || (round.anyLooseRoom() && guaranteed.runningJobs() < pool.root.runningJobs());
     return leaf.runsPreemptibleBelow(priority)
-        || leaf.preemptsForUsers() || (anyToReclaim && guaranteed.guarantee().ratio(guaranteed.settled()) <= 1);
+        || leaf.preemptsForUsers()
+        || (anyToReclaim && guaranteed.guarantee().ratio(guaranteed.settled()) <= 1);
   }
 
   /** Requests with the same extent, queue and priority may evict the same attempts. */
@@ -82,16 +86,20 @@ this.shareWithRequest = job.queue().preemptsForUsers() ? pool.shares.of(job.user
   }
 
   /**
- * Whether a job of the same queue gives way with this much in all. For a share, its user must keep at
- * least what the evictor's will have, so that neither can evict in return.
- */
-boolean yields(Job victim, Resources loss) {
-  int ahead = Integer.compare(job.spec().getPriority(), victim.spec().getPriority());
-  return ahead > 0 || (ahead == 0 && Double.isFinite(shareWithRequest) && victim.user() != job.user()
-    && pool.shares.of(victim.user(), victim.user().settled().add(loss, -1)) >= shareWithRequest);
-}
+   * Whether a job of the same queue gives way with this much in all. For a share, its user must
+   * keep at least what the evictor's will have, so that neither can evict in return.
+   */
+  boolean yields(Job victim, Resources loss) {
+    int ahead = Integer.compare(job.spec().getPriority(), victim.spec().getPriority());
+    return ahead > 0
+        || (ahead == 0
+            && Double.isFinite(shareWithRequest)
+            && victim.user() != job.user()
+            && pool.shares.of(victim.user(), victim.user().settled().add(loss, -1))
+                >= shareWithRequest);
+  }
 
-/** Whether it may take the room that a crashed instance of this service keeps for its return. */
+  /** Whether it may take the room that a crashed instance of this service keeps for its return. */
   boolean coversCrashed(Job service) {
     Queue leaf = service.queue();
     if (leaf == job.queue()) {

@@ -73,7 +73,9 @@ final class PreemptionRound {
 
   /** The nodes worth a look. With nobody to evict, those are only where reserved room is free. */
   List<Node> nodesFor(Variant variant) {
-    if (anyLooseRoom() || variant.job.queue().preemptsForUsers() || variant.job.queue().runsPreemptibleBelow(variant.priority())) {
+    if (anyLooseRoom()
+        || variant.job.queue().preemptsForUsers()
+        || variant.job.queue().runsPreemptibleBelow(variant.priority())) {
       if (all == null) {
         all = List.copyOf(pool.cluster.nodes());
       }

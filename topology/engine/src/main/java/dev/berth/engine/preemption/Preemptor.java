@@ -53,7 +53,8 @@ public final class Preemptor {
       return;
     }
     int resumeAt = write.pool.beginPreemption();
-    if (!pool.backlog.anyMayPreempt() || !(pool.anyGuarantee() || pool.anyPreemptForUsers() || pool.anyPriorityGap())) {
+    if (!pool.backlog.anyMayPreempt()
+        || !(pool.anyGuarantee() || pool.anyPreemptForUsers() || pool.anyPriorityGap())) {
       return;
     }
     PreemptionRound round = new PreemptionRound(pool);

@@ -1,10 +1,5 @@
 package dev.berth.engine.queues;
 
-import dev.berth.engine.state.Confinement;
-import dev.berth.engine.state.Job;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import java.util.Map;
 import dev.berth.avro.PoolConfigured;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
@@ -12,6 +7,8 @@ import dev.berth.avro.RejectionCode;
 import dev.berth.engine.events.Accepted;
 import dev.berth.engine.events.Journal;
 import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Confinement;
+import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.QueueWriter;
@@ -21,7 +18,10 @@ import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.spec.Specs;
 import dev.berth.schemas.wire.Keys;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The pool's queues: their configuration, and the jobs that they admit. */
@@ -38,7 +38,9 @@ public final class Queues {
     this.journal = journal;
   }
 
-  /** Takes a configuration whole or refuses it whole. Nothing that runs is stopped, but services move to nodes that they may use.
+  /**
+   * Takes a configuration whole or refuses it whole. Nothing that runs is stopped, but services
+   * move to nodes that they may use.
    *
    * @param refresh works out anew what of a job waits
    */
@@ -54,23 +56,27 @@ public final class Queues {
       }
     }
     boolean countedPast = pool.spec().getHalfLifeMs() != null;
-Map<Queue, Confinement> confinements = new HashMap<>();
-pool.queues().values().forEach(queue -> confinements.put(queue, queue.confinement()));
-// The accounts of groups are made anew.
-boolean anyGroups = hasGroupMax(wanted) || hasGroupMax(pool.queues().values().stream().map(Queue::spec).toList());
-write.reservations.releaseIf(kept -> anyGroups && kept.account() != null);
-for (Queue gone : write.queues.configure(spec)) {
+    Map<Queue, Confinement> confinements = new HashMap<>();
+    pool.queues().values().forEach(queue -> confinements.put(queue, queue.confinement()));
+    // The accounts of groups are made anew.
+    boolean anyGroups =
+        hasGroupMax(wanted)
+            || hasGroupMax(pool.queues().values().stream().map(Queue::spec).toList());
+    write.reservations.releaseIf(kept -> anyGroups && kept.account() != null);
+    for (Queue gone : write.queues.configure(spec)) {
       journal.unpublish(Keys.queueStatus(pool.name, gone.path));
     }
-write.nodes.rededicate();
-confinements.entrySet().removeIf(before -> before.getValue().equals(before.getKey().confinement()));
-if (!confinements.isEmpty()) {
-  write.shapes.reconfine(confinements::containsKey).forEach(refresh);
-}
-if (!countedPast && spec.getHalfLifeMs() != null) {
-  write.past.begin();
-}
-fadePast();
+    write.nodes.rededicate();
+    confinements
+        .entrySet()
+        .removeIf(before -> before.getValue().equals(before.getKey().confinement()));
+    if (!confinements.isEmpty()) {
+      write.shapes.reconfine(confinements::containsKey).forEach(refresh);
+    }
+    if (!countedPast && spec.getHalfLifeMs() != null) {
+      write.past.begin();
+    }
+    fadePast();
     pool.backlog.jobs().forEach(job -> write.jobs.wakeBy(job, pool.nowMs()));
     journal.event(null, null, event -> event.setConfigured(new PoolConfigured(caller, spec)));
     return new Accepted(
@@ -78,16 +84,19 @@ fadePast();
   }
 
   private static boolean hasGroupMax(List<QueueSpec> queues) {
-  return queues.stream().anyMatch(queue -> !queue.getGroupMax().isEmpty());
-}
+    return queues.stream().anyMatch(queue -> !queue.getGroupMax().isEmpty());
+  }
 
-/** Lets past use fade up to the present. */
-public void fadePast() {
-  write.past.advanceClock();
-  write.past.forgetFaded().forEach(past -> journal.unpublish(Keys.pastUse(pool.name, past.queue, past.user)));
-}
+  /** Lets past use fade up to the present. */
+  public void fadePast() {
+    write.past.advanceClock();
+    write
+        .past
+        .forgetFaded()
+        .forEach(past -> journal.unpublish(Keys.pastUse(pool.name, past.queue, past.user)));
+  }
 
-private int ownJobs(Queue queue) {
+  private int ownJobs(Queue queue) {
     if (!queue.leaf()) {
       return 0;
     }
@@ -129,12 +138,13 @@ private int ownJobs(Queue queue) {
   }
 
   /** A user whose own name begins with the mark of a group gains nothing by it. */
-private boolean lists(List<String> users, String user) {
-  return (users.contains(user) && !(user.startsWith("@") && pool.spec().getGroups().containsKey(user.substring(1))))
-    || pool.groupsOf(user).stream().anyMatch(group -> users.contains("@" + group));
-}
+  private boolean lists(List<String> users, String user) {
+    return (users.contains(user)
+            && !(user.startsWith("@") && pool.spec().getGroups().containsKey(user.substring(1))))
+        || pool.groupsOf(user).stream().anyMatch(group -> users.contains("@" + group));
+  }
 
-private Refusal noLeaf(String path, @Nullable Queue parent) {
+  private Refusal noLeaf(String path, @Nullable Queue parent) {
     String problem =
         parent == null
             ? "pool %s has no queue %s".formatted(pool.name, path)

@@ -1,10 +1,11 @@
 package dev.berth.engine.queues;
 
-import dev.berth.schemas.spec.Specs;
 import dev.berth.avro.JobSpec;
-import dev.berth.engine.state.JobSpecs;
 import dev.berth.avro.QueueRoute;
+import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Pool;
+import dev.berth.schemas.spec.Specs;
+
 /** Gives a queue to a job that names none. */
 public final class Routes {
   private Routes() {}

@@ -1,19 +1,21 @@
 package dev.berth.engine.queues;
 
-import org.jspecify.annotations.Nullable;
-import dev.berth.schemas.spec.Refusal;
-import dev.berth.schemas.spec.Specs;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.berth.avro.JobSpec;
-import dev.berth.schemas.spec.Durations;
+import dev.berth.avro.JobType;
+import dev.berth.avro.QueueSpec;
 import dev.berth.avro.TaskSpec;
 import dev.berth.engine.state.JobSpecs;
+import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Time;
-import dev.berth.avro.JobType;
+import dev.berth.schemas.spec.Durations;
+import dev.berth.schemas.spec.Refusal;
+import dev.berth.schemas.spec.Specs;
 import java.util.List;
 import java.util.function.IntFunction;
-import dev.berth.avro.QueueSpec;
-import dev.berth.engine.state.Queue;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /** A queue's time limits for batch jobs: the nearest default, and the lowest maximum above it. */
 public final class TimeLimits {
   private TimeLimits() {}
@@ -33,26 +35,38 @@ public final class TimeLimits {
     return Time.orNull(limitMs);
   }
 
-  /** The job with a limit for each task that lacks one, which may be the same record. Refuses one that is too long. */
+  /**
+   * The job with a limit for each task that lacks one, which may be the same record. Refuses one
+   * that is too long.
+   */
   public static JobSpec apply(JobSpec job, Queue leaf) {
     Long defaultMs = job.getType() == JobType.SERVICE ? null : defaultMs(leaf);
     if (defaultMs == null) {
       return job;
     }
-    Specs.tasks(job).forEach(task -> check(requireNonNullElse(task.getTimeLimitMs(), defaultMs), leaf));
+    Specs.tasks(job)
+        .forEach(task -> check(requireNonNullElse(task.getTimeLimitMs(), defaultMs), leaf));
     return orElse(job, role -> defaultMs);
   }
 
   public static boolean fillsIn(JobSpec job, Queue leaf) {
-  return job.getType() != JobType.SERVICE && defaultMs(leaf) != null && Specs.tasks(job).stream().anyMatch(task -> task.getTimeLimitMs() == null);
-}
+    return job.getType() != JobType.SERVICE
+        && defaultMs(leaf) != null
+        && Specs.tasks(job).stream().anyMatch(task -> task.getTimeLimitMs() == null);
+  }
 
-/** Null stands for no limit. */
+  /** Null stands for no limit. */
   public static void check(@Nullable Long limitMs, Queue leaf) {
     for (Queue queue = leaf; queue != null; queue = queue.parent) {
       Long maxMs = queue.spec().getMaxTimeLimitMs();
       if (maxMs != null && (limitMs == null || limitMs > maxMs)) {
-        throw Refusal.limit("the maxTimeLimit of queue %s is %s, found %s; ask for less or use another queue".formatted(queue.path, Durations.format(maxMs), limitMs == null ? "none" : Durations.format(limitMs))).under("timeLimit");
+        throw Refusal.limit(
+                "the maxTimeLimit of queue %s is %s, found %s; ask for less or use another queue"
+                    .formatted(
+                        queue.path,
+                        Durations.format(maxMs),
+                        limitMs == null ? "none" : Durations.format(limitMs)))
+            .under("timeLimit");
       }
     }
   }
@@ -63,10 +77,13 @@ public final class TimeLimits {
     if (tasks.stream().allMatch(task -> task.getTimeLimitMs() != null)) {
       return job;
     }
-    return JobSpecs.withTasks(job, role -> {
-      TaskSpec task = Specs.copyFields(tasks.get(role), new TaskSpec());
-      task.setTimeLimitMs(task.getTimeLimitMs() != null ? task.getTimeLimitMs() : limitMs.apply(role));
-      return task;
-    });
+    return JobSpecs.withTasks(
+        job,
+        role -> {
+          TaskSpec task = Specs.copyFields(tasks.get(role), new TaskSpec());
+          task.setTimeLimitMs(
+              task.getTimeLimitMs() != null ? task.getTimeLimitMs() : limitMs.apply(role));
+          return task;
+        });
   }
 }

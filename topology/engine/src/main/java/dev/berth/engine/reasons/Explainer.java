@@ -1,7 +1,5 @@
 package dev.berth.engine.reasons;
 
-import dev.berth.engine.state.GroupInQueue;
-import dev.berth.engine.state.Queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Explanation;
@@ -13,14 +11,15 @@ import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.UnsatisfiableJobs;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.state.Account;
+import dev.berth.engine.state.GroupInQueue;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSchedule;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Reservation;
 import dev.berth.engine.state.Time;
-import dev.berth.engine.state.UserInQueue;
 import dev.berth.engine.state.Variant;
 import dev.berth.schemas.spec.Codes;
 import java.util.ArrayList;
@@ -89,8 +88,8 @@ public final class Explainer {
       details.add("the update waits: " + down);
     }
     describeClocks(details, job, reason);
-new StartEstimate(pool).addTo(answer, variant);
-return answer;
+    new StartEstimate(pool).addTo(answer, variant);
+    return answer;
   }
 
   private String nothingWaits(Job job) {
@@ -147,8 +146,11 @@ return answer;
   private void describeUse(List<String> details, Job job, Variant variant) {
     QueueLimits.Block block = ReasonWords.block(pool, variant);
     if (block != null && block.reason() != Reason.JOB_LIMIT) {
-      String member = block.account() instanceof GroupInQueue group ? "group " + group.name : job.spec().getUser();
-String who = block.account() instanceof Queue ? "queue " : member + " in queue ";
+      String member =
+          block.account() instanceof GroupInQueue group
+              ? "group " + group.name
+              : job.spec().getUser();
+      String who = block.account() instanceof Queue ? "queue " : member + " in queue ";
       details.add(
           who
               + block.account().queue().path
@@ -202,8 +204,9 @@ String who = block.account() instanceof Queue ? "queue " : member + " in queue "
 
   /** When it may begin to evict, if it would have the right to evict anything. */
   private long mayEvictMs(Job job) {
-    boolean anyRight = job.queue().preemptsForUsers() ||
-        job.queue().runsPreemptibleBelow(job.spec().getPriority())
+    boolean anyRight =
+        job.queue().preemptsForUsers()
+            || job.queue().runsPreemptibleBelow(job.spec().getPriority())
             || job.variants().stream()
                 .anyMatch(v -> v.inLine() && QueueLimits.entitled(job, v.nextRequest()) != null);
     return job.inLine() && !job.mayPreempt() && anyRight

@@ -60,8 +60,9 @@ final class NodeCauses {
   private Stream<Phrase> phrases(NodeObstacle obstacle, Variant variant, Node node) {
     return switch (obstacle) {
       case CLOSED -> Stream.of(closed(node));
-      case DEDICATED -> Stream.of(phrase("is ", "are ", "dedicated to queue " + node.dedicatedTo().get(0)));
-case CONSTRAINTS ->
+      case DEDICATED ->
+          Stream.of(phrase("is ", "are ", "dedicated to queue " + node.dedicatedTo().get(0)));
+      case CONSTRAINTS ->
           Stream.concat(
               variant.shape().needs.abilities().stream()
                   .filter(ability -> !node.can(ability))

@@ -1,6 +1,5 @@
 package dev.berth.engine.reasons;
 
-import dev.berth.engine.state.GroupInQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Condition;
@@ -10,6 +9,7 @@ import dev.berth.engine.events.Words;
 import dev.berth.engine.queues.QueueLimits;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.GroupInQueue;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.NextStart;
@@ -122,9 +122,10 @@ final class ReasonWords {
     }
     String max = Words.amounts(pool.names.write(block.account().max()));
     if (block.account() instanceof GroupInQueue group) {
-  return "group %s would pass its groupMax in queue %s, %s".formatted(group.name, queue.path, max);
-}
-return reason == Reason.USER_LIMIT
+      return "group %s would pass its groupMax in queue %s, %s"
+          .formatted(group.name, queue.path, max);
+    }
+    return reason == Reason.USER_LIMIT
         ? "%s would pass the userMax of queue %s, %s".formatted(user, queue.path, max)
         : "queue %s would pass its max of %s".formatted(queue.path, max);
   }

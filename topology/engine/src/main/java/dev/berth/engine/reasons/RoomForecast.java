@@ -1,43 +1,46 @@
 package dev.berth.engine.reasons;
 
-import org.jspecify.annotations.Nullable;
-import dev.berth.engine.state.Instance;
-import dev.berth.engine.state.Reservation;
-import dev.berth.engine.resources.Resources;
-import dev.berth.engine.state.Shape;
-import java.util.Comparator;
-import dev.berth.engine.state.Job;
-import dev.berth.engine.state.Time;
-import dev.berth.engine.state.Variant;
-import java.util.List;
-import java.util.Map;
-import dev.berth.engine.state.Pool;
-import dev.berth.engine.resources.MutableRoom;
-import dev.berth.avro.QueueOrder;
-import dev.berth.schemas.spec.Limits;
-import dev.berth.engine.state.Node;
-import dev.berth.engine.state.Queue;
-import dev.berth.engine.queues.QueueLimits;
-import dev.berth.engine.state.Attempt;
-import dev.berth.engine.queues.ShortOrder;
-import java.util.PriorityQueue;
-import dev.berth.engine.state.Account;
-import java.util.HashMap;
-import dev.berth.engine.resources.MutableResources;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.berth.avro.QueueOrder;
+import dev.berth.engine.queues.QueueLimits;
+import dev.berth.engine.queues.ShortOrder;
+import dev.berth.engine.resources.MutableResources;
+import dev.berth.engine.resources.MutableRoom;
+import dev.berth.engine.resources.Resources;
+import dev.berth.engine.state.Account;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
+import dev.berth.engine.state.Reservation;
+import dev.berth.engine.state.Shape;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.schemas.spec.Limits;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Plays the pool forward until a variant would start. Tasks end as forecast, the work ahead of it
- * starts in order with backfill, and nothing new arrives. To keep that cheap, the nodes that it could
- * use count as one, but it starts no sooner than one of them has room for an instance.
+ * starts in order with backfill, and nothing new arrives. To keep that cheap, the nodes that it
+ * could use count as one, but it starts no sooner than one of them has room for an instance.
  */
 final class RoomForecast {
   private static final int MOST_WAITING = 2_000;
   private static final long MOST_WORK = 1_000_000;
 
   /** An instance or a gang. Those on other nodes count only against limits. */
-  private record Running(Variant variant, Resources amounts, boolean here, long endMs, long limitMs) {}
+  private record Running(
+      Variant variant, Resources amounts, boolean here, long endMs, long limitMs) {}
 
   private static final class Waiting {
     final Variant variant;
@@ -60,7 +63,8 @@ final class RoomForecast {
   private final Map<Account, MutableResources> changes = new HashMap<>();
   private final Map<Job, Integer> occupied = new HashMap<>();
   private final Map<Queue, Integer> runningJobs = new HashMap<>();
-  private final PriorityQueue<Running> running = new PriorityQueue<>(Comparator.comparingLong(Running::endMs));
+  private final PriorityQueue<Running> running =
+      new PriorityQueue<>(Comparator.comparingLong(Running::endMs));
   private final List<Waiting> rivals = new ArrayList<>();
   private long work;
 
@@ -79,7 +83,13 @@ final class RoomForecast {
     Job job = own.variant.job;
     if (job.instances.expected() > 0) {
       Instance claimant = job.instances.get(job.instances.claimed().first());
-      return Math.max(readyMs, requireNonNull(claimant.claim()).node().attempts().stream().filter(Attempt::leaving).mapToLong(Attempt::endsByMs).max().orElse(readyMs));
+      return Math.max(
+          readyMs,
+          requireNonNull(claimant.claim()).node().attempts().stream()
+              .filter(Attempt::leaving)
+              .mapToLong(Attempt::endsByMs)
+              .max()
+              .orElse(readyMs));
     }
     long notBeforeMs = Math.max(readyMs, loadNodes());
     loadRivals();
@@ -91,7 +101,10 @@ final class RoomForecast {
       if (pass(timeMs) && timeMs >= notBeforeMs) {
         break;
       }
-      timeMs = Math.min(running.isEmpty() ? Time.NEVER : running.peek().endMs(), timeMs < notBeforeMs ? notBeforeMs : Time.NEVER);
+      timeMs =
+          Math.min(
+              running.isEmpty() ? Time.NEVER : running.peek().endMs(),
+              timeMs < notBeforeMs ? notBeforeMs : Time.NEVER);
     }
     pool.effort.spend(work);
     return gaveUp() || notBeforeMs == Time.NEVER ? Time.NEVER : timeMs;
@@ -102,17 +115,27 @@ final class RoomForecast {
     Variant variant = own.variant;
     long firstMs = Time.NEVER;
     for (Node node : pool.cluster.nodes()) {
-      boolean here = node.open() && variant.job.base().stream().anyMatch(role -> role.shape().fitsEmpty(node));
+      boolean here =
+          node.open() && variant.job.base().stream().anyMatch(role -> role.shape().fitsEmpty(node));
       MutableRoom room = node.freeLessClaims();
       free.add(room.amounts(), here ? 1 : 0);
       boolean usable = here && variant.shape().matches(node);
-      firstMs = usable && room.fits(variant.request()) && variant.job.allows(variant, node) ? pool.nowMs() : firstMs;
+      firstMs =
+          usable && room.fits(variant.request()) && variant.job.allows(variant, node)
+              ? pool.nowMs()
+              : firstMs;
       work += 1 + node.attempts().size();
-      for (Attempt attempt : gaveUp() ? List.<Attempt>of() : node.attempts().stream().sorted(Comparator.comparingLong(runs::endMs)).toList()) {
+      for (Attempt attempt :
+          gaveUp()
+              ? List.<Attempt>of()
+              : node.attempts().stream().sorted(Comparator.comparingLong(runs::endMs)).toList()) {
         long endMs = runs.endMs(attempt);
-        running.add(new Running(attempt.variant, attempt.request(), here, endMs, attempt.endsByMs()));
+        running.add(
+            new Running(attempt.variant, attempt.request(), here, endMs, attempt.endsByMs()));
         room.give(attempt.request(), attempt.devices);
-        if (usable && room.fits(variant.request()) && (attempt.job() == variant.job || variant.job.allows(variant, node))) {
+        if (usable
+            && room.fits(variant.request())
+            && (attempt.job() == variant.job || variant.job.allows(variant, node))) {
           firstMs = Math.min(firstMs, endMs);
         }
       }
@@ -124,21 +147,27 @@ final class RoomForecast {
   private void loadRivals() {
     Reservation first = pool.firstReservation();
     boolean ahead = true;
-    for (Variant next = pool.order.first(); next != null && rivals.size() < MOST_WAITING; next = pool.order.first()) {
+    for (Variant next = pool.order.first();
+        next != null && rivals.size() < MOST_WAITING;
+        next = pool.order.first()) {
       ahead &= next != own.variant;
       if (next.job != own.variant.job) {
         boolean holds = first != null && first.holder() == next && !own.variant.outranks(next);
-        rivals.add(holds ? 0 : rivals.size(), new Waiting(next, holds || (ahead && !own.variant.outranks(next))));
+        rivals.add(
+            holds ? 0 : rivals.size(),
+            new Waiting(next, holds || (ahead && !own.variant.outranks(next))));
       }
       pool.order.skip(next);
     }
     pool.order.rewind();
-    work += ahead && rivals.size() == MOST_WAITING && own.variant.inLine() ? MOST_WORK : rivals.size();
+    work +=
+        ahead && rivals.size() == MOST_WAITING && own.variant.inLine() ? MOST_WORK : rivals.size();
     if (first != null && first.holder() == own.variant) {
       rivals.clear();
     }
     Map<Shape, Boolean> sharesNodes = new HashMap<>();
-    rivals.removeIf(rival -> !sharesNodes.computeIfAbsent(rival.variant.shape(), this::sharesNodes));
+    rivals.removeIf(
+        rival -> !sharesNodes.computeIfAbsent(rival.variant.shape(), this::sharesNodes));
   }
 
   private boolean sharesNodes(Shape other) {
@@ -157,7 +186,13 @@ final class RoomForecast {
       work++;
       while (rival.left > 0 && !gaveUp() && isAhead(rival) && mayStart(rival, blocked, timeMs)) {
         rival.left--;
-        Running started = new Running(rival.variant, rival.request, true, runs.endMs(rival.variant, timeMs), rival.variant.shape().endsBy(timeMs));
+        Running started =
+            new Running(
+                rival.variant,
+                rival.request,
+                true,
+                runs.endMs(rival.variant, timeMs),
+                rival.variant.shape().endsBy(timeMs));
         running.add(started);
         count(started, 1);
       }
@@ -174,13 +209,23 @@ final class RoomForecast {
     Job theirs = rival.variant.job;
     Job job = own.variant.job;
     if (theirs.queue() == job.queue()) {
-      boolean byShare = theirs.user() != job.user() && job.queue().spec().getOrder() == QueueOrder.FAIR && theirs.spec().getPriority() == job.spec().getPriority();
-      return byShare ? isLower(share(theirs.user()), share(job.user()), theirs.id < job.id) : rival.aheadNow;
+      boolean byShare =
+          theirs.user() != job.user()
+              && job.queue().spec().getOrder() == QueueOrder.FAIR
+              && theirs.spec().getPriority() == job.spec().getPriority();
+      return byShare
+          ? isLower(share(theirs.user()), share(job.user()), theirs.id < job.id)
+          : rival.aheadNow;
     }
     Queue their = branch(theirs.queue(), job.queue());
     Queue our = branch(job.queue(), theirs.queue());
     boolean under = their.guarantee().ratio(use(their)) < 1;
-    return under != our.guarantee().ratio(use(our)) < 1 ? under : isLower(share(their) / their.spec().getWeight(), share(our) / our.spec().getWeight(), rival.aheadNow);
+    return under != our.guarantee().ratio(use(our)) < 1
+        ? under
+        : isLower(
+            share(their) / their.spec().getWeight(),
+            share(our) / our.spec().getWeight(),
+            rival.aheadNow);
   }
 
   private static boolean isLower(double share, double other, boolean ifEqual) {
@@ -212,27 +257,43 @@ final class RoomForecast {
   private boolean withinLimits(Waiting work) {
     Job job = work.variant.job;
     for (Queue queue = job.queue(); queue != null && occupied(job) == 0; queue = queue.parent) {
-      if (runningJobs.getOrDefault(queue, queue.runningJobs()) >= requireNonNullElse(queue.spec().getMaxRunningJobs(), Integer.MAX_VALUE)) {
+      if (runningJobs.getOrDefault(queue, queue.runningJobs())
+          >= requireNonNullElse(queue.spec().getMaxRunningJobs(), Integer.MAX_VALUE)) {
         return false;
       }
     }
-    return occupied(job) < requireNonNullElse(job.spec().getMaxRunning(), Integer.MAX_VALUE) && QueueLimits.overMax(job, work.request, this::use) == null;
+    return occupied(job) < requireNonNullElse(job.spec().getMaxRunning(), Integer.MAX_VALUE)
+        && QueueLimits.overMax(job, work.request, this::use) == null;
   }
 
   private boolean mayStart(Waiting next, @Nullable Waiting blocked, long timeMs) {
     work++;
-    return free.covers(next.request) && withinLimits(next) && (blocked == null || !delays(next, blocked, timeMs));
+    return free.covers(next.request)
+        && withinLimits(next)
+        && (blocked == null || !delays(next, blocked, timeMs));
   }
 
-  /** Whether it would take what is reserved for the first that is blocked, which goes by time limits. */
+  /**
+   * Whether it would take what is reserved for the first that is blocked, which goes by time
+   * limits.
+   */
   private boolean delays(Waiting next, Waiting blocked, long timeMs) {
     MutableResources room = free.copy();
     work += running.size();
-    for (Running other : running.stream().filter(one -> one.here() && one.endMs() != Time.NEVER).sorted(Comparator.comparingLong(Running::limitMs)).toList()) {
+    for (Running other :
+        running.stream()
+            .filter(one -> one.here() && one.endMs() != Time.NEVER)
+            .sorted(Comparator.comparingLong(Running::limitMs))
+            .toList()) {
       if (room.add(other.amounts(), 1).covers(blocked.request)) {
-        boolean endsBefore = other.limitMs() != Time.NEVER && next.variant.shape().endsBy(timeMs) <= other.limitMs();
-        return ShortOrder.mayReserve(pool, blocked.variant.job, pool.nowMs() + Math.min(other.limitMs() - timeMs, Limits.DURATION_MS))
-          && !endsBefore && !room.add(next.request, -1).covers(blocked.request);
+        boolean endsBefore =
+            other.limitMs() != Time.NEVER && next.variant.shape().endsBy(timeMs) <= other.limitMs();
+        return ShortOrder.mayReserve(
+                pool,
+                blocked.variant.job,
+                pool.nowMs() + Math.min(other.limitMs() - timeMs, Limits.DURATION_MS))
+            && !endsBefore
+            && !room.add(next.request, -1).covers(blocked.request);
       }
     }
     return false;
@@ -242,10 +303,17 @@ final class RoomForecast {
     work++;
     Job job = tasks.variant().job;
     free.add(tasks.amounts(), tasks.here() ? -sign : 0);
-    job.accounts().forEach(account -> changes.computeIfAbsent(account, unused -> new MutableResources()).add(tasks.amounts(), sign));
+    job.accounts()
+        .forEach(
+            account ->
+                changes
+                    .computeIfAbsent(account, unused -> new MutableResources())
+                    .add(tasks.amounts(), sign));
     int before = occupied(job);
     occupied.put(job, before + sign);
-    for (Queue queue = job.queue(); queue != null && (before == 0 || before + sign == 0); queue = queue.parent) {
+    for (Queue queue = job.queue();
+        queue != null && (before == 0 || before + sign == 0);
+        queue = queue.parent) {
       runningJobs.put(queue, runningJobs.getOrDefault(queue, queue.runningJobs()) + sign);
     }
   }

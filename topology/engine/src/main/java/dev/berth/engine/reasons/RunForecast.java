@@ -1,17 +1,22 @@
 package dev.berth.engine.reasons;
 
-import dev.berth.engine.state.Pool;
-import dev.berth.engine.state.Job;
-import dev.berth.engine.state.Time;
-import dev.berth.engine.state.Variant;
-import dev.berth.avro.state.PastAttempt;
-import java.util.HashMap;
-import dev.berth.schemas.spec.Ids;
-import java.util.Map;
-import dev.berth.engine.state.Attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-/** How long tasks are likely to run, by their job's own instances, their user's last jobs or their limit. */
+
+import dev.berth.avro.state.PastAttempt;
+import dev.berth.engine.state.Attempt;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import dev.berth.schemas.spec.Ids;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * How long tasks are likely to run, by their job's own instances, their user's last jobs or their
+ * limit.
+ */
 final class RunForecast {
   private final Pool pool;
   private final Map<Variant, Long> durationsMs = new HashMap<>();
@@ -22,22 +27,28 @@ final class RunForecast {
 
   /** {@link Time#NEVER} for a service, or if nothing is known. */
   private long durationMs(Variant variant) {
-    return durationsMs.computeIfAbsent(variant, unused -> {
-      Job job = variant.job;
-      Ids succeeded = job.instances.succeeded();
-      if (job.service()) {
-        return Time.NEVER;
-      }
-      if (!succeeded.isEmpty()) {
-        PastAttempt last = requireNonNull(job.instances.get(succeeded.end() - 1).last());
-        return Math.max(1, last.getEndedMs() - last.getPlacedMs());
-      }
-      return requireNonNullElse(pool.runTimesOf(job.spec().getUser()).predictMs(variant.shape().needs.durationMs()), Time.NEVER);
-    });
+    return durationsMs.computeIfAbsent(
+        variant,
+        unused -> {
+          Job job = variant.job;
+          Ids succeeded = job.instances.succeeded();
+          if (job.service()) {
+            return Time.NEVER;
+          }
+          if (!succeeded.isEmpty()) {
+            PastAttempt last = requireNonNull(job.instances.get(succeeded.end() - 1).last());
+            return Math.max(1, last.getEndedMs() - last.getPlacedMs());
+          }
+          return requireNonNullElse(
+              pool.runTimesOf(job.spec().getUser()).predictMs(variant.shape().needs.durationMs()),
+              Time.NEVER);
+        });
   }
 
   long endMs(Variant variant, long startMs) {
-    return Math.min(Time.after(startMs, Time.orNull(durationMs(variant))), variant.job.service() ? Time.NEVER : variant.shape().endsBy(startMs));
+    return Math.min(
+        Time.after(startMs, Time.orNull(durationMs(variant))),
+        variant.job.service() ? Time.NEVER : variant.shape().endsBy(startMs));
   }
 
   /** One that has outrun its forecast is taken to be half way through. */
@@ -47,7 +58,9 @@ final class RunForecast {
       return attempt.leaving() ? Math.max(nowMs, attempt.endsByMs()) : Time.NEVER;
     }
     long endMs = endMs(attempt.variant, attempt.placedMs);
-    return endMs >= nowMs ? endMs : Math.max(nowMs, Math.min(attempt.endsByMs(), 2 * nowMs - attempt.placedMs));
+    return endMs >= nowMs
+        ? endMs
+        : Math.max(nowMs, Math.min(attempt.endsByMs(), 2 * nowMs - attempt.placedMs));
   }
 
   /** When a job will have ended, if all of it runs already. */
@@ -56,6 +69,9 @@ final class RunForecast {
       return Time.NEVER;
     }
     pool.effort.spend(job.instances.running().size());
-    return job.instances.running().stream().mapToLong(id -> endMs(job.instances.attemptOf(id))).max().orElse(pool.nowMs());
+    return job.instances.running().stream()
+        .mapToLong(id -> endMs(job.instances.attemptOf(id)))
+        .max()
+        .orElse(pool.nowMs());
   }
 }

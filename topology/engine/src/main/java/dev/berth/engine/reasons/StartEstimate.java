@@ -1,22 +1,27 @@
 package dev.berth.engine.reasons;
 
-import org.jspecify.annotations.Nullable;
-import dev.berth.engine.state.Instance;
-import dev.berth.engine.events.Words;
-import java.util.Objects;
-import dev.berth.engine.state.Time;
-import dev.berth.engine.state.Job;
-import dev.berth.engine.state.Variant;
-import dev.berth.avro.state.Fit;
-import java.util.TreeSet;
-import java.util.List;
-import dev.berth.avro.Explanation;
-import dev.berth.avro.Reason;
-import dev.berth.engine.state.Pool;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-/** The part of {@code why} that says when a job is likely to start its next instance, or why nobody can tell. */
+
+import dev.berth.avro.Explanation;
+import dev.berth.avro.Reason;
+import dev.berth.avro.state.Fit;
+import dev.berth.engine.events.Words;
+import dev.berth.engine.state.Instance;
+import dev.berth.engine.state.Job;
+import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Time;
+import dev.berth.engine.state.Variant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of {@code why} that says when a job is likely to start its next instance, or why nobody
+ * can tell.
+ */
 final class StartEstimate {
   private final Pool pool;
   private final RunForecast runs;
@@ -34,12 +39,19 @@ final class StartEstimate {
     if (obstacle == null) {
       RoomForecast forecast = new RoomForecast(pool, runs, variant);
       startMs = forecast.startMs(readyMs(variant.job));
-      obstacle = forecast.gaveUp() ? "too much work is ahead of it to work that out" : "it waits for services, or for tasks with no time limit whose run time is not known yet";
+      obstacle =
+          forecast.gaveUp()
+              ? "too much work is ahead of it to work that out"
+              : "it waits for services, or for tasks with no time limit whose run time is not known yet";
     }
     if (startMs < latestMs) {
       answer.setExpectedStartMs(startMs);
       answer.setEstimated(true);
-      answer.getDetails().add("expected to start in about %s (an estimate, from time limits and past run times)".formatted(roughly(startMs - pool.nowMs())));
+      answer
+          .getDetails()
+          .add(
+              "expected to start in about %s (an estimate, from time limits and past run times)"
+                  .formatted(roughly(startMs - pool.nowMs())));
     } else if (latestMs == Time.NEVER) {
       answer.getDetails().add("no expected start: " + obstacle);
     }
@@ -53,7 +65,9 @@ final class StartEstimate {
       return "it is held";
     }
     if (job.instances.waiting() == 0) {
-      return job.schedule() != null ? "it waits for another job to end" : "none is worked out for an update";
+      return job.schedule() != null
+          ? "it waits for another job to end"
+          : "none is worked out for an update";
     }
     for (Job other : awaited(job)) {
       if (runs.endMs(other) == Time.NEVER) {
@@ -67,7 +81,8 @@ final class StartEstimate {
     List<Job> others = new ArrayList<>();
     // Under `each`, some of its instances may be free to start.
     if (job.awaitsEnd() || job.instances.gated().size() == job.instances.waiting()) {
-      new TreeSet<>(job.awaited().keySet()).stream().map(pool::job).filter(Objects::nonNull).forEach(others::add);
+      new TreeSet<>(job.awaited().keySet())
+          .stream().map(pool::job).filter(Objects::nonNull).forEach(others::add);
     }
     if (job.awaitsTurn()) {
       others.add(requireNonNull(pool.serialLines.before(job)));
@@ -83,7 +98,9 @@ final class StartEstimate {
     }
     Instance next = job.instances.firstBackingOff();
     boolean anyReady = job.variants().stream().anyMatch(variant -> !variant.ready().isEmpty());
-    return next == null || (anyReady && !job.gathering()) ? readyMs : Math.max(readyMs, next.backoffUntilMs());
+    return next == null || (anyReady && !job.gathering())
+        ? readyMs
+        : Math.max(readyMs, next.backoffUntilMs());
   }
 
   /** Rounded, so that it claims no more precision than it has. */

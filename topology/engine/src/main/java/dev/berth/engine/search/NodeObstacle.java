@@ -15,7 +15,7 @@ import java.util.List;
 public enum NodeObstacle {
   CLOSED(Scope.INDEXED),
   DEDICATED(Scope.INDEXED),
-CONSTRAINTS(Scope.INDEXED),
+  CONSTRAINTS(Scope.INDEXED),
   NO_GANG_LABEL(Scope.JOB),
   RESOURCES(Scope.INDEXED),
   SPREAD(Scope.JOB),
@@ -50,7 +50,7 @@ CONSTRAINTS(Scope.INDEXED),
     return switch (this) {
       case CLOSED -> !node.open();
       case DEDICATED -> !variant.shape().mayUse(node);
-case CONSTRAINTS -> !variant.shape().meets(node);
+      case CONSTRAINTS -> !variant.shape().meets(node);
       case NO_GANG_LABEL -> {
         Gang gang = variant.job.gatheringGang();
         yield gang != null && gang.within() != null && !node.labels().containsKey(gang.within());

@@ -1,6 +1,5 @@
 package dev.berth.engine.search;
 
-import dev.berth.engine.state.GroupInQueue;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.GangStyle;
@@ -13,6 +12,7 @@ import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.engine.resources.Resources;
 import dev.berth.engine.state.Gang;
+import dev.berth.engine.state.GroupInQueue;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Node;
@@ -72,8 +72,8 @@ public final class Satisfiability {
 
   /** A percentage shrinks while a drained node is switched off, which must reject nothing. */
   private static Fit inQueues(Job job, Resources request) {
-Fit fit = groupTooSmall(job, request) == null ? Fit.FITS : Fit.UNSATISFIABLE;
-for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
+    Fit fit = groupTooSmall(job, request) == null ? Fit.FITS : Fit.UNSATISFIABLE;
+    for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
       if (!queue.holds(request)) {
         fit = worse(fit, queue.holdsAfterDrains(request) ? Fit.ONLY_DRAINING : Fit.UNSATISFIABLE);
       }
@@ -136,24 +136,24 @@ for (Queue queue = job.queue(); queue != null; queue = queue.parent) {
   }
 
   private static @Nullable GroupInQueue groupTooSmall(Job job, Resources request) {
-  for (GroupInQueue group : job.user().groups()) {
-    if (!group.admits(Resources.NONE, request)) {
-      return group;
+    for (GroupInQueue group : job.user().groups()) {
+      if (!group.admits(Resources.NONE, request)) {
+        return group;
+      }
     }
+    return null;
   }
-  return null;
-}
 
-/** Refuses work that exceeds a maximum given as an amount, which no node can mend. */
-public void checkAmounts(Queue leaf, JobSpec whole, String user) {
-  for (Queue queue = leaf; queue != null; queue = queue.parent) {
-    checkAmounts(queue, "max", queue.spec().getMax(), whole);
-    checkAmounts(queue, "userMax", queue.spec().getUserMax(), whole);
-    for (String group : pool.groupsOf(user)) {
-      checkAmounts(queue, "groupMax for " + group, queue.spec().getGroupMax().get(group), whole);
+  /** Refuses work that exceeds a maximum given as an amount, which no node can mend. */
+  public void checkAmounts(Queue leaf, JobSpec whole, String user) {
+    for (Queue queue = leaf; queue != null; queue = queue.parent) {
+      checkAmounts(queue, "max", queue.spec().getMax(), whole);
+      checkAmounts(queue, "userMax", queue.spec().getUserMax(), whole);
+      for (String group : pool.groupsOf(user)) {
+        checkAmounts(queue, "groupMax for " + group, queue.spec().getGroupMax().get(group), whole);
+      }
     }
   }
-}
 
   private void checkAmounts(Queue queue, String key, @Nullable Quota quota, JobSpec whole) {
     if (quota == null || quota.getPercent() != null) {
@@ -232,11 +232,13 @@ public void checkAmounts(Queue leaf, JobSpec whole, String user) {
   }
 
   private @Nullable String overLimit(String who, Job job, Resources request) {
-Queue queue = tooSmall(job.queue(), request);
-if (queue == null) {
-  GroupInQueue group = groupTooSmall(job, request);
-  return group == null ? null : exceeds(who, request, group.queue(), "groupMax for " + group.name, group.max());
-}
+    Queue queue = tooSmall(job.queue(), request);
+    if (queue == null) {
+      GroupInQueue group = groupTooSmall(job, request);
+      return group == null
+          ? null
+          : exceeds(who, request, group.queue(), "groupMax for " + group.name, group.max());
+    }
     return queue.max().holds(request)
         ? exceeds(who, request, queue, "userMax", queue.userMax())
         : exceeds(who, request, queue, "max", queue.max());
@@ -293,11 +295,16 @@ if (queue == null) {
     if (shape.fitsEmpty(closest)) {
       return "and fits only on nodes that " + whyClosed() + ", such as " + closest.name;
     }
-    Node theirs = live.stream().filter(node -> shape.meets(node) && node.empty().fits(shape.request)).findFirst().orElse(null);
-if (theirs != null && !shape.mayUse(theirs)) {
-  return "and fits only on nodes that are dedicated to other queues, as %s is to %s".formatted(theirs.name, theirs.dedicatedTo().get(0));
-}
-String offer =
+    Node theirs =
+        live.stream()
+            .filter(node -> shape.meets(node) && node.empty().fits(shape.request))
+            .findFirst()
+            .orElse(null);
+    if (theirs != null && !shape.mayUse(theirs)) {
+      return "and fits only on nodes that are dedicated to other queues, as %s is to %s"
+          .formatted(theirs.name, theirs.dedicatedTo().get(0));
+    }
+    String offer =
         "the closest, %s, has %s".formatted(closest.name, words(closest.empty().amounts()));
     List<String> undeclared =
         pool.names.write(shape.request).keySet().stream()

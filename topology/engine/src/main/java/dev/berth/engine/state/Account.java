@@ -6,7 +6,9 @@ import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.engine.resources.Resources;
 import org.jspecify.annotations.Nullable;
 
-/** What a queue, or a user or a group in a queue, has in use and has been promised, and its maximum. */
+/**
+ * What a queue, or a user or a group in a queue, has in use and has been promised, and its maximum.
+ */
 public abstract sealed class Account permits Queue, UserInQueue, GroupInQueue {
   final MutableResources used = new MutableResources();
   final MutableResources leaving = new MutableResources();
@@ -14,7 +16,7 @@ public abstract sealed class Account permits Queue, UserInQueue, GroupInQueue {
   final MutableResources lasting = new MutableResources();
   @Nullable Reservation reservation;
   @Nullable Past past;
-int claims;
+  int claims;
   int jobs;
 
   /** The queue whose settings give the maximum. */

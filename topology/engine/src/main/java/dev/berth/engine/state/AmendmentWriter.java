@@ -54,7 +54,7 @@ public final class AmendmentWriter {
     UserInQueue before = job.user;
     job.user = queues.enter(leaf, before.name);
     queues.leave(before);
-shapes.reshape(job);
+    shapes.reshape(job);
     amend(job, spec -> spec.setQueue(leaf.path));
   }
 

@@ -19,8 +19,8 @@ public final class AttemptWriter {
 
   private final PastWriter pastUse;
 
-AttemptWriter(Pool pool, InstanceWriter instances, PastWriter pastUse) {
-this.pastUse = pastUse;
+  AttemptWriter(Pool pool, InstanceWriter instances, PastWriter pastUse) {
+    this.pastUse = pastUse;
     this.pool = pool;
     this.instances = instances;
   }
@@ -45,7 +45,7 @@ this.pastUse = pastUse;
     }
     Attempt attempt = new Attempt(stored, instance, new Spot(variant, spot.node(), spot.devices()));
     pastUse.charge(job);
-instances.setClaim(instance, null);
+    instances.setClaim(instance, null);
     attach(attempt);
     if (job.startedMs() == Time.NONE) {
       job.stored.setStartedMs(pool.nowMs());
@@ -213,7 +213,7 @@ instances.setClaim(instance, null);
           }
         });
     pastUse.charge(instance.job);
-Accounts.count(pool, attempt, -1);
+    Accounts.count(pool, attempt, -1);
     if (instance.job.instances.live() == 0) {
       instance.job.stored.setIdleSinceMs(pool.nowMs());
     }

@@ -1,13 +1,13 @@
 package dev.berth.engine.state;
 
-import java.util.List;
-import java.util.ArrayList;
 import dev.berth.avro.state.StoredEntry;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -26,8 +26,8 @@ public final class Changes {
   private final Deque<Queue> unpublishedQueues = new ArrayDeque<>();
   private final Set<Node> unpublishedNodes = new LinkedHashSet<>();
   private final Deque<Past> unpublishedPasts = new ArrayDeque<>();
-final Deque<Job> unsavedJobs = new ArrayDeque<>();
-final List<Past> unsavedPasts = new ArrayList<>();
+  final Deque<Job> unsavedJobs = new ArrayDeque<>();
+  final List<Past> unsavedPasts = new ArrayList<>();
 
   /** Entries that are written whole, by key. Null stands for a deletion. */
   final Map<String, @Nullable StoredEntry> unsavedEntries = new LinkedHashMap<>();
@@ -104,22 +104,25 @@ final List<Past> unsavedPasts = new ArrayList<>();
   }
 
   public void publish(Past past) {
-  if (!past.unpublished) {
-    past.unpublished = true;
-    unpublishedPasts.add(past);
+    if (!past.unpublished) {
+      past.unpublished = true;
+      unpublishedPasts.add(past);
+    }
   }
-}
 
-public @Nullable Past takeUnpublishedPast() {
-  Past past = unpublishedPasts.poll();
-  if (past != null) {
-    past.unpublished = false;
+  public @Nullable Past takeUnpublishedPast() {
+    Past past = unpublishedPasts.poll();
+    if (past != null) {
+      past.unpublished = false;
+    }
+    return past;
   }
-  return past;
-}
 
-public boolean anyUnpublished() {
-    return !unpublishedPasts.isEmpty() || !unpublished.isEmpty() || !unpublishedNodes.isEmpty() || !unpublishedQueues.isEmpty();
+  public boolean anyUnpublished() {
+    return !unpublishedPasts.isEmpty()
+        || !unpublished.isEmpty()
+        || !unpublishedNodes.isEmpty()
+        || !unpublishedQueues.isEmpty();
   }
 
   /** Whether an attempt with ports has been stopped since all changes were last published. */

@@ -60,7 +60,7 @@ public final class Cluster {
 
   Dedications dedications = Dedications.NONE;
 
-private long freeings;
+  private long freeings;
   private long version;
 
   /** Rises when the room that services leave may have grown. */
@@ -165,7 +165,7 @@ private long freeings;
                 .computeIfAbsent(value, v -> new LinkedHashSet<>())
                 .add(node));
     node.dedicatedTo = dedications.of(labels);
-node.abilities = abilitiesOf(node.info());
+    node.abilities = abilitiesOf(node.info());
     node.abilities.forEach(
         ability -> byAbility.computeIfAbsent(ability, a -> new LinkedHashSet<>()).add(node));
     node.empty = MutableRoom.of(names.read(node.info().getCapacity()));

@@ -1,8 +1,9 @@
 package dev.berth.engine.state;
 
-import java.util.List;
 import dev.berth.avro.QueueSpec;
+import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * Where the jobs of a queue may run.
  *
@@ -18,7 +19,9 @@ public record Confinement(List<String> constraints, List<String> dedicated) {
       return this;
     }
     return new Confinement(
-      Stream.concat(constraints.stream(), spec.getConstraints().stream()).toList(),
-      spec.getDedicated() ? Stream.concat(dedicated.stream(), Stream.of(queue.path)).toList() : dedicated);
+        Stream.concat(constraints.stream(), spec.getConstraints().stream()).toList(),
+        spec.getDedicated()
+            ? Stream.concat(dedicated.stream(), Stream.of(queue.path)).toList()
+            : dedicated);
   }
 }

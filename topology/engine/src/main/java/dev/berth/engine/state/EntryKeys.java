@@ -1,10 +1,10 @@
 package dev.berth.engine.state;
 
-import org.jspecify.annotations.Nullable;
 import dev.berth.avro.state.ReservationKind;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a pool's stored entries. */
 public final class EntryKeys {
@@ -30,9 +30,9 @@ public final class EntryKeys {
     List.of(POOL, GPU_DEMAND).forEach(out);
     pool.reservations.keySet().forEach(out);
     for (String path : pool.queues.keySet()) {
-  out.accept(queue(path));
-  ofPast(pool, path, null, out);
-}
+      out.accept(queue(path));
+      ofPast(pool, path, null, out);
+    }
     for (Node node : pool.cluster.nodes()) {
       out.accept(node(node.name));
       node.orphans.keySet().forEach(attemptId -> out.accept(orphan(attemptId)));
@@ -46,7 +46,7 @@ public final class EntryKeys {
       loaded.variants.forEach(variant -> out.accept(spec(variant.template.id)));
     }
     ofUser(pool, job.spec().getUser(), out);
-ofPast(pool, job.spec().getQueue(), job.spec().getUser(), out);
+    ofPast(pool, job.spec().getQueue(), job.spec().getUser(), out);
     if (job.gang != null) {
       job.instances.forEachObject(
           instance ->
@@ -70,16 +70,16 @@ ofPast(pool, job.spec().getQueue(), job.spec().getUser(), out);
   }
 
   public static void ofPast(Pool pool, String queue, @Nullable String user, Consumer<String> out) {
-  if (pool.shares.pasts.containsKey(past(queue, user))) {
-    out.accept(past(queue, user));
+    if (pool.shares.pasts.containsKey(past(queue, user))) {
+      out.accept(past(queue, user));
+    }
   }
-}
 
-static String past(String queue, @Nullable String user) {
-  return "past/" + queue + (user == null ? "" : "/" + user);
-}
+  static String past(String queue, @Nullable String user) {
+    return "past/" + queue + (user == null ? "" : "/" + user);
+  }
 
-static String reservation(long jobId, int variant, ReservationKind kind, int account) {
+  static String reservation(long jobId, int variant, ReservationKind kind, int account) {
     return RESERVATION + "/" + jobId + "/" + variant + "/" + kind + "/" + account;
   }
 

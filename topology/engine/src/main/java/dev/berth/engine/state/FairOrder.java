@@ -73,7 +73,9 @@ public final class FairOrder {
   /** The lane that {@link #first} last chose, which is mostly the next one asked for. */
   private @Nullable Lane chosen;
 
-  FairOrder(Queue root, Shares shares) { this.root = root; this.shares = shares;
+  FairOrder(Queue root, Shares shares) {
+    this.root = root;
+    this.shares = shares;
   }
 
   /** An order of just these variants, for one pass, which must {@link #follow} each start. */
@@ -173,9 +175,7 @@ public final class FairOrder {
   }
 
   private double shareOf(Lane lane) {
-    return lane.user.queue.spec().getOrder() == QueueOrder.FAIR
-        ? shares.of(lane.user)
-        : 0;
+    return lane.user.queue.spec().getOrder() == QueueOrder.FAIR ? shares.of(lane.user) : 0;
   }
 
   private void moveHead(Lane lane, @Nullable Variant head) {
@@ -209,7 +209,10 @@ public final class FairOrder {
     if (belongsListed(branch)) {
       Queue queue = branch.queue;
       boolean under = queue.guarantee.ratio(queue.used) < 1;
-double use = under ? shares.against(queue, queue.used, queue.guarantee.amounts()) : shares.of(queue) / queue.spec().getWeight();
+      double use =
+          under
+              ? shares.against(queue, queue.used, queue.guarantee.amounts())
+              : shares.of(queue) / queue.spec().getWeight();
       branch.parent.children.put(branch, under ? 0 : 1, Heap.keyOf(use), queue.byName, 0);
     } else if (branch.listed()) {
       branch.parent.children.remove(branch);
@@ -233,9 +236,7 @@ double use = under ? shares.against(queue, queue.used, queue.guarantee.amounts()
     return first == null ? null : first.head;
   }
 
-  
-
-/** Passes over a variant that is the first of its user's. */
+  /** Passes over a variant that is the first of its user's. */
   public void skip(Variant variant) {
     Lane lane = requireNonNull(laneOf(variant.job.user));
     skipTo(lane, lane.variants.higher(variant));

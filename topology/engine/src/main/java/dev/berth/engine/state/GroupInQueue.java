@@ -1,10 +1,12 @@
 package dev.berth.engine.state;
 
-import dev.berth.engine.resources.Resources;
-import dev.berth.avro.Reason;
-import dev.berth.avro.Quota;
-import dev.berth.engine.resources.QuotaAmounts;
 import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Quota;
+import dev.berth.avro.Reason;
+import dev.berth.engine.resources.QuotaAmounts;
+import dev.berth.engine.resources.Resources;
+
 /** The account of a group's users together, in a queue that gives the group a maximum. */
 public final class GroupInQueue extends Account {
   public final String name;
@@ -42,7 +44,8 @@ public final class GroupInQueue extends Account {
   /** As for a user, a percentage lets one instance in however small it comes out. */
   @Override
   public boolean admits(Resources use, Resources request) {
-    return super.admits(use, request) || (quota().getPercent() != null && Resources.NONE.covers(use));
+    return super.admits(use, request)
+        || (quota().getPercent() != null && Resources.NONE.covers(use));
   }
 
   @Override

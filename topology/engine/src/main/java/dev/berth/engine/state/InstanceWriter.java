@@ -59,7 +59,8 @@ public final class InstanceWriter {
             });
       }
     }
-    include(job, added); return added;
+    include(job, added);
+    return added;
   }
 
   /** Takes instances out of a job. Their attempts become unwanted. */

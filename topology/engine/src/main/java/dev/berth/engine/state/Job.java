@@ -300,9 +300,13 @@ public final class Job {
   }
 
   /** Whether the two take turns by their {@code serial}. */
-public boolean takesTurnsWith(Job other) { return SerialLines.concern(stored) && SerialLines.concern(other.stored) && SerialLines.inLineOf(this, other) != null; }
+  public boolean takesTurnsWith(Job other) {
+    return SerialLines.concern(stored)
+        && SerialLines.concern(other.stored)
+        && SerialLines.inLineOf(this, other) != null;
+  }
 
-/** Whether its owner, its delay or another job keeps it from starting anything. */
+  /** Whether its owner, its delay or another job keeps it from starting anything. */
   public boolean paused() {
     return held() || delayed() || awaitsTurn || awaitsEnd();
   }
@@ -320,9 +324,11 @@ public boolean takesTurnsWith(Job other) { return SerialLines.concern(stored) &&
   }
 
   /** For a run: the last of the scheduled times that it stands for lies no later than this. */
-public long untilMs() { return stored.getRun() == null ? 0 : stored.getRun().getUntilMs(); }
+  public long untilMs() {
+    return stored.getRun() == null ? 0 : stored.getRun().getUntilMs();
+  }
 
-/** The lowest instance whose attempt may have a deadline from an earlier time limit. */
+  /** The lowest instance whose attempt may have a deadline from an earlier time limit. */
   public @Nullable Integer retimeFrom() {
     return stored.getRetimeFrom();
   }

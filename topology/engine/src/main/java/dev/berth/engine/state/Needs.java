@@ -17,17 +17,21 @@ public record Needs(
     Map<String, Long> resources,
     List<String> constraints,
     List<String> abilities,
-    List<String> dedicated, List<Integer> ports,
+    List<String> dedicated,
+    List<Integer> ports,
     @Nullable Long durationMs) {
   static Needs of(TaskSpec task, boolean verified, Confinement queue) {
     List<String> abilities = Abilities.neededBy(task);
     return new Needs(
         JobSpecs.normalise(task).getResources(),
-        queue.constraints().isEmpty() ? task.getConstraints() : Stream.concat(task.getConstraints().stream(), queue.constraints().stream()).toList(),
+        queue.constraints().isEmpty()
+            ? task.getConstraints()
+            : Stream.concat(task.getConstraints().stream(), queue.constraints().stream()).toList(),
         verified
             ? abilities
             : Stream.concat(abilities.stream(), Stream.of(Abilities.UNVERIFIED)).toList(),
-        queue.dedicated(), task.getFixedPorts().values().stream().sorted().toList(),
+        queue.dedicated(),
+        task.getFixedPorts().values().stream().sorted().toList(),
         task.getTimeLimitMs());
   }
 }

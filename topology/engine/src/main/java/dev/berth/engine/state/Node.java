@@ -28,7 +28,7 @@ public final class Node {
   // Derived.
   Map<String, String> labels = Map.of();
   Set<String> abilities = Set.of();
-List<String> dedicatedTo = List.of();
+  List<String> dedicatedTo = List.of();
   Room empty = MutableRoom.of(Resources.NONE);
   MutableRoom free = empty.copy();
   MutableRoom lasting = empty.copy();
@@ -122,11 +122,11 @@ List<String> dedicatedTo = List.of();
   }
 
   /** The queues whose jobs alone may run here, or none if anyone's may. */
-public List<String> dedicatedTo() {
-  return dedicatedTo;
-}
+  public List<String> dedicatedTo() {
+    return dedicatedTo;
+  }
 
-public boolean can(String ability) {
+  public boolean can(String ability) {
     return abilities.contains(ability);
   }
 

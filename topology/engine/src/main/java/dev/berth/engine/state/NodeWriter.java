@@ -131,15 +131,15 @@ public final class NodeWriter {
   }
 
   /** Follows a change in which queues are dedicated. */
-public void rededicate() {
-  for (Node node : List.copyOf(pool.cluster.nodes())) {
-    if (!node.dedicatedTo.equals(pool.cluster.dedications.of(node.labels))) {
-      alter(node, unchanged -> {});
+  public void rededicate() {
+    for (Node node : List.copyOf(pool.cluster.nodes())) {
+      if (!node.dedicatedTo.equals(pool.cluster.dedications.of(node.labels))) {
+        alter(node, unchanged -> {});
+      }
     }
   }
-}
 
-public void setDeaf(Node node, boolean deaf) {
+  public void setDeaf(Node node, boolean deaf) {
     alter(node, stored -> stored.setDeaf(deaf));
   }
 
@@ -148,13 +148,16 @@ public void setDeaf(Node node, boolean deaf) {
     Resources capacity = node.empty.amounts();
     Map<String, String> labels = node.labels;
     Set<String> abilities = node.abilities;
-List<String> dedicatedTo = node.dedicatedTo;
+    List<String> dedicatedTo = node.dedicatedTo;
     pool.timers.nodes.remove(node);
     pool.cluster.alter(node, () -> change.accept(node.stored));
     if (node.dueMs() != Time.NEVER) {
       pool.timers.nodes.add(node);
     }
-    boolean relabelled = !labels.equals(node.labels) || !abilities.equals(node.abilities) || !dedicatedTo.equals(node.dedicatedTo);
+    boolean relabelled =
+        !labels.equals(node.labels)
+            || !abilities.equals(node.abilities)
+            || !dedicatedTo.equals(node.dedicatedTo);
     if (relabelled) {
       node.attempts.values().forEach(attempt -> attempt.job().spread.forget());
       node.claims.forEach(claim -> claim.variant().job.spread.forget());

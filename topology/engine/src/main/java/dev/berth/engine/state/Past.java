@@ -1,15 +1,17 @@
 package dev.berth.engine.state;
 
-import org.jspecify.annotations.Nullable;
-import dev.berth.engine.resources.ResourceNames;
 import dev.berth.avro.state.StoredPast;
+import dev.berth.engine.resources.ResourceNames;
 import dev.berth.engine.resources.Resources;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
- * The past use of a queue, or of a user in a leaf: its mean use, in which a moment one half-life ago
- * counts half. It is written only when the use changes, and worked out from there for any later time.
+ * The past use of a queue, or of a user in a leaf: its mean use, in which a moment one half-life
+ * ago counts half. It is written only when the use changes, and worked out from there for any later
+ * time.
  */
 public final class Past {
   /** After so many half-lives with no use, what is left counts as nothing. */
@@ -43,11 +45,14 @@ public final class Past {
   static Past of(StoredPast stored, ResourceNames names) {
     Past past = new Past(stored.getQueue(), stored.getUser());
     past.atMs = stored.getAtMs();
-    stored.getMean().forEach((name, amount) -> {
-      int resource = names.indexOf(name);
-      past.grow(resource + 1);
-      past.mean[resource] = amount;
-    });
+    stored
+        .getMean()
+        .forEach(
+            (name, amount) -> {
+              int resource = names.indexOf(name);
+              past.grow(resource + 1);
+              past.mean[resource] = amount;
+            });
     return past;
   }
 
@@ -101,8 +106,8 @@ public final class Past {
   }
 
   /**
-   * The mean at a time. For one before its last change, the mean is scaled up by as much as it would
-   * fade in between, so that all compare as of one time however lately each has changed.
+   * The mean at a time. For one before its last change, the mean is scaled up by as much as it
+   * would fade in between, so that all compare as of one time however lately each has changed.
    */
   double at(int resource, long timeMs, long halfLifeMs) {
     long spanMs = timeMs - atMs;

@@ -1,9 +1,12 @@
 package dev.berth.engine.state;
 
+import dev.berth.avro.state.StoredPast;
 import dev.berth.engine.resources.Resources;
 import java.util.List;
-import dev.berth.avro.state.StoredPast;
-/** Transitions of past use. Those who use nothing cost nothing, but for one look in each half-life. */
+
+/**
+ * Transitions of past use. Those who use nothing cost nothing, but for one look in each half-life.
+ */
 public final class PastWriter {
   /** Time alone reorders waiting work at most this often in a half-life, and once a second. */
   private static final long STEPS_IN_A_HALF_LIFE = 1_024;
@@ -12,7 +15,6 @@ public final class PastWriter {
 
   private final Pool pool;
   private final Shares shares;
-  
 
   PastWriter(Pool pool) {
     this.pool = pool;
@@ -22,7 +24,9 @@ public final class PastWriter {
   /** Brings the order of waiting work up to the time. */
   public void advanceClock() {
     Long halfLifeMs = pool.spec().getHalfLifeMs();
-    if (halfLifeMs != null && pool.nowMs() - pool.stored.getSharesAtMs() >= Math.max(SHORTEST_STEP_MS, halfLifeMs / STEPS_IN_A_HALF_LIFE)) {
+    if (halfLifeMs != null
+        && pool.nowMs() - pool.stored.getSharesAtMs()
+            >= Math.max(SHORTEST_STEP_MS, halfLifeMs / STEPS_IN_A_HALF_LIFE)) {
       pool.stored.setSharesAtMs(pool.nowMs());
       pool.changes.poolUnsaved = true;
       pool.order.reorderAll();
@@ -63,20 +67,29 @@ public final class PastWriter {
 
   /** Starts to count what runs already, once a pool has got a half-life. */
   public void begin() {
-    
-    pool.jobs.values().stream().filter(job -> job.instances.live() > 0).sorted(Job.BY_ID).forEach(this::charge);
+
+    pool.jobs.values().stream()
+        .filter(job -> job.instances.live() > 0)
+        .sorted(Job.BY_ID)
+        .forEach(this::charge);
   }
 
   /** Drops and returns what has faded away, or all if the pool has no half-life any more. */
   public List<Past> forgetFaded() {
     Long halfLifeMs = pool.spec().getHalfLifeMs();
-    if (shares.pasts.isEmpty() || (halfLifeMs != null && pool.nowMs() / halfLifeMs == pool.stored.getSweptInHalfLife())) {
+    if (shares.pasts.isEmpty()
+        || (halfLifeMs != null && pool.nowMs() / halfLifeMs == pool.stored.getSweptInHalfLife())) {
       return List.of();
     }
-    List<Past> faded = pool.pasts().stream()
-      .filter(past -> halfLifeMs == null || (Resources.NONE.covers(past.used) && (pool.nowMs() - past.atMs) / halfLifeMs >= Past.FORGOTTEN_AFTER))
-      .toList();
-if (halfLifeMs != null) {
+    List<Past> faded =
+        pool.pasts().stream()
+            .filter(
+                past ->
+                    halfLifeMs == null
+                        || (Resources.NONE.covers(past.used)
+                            && (pool.nowMs() - past.atMs) / halfLifeMs >= Past.FORGOTTEN_AFTER))
+            .toList();
+    if (halfLifeMs != null) {
       pool.stored.setSweptInHalfLife(pool.nowMs() / halfLifeMs);
       pool.changes.poolUnsaved = true;
     }

@@ -43,7 +43,7 @@ public final class Pool {
   public final GpuDemand gpuDemand = new GpuDemand();
   public final SerialLines serialLines = new SerialLines();
   public final Shares shares = new Shares(this);
-public final Cluster cluster;
+  public final Cluster cluster;
   public final FairOrder order;
 
   /** Stands for the pool in the tree of queues. */
@@ -64,7 +64,7 @@ public final Cluster cluster;
 
   final NavigableMap<String, Queue> queues = new TreeMap<>();
   final Map<String, RunTimes> runTimes = new HashMap<>();
-final Map<String, List<String>> groupsByUser = new HashMap<>();
+  final Map<String, List<String>> groupsByUser = new HashMap<>();
   final Deque<EarlyCommand> heldCommands = new ArrayDeque<>();
   final JobIndex dependents = new JobIndex();
   final JobIndex eachDependents = new JobIndex();
@@ -79,7 +79,7 @@ final Map<String, List<String>> groupsByUser = new HashMap<>();
   long limitsResolvedAt = -1;
 
   boolean anyGuarantee;
-boolean anyPreemptForUsers;
+  boolean anyPreemptForUsers;
   int passingAttempts;
 
   Pool(String name, Bounds bounds, Function<String, StoredEntry> store) {
@@ -196,18 +196,18 @@ boolean anyPreemptForUsers;
   }
 
   public RunTimes runTimesOf(String user) {
-  return runTimes.getOrDefault(user, RunTimes.NONE);
-}
+    return runTimes.getOrDefault(user, RunTimes.NONE);
+  }
 
-/** In alphabetical order. */
-public List<String> groupsOf(String user) {
-  return groupsByUser.getOrDefault(user, List.of());
-}
+  /** In alphabetical order. */
+  public List<String> groupsOf(String user) {
+    return groupsByUser.getOrDefault(user, List.of());
+  }
 
-/** A sorted copy. */
-public List<Past> pasts() {
-  return List.copyOf(new TreeMap<>(shares.pasts).values());
-}
+  /** A sorted copy. */
+  public List<Past> pasts() {
+    return List.copyOf(new TreeMap<>(shares.pasts).values());
+  }
 
   /** The changes to jobs that are not known yet, the oldest first. */
   public Collection<EarlyCommand> heldCommands() {
@@ -265,10 +265,10 @@ public List<Past> pasts() {
   }
 
   public boolean anyPreemptForUsers() {
-  return anyPreemptForUsers;
-}
+    return anyPreemptForUsers;
+  }
 
-/** Whether any live attempt is expected to end, at a known time or not. */
+  /** Whether any live attempt is expected to end, at a known time or not. */
   public boolean anyPassingAttempts() {
     return passingAttempts > 0;
   }

@@ -5,7 +5,6 @@ import dev.berth.avro.state.EarlyCommand;
 import dev.berth.avro.state.StoredPool;
 import dev.berth.avro.state.StoredUser;
 import java.util.Deque;
-import java.util.List;
 
 /** Transitions of the pool as a whole: its clock, its passes and held commands. */
 public final class PoolWriter {
@@ -89,7 +88,9 @@ public final class PoolWriter {
   }
 
   public void setRunTimes(String user, RunTimes times) {
-  pool.runTimes.put(user, times);
-  pool.changes.store(EntryKeys.user(user), entry -> entry.setUser(new StoredUser(user, times.ranMs(), times.limitsMs())));
-}
+    pool.runTimes.put(user, times);
+    pool.changes.store(
+        EntryKeys.user(user),
+        entry -> entry.setUser(new StoredUser(user, times.ranMs(), times.limitsMs())));
+  }
 }

@@ -1,7 +1,5 @@
 package dev.berth.engine.state;
 
-import java.util.List;
-import java.util.Objects;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Reason;
 import dev.berth.avro.state.StoredQueue;
@@ -11,7 +9,9 @@ import dev.berth.engine.resources.Resources;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -27,12 +27,12 @@ public final class Queue extends Account {
   StoredQueue stored;
   final Map<String, UserInQueue> users = new HashMap<>();
   final Set<String> activeUsers = new TreeSet<>();
-  
-/** Those that it gives a maximum, by name. */
-Map<String, GroupInQueue> groups = Map.of();
 
-Confinement confinement = Confinement.NONE;
-boolean leaf = true;
+  /** Those that it gives a maximum, by name. */
+  Map<String, GroupInQueue> groups = Map.of();
+
+  Confinement confinement = Confinement.NONE;
+  boolean leaf = true;
 
   /** Its place among all the pool's queues, by path. */
   int byName;
@@ -116,19 +116,21 @@ boolean leaf = true;
   }
 
   public Confinement confinement() {
-  return confinement;
-}
+    return confinement;
+  }
 
-public List<GroupInQueue> groupsNamed(List<String> names) {
-  return groups.isEmpty() ? List.of() : names.stream().map(groups::get).filter(Objects::nonNull).toList();
-}
+  public List<GroupInQueue> groupsNamed(List<String> names) {
+    return groups.isEmpty()
+        ? List.of()
+        : names.stream().map(groups::get).filter(Objects::nonNull).toList();
+  }
 
-/** Whether one of its users might evict from another for a fair share. */
-public boolean preemptsForUsers() {
-  return spec().getPreemptForUsers() && users.size() > 1 && !preemptiblePriorities.isEmpty();
-}
+  /** Whether one of its users might evict from another for a fair share. */
+  public boolean preemptsForUsers() {
+    return spec().getPreemptForUsers() && users.size() > 1 && !preemptiblePriorities.isEmpty();
+  }
 
-public int runningJobs() {
+  public int runningJobs() {
     return runningJobs;
   }
 

@@ -1,8 +1,5 @@
 package dev.berth.engine.state;
 
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.PoolSpec;
@@ -13,9 +10,12 @@ import dev.berth.engine.resources.MutableResources;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Specs;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Transitions of the pool's configuration and its tree of queues. */
@@ -33,7 +33,10 @@ public final class QueueWriter {
     return spec.getQueues().isEmpty() ? List.of(DEFAULT) : spec.getQueues();
   }
 
-  /** Replaces the configuration. If either has groups' maximums, no quota may be reserved. Returns the queues that are gone with it. */
+  /**
+   * Replaces the configuration. If either has groups' maximums, no quota may be reserved. Returns
+   * the queues that are gone with it.
+   */
   public List<Queue> configure(PoolSpec spec) {
     pool.stored.setConfigured(true);
     pool.stored.setSpec(PoolSpec.newBuilder(spec).setQueues(List.of()).build());
@@ -65,7 +68,7 @@ public final class QueueWriter {
       }
     }
     derive();
-return gone;
+    return gone;
   }
 
   /** Adds or changes a queue whose parent is there. */
@@ -77,30 +80,42 @@ return gone;
   }
 
   /** Works out what follows from the configuration alone. */
-void derive() {
-  pool.groupsByUser.clear();
-  new TreeMap<>(pool.spec().getGroups()).forEach((group, users) -> Set.copyOf(users).forEach(user -> pool.groupsByUser.computeIfAbsent(user, unused -> new ArrayList<>()).add(group)));
-  int place = 0;
-  for (Queue queue : pool.queues.values()) {
-    Queue parent = requireNonNull(queue.parent);
-    queue.byName = place++;
-    queue.leaf = true;
-    parent.leaf &= queue.removed() && !parent.removed();
-    queue.confinement = parent.confinement.narrowedBy(queue);
-    regroup(queue);
+  void derive() {
+    pool.groupsByUser.clear();
+    new TreeMap<>(pool.spec().getGroups())
+        .forEach(
+            (group, users) ->
+                Set.copyOf(users)
+                    .forEach(
+                        user ->
+                            pool.groupsByUser
+                                .computeIfAbsent(user, unused -> new ArrayList<>())
+                                .add(group)));
+    int place = 0;
+    for (Queue queue : pool.queues.values()) {
+      Queue parent = requireNonNull(queue.parent);
+      queue.byName = place++;
+      queue.leaf = true;
+      parent.leaf &= queue.removed() && !parent.removed();
+      queue.confinement = parent.confinement.narrowedBy(queue);
+      regroup(queue);
+    }
+    pool.cluster.dedications = new Dedications(pool.queues.values());
+    pool.anyPreemptForUsers =
+        pool.queues.values().stream().anyMatch(queue -> queue.spec().getPreemptForUsers());
   }
-  pool.cluster.dedications = new Dedications(pool.queues.values());
-  pool.anyPreemptForUsers = pool.queues.values().stream().anyMatch(queue -> queue.spec().getPreemptForUsers());
-}
 
-/** A group's account is the sum of its users', so no attempt has to be looked at. */
-private void regroup(Queue queue) {
-  queue.groups = queue.spec().getGroupMax().keySet().stream().collect(Collectors.toUnmodifiableMap(name -> name, name -> new GroupInQueue(queue, name)));
-  for (UserInQueue user : queue.users.values()) {
-    user.listAccounts(pool.groupsOf(user.name));
-    queue.groupsNamed(pool.groupsOf(user.name)).forEach(group -> group.include(user));
+  /** A group's account is the sum of its users', so no attempt has to be looked at. */
+  private void regroup(Queue queue) {
+    queue.groups =
+        queue.spec().getGroupMax().keySet().stream()
+            .collect(
+                Collectors.toUnmodifiableMap(name -> name, name -> new GroupInQueue(queue, name)));
+    for (UserInQueue user : queue.users.values()) {
+      user.listAccounts(pool.groupsOf(user.name));
+      queue.groupsNamed(pool.groupsOf(user.name)).forEach(group -> group.include(user));
+    }
   }
-}
 
   /** Works percentages out anew. Returns the queues under which some work must be judged again. */
   public Set<Queue> resolveLimits() {
@@ -116,10 +131,14 @@ private void regroup(Queue queue) {
       queue.max = resolve(spec.getMax(), parent.max.orElse(capacity));
       queue.maxAfterDrains = resolve(spec.getMax(), parent.maxAfterDrains.orElse(afterDrains));
       queue.userMax = resolve(spec.getUserMax(), queue.max.orElse(capacity));
-      queue.groups.values().forEach(group -> group.max = resolve(group.quota(), queue.max.orElse(capacity)));
-queue.limited =
+      queue
+          .groups
+          .values()
+          .forEach(group -> group.max = resolve(group.quota(), queue.max.orElse(capacity)));
+      queue.limited =
           parent.limited
-              || !queue.groups.isEmpty() || !queue.max.isNone()
+              || !queue.groups.isEmpty()
+              || !queue.max.isNone()
               || !queue.userMax.isNone()
               || spec.getMaxRunningJobs() != null
               || spec.getMinUserPercent() < 100;
@@ -149,12 +168,12 @@ queue.limited =
     Queue above = requireNonNull(queue.parent);
     UserInQueue parent = above.parent == null ? null : enter(above, name);
     UserInQueue user = queue.users.get(name);
-if (user == null) {
-  user = new UserInQueue(queue, name, parent);
-  user.listAccounts(pool.groupsOf(name));
-  queue.users.put(name, user);
-}
-user.groups.forEach(group -> group.jobs += group.queue() == queue ? 1 : 0);
+    if (user == null) {
+      user = new UserInQueue(queue, name, parent);
+      user.listAccounts(pool.groupsOf(name));
+      queue.users.put(name, user);
+    }
+    user.groups.forEach(group -> group.jobs += group.queue() == queue ? 1 : 0);
     user.jobs++;
     queue.jobs++;
     pool.root.jobs += parent == null ? 1 : 0;

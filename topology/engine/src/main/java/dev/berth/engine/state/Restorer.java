@@ -71,7 +71,7 @@ public final class Restorer {
         .forEach(pool.heldCommands::add);
     List<Job> live = restoreJobs().stream().filter(job -> !job.ended()).toList();
     live.forEach(write.dependencies::regate);
-all(StoredEntry::getPast).forEach(write.past::restore);
+    all(StoredEntry::getPast).forEach(write.past::restore);
     live.forEach(resume);
     write.selections.restore(
         all(StoredEntry::getSelection)

@@ -143,8 +143,9 @@ public final class Rollout {
    */
   public int down() {
     // A node that is too small or too full for an instance would hold up every update.
-int withoutRoom = job.everyNode() ? job.variants.stream().mapToInt(variant -> variant.ready.size()).sum() : 0;
-return job.unavailable() - failedAndDown - withoutRoom + watched.size();
+    int withoutRoom =
+        job.everyNode() ? job.variants.stream().mapToInt(variant -> variant.ready.size()).sum() : 0;
+    return job.unavailable() - failedAndDown - withoutRoom + watched.size();
   }
 
   /**

@@ -1,9 +1,8 @@
 package dev.berth.engine.state;
 
-import java.util.Objects;
-import java.util.Set;
-import dev.berth.avro.Expose;
 import static java.util.Objects.requireNonNull;
+
+import dev.berth.avro.Expose;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdatePolicy;
 import dev.berth.avro.UpdateState;
@@ -12,6 +11,8 @@ import dev.berth.avro.state.Step;
 import dev.berth.avro.state.StoredRollout;
 import dev.berth.schemas.spec.Ids;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Transitions of an update, and of each instance's part in it. */
@@ -90,10 +91,11 @@ public final class RolloutWriter {
     edit(rollout).setResized(added.copy().addAll(removed).toString());
   }
 
-  /** Gives the job its earlier spec again, with this route until the rollback is through. */ public void turnBack(Rollout rollout, @Nullable Expose route) {
-JobSpec earlier = JobSpecs.copy(rollout.previousSpec());
-earlier.setExpose(route);
-jobs.respec(rollout.job, earlier, rollout.previousBase);
+  /** Gives the job its earlier spec again, with this route until the rollback is through. */
+  public void turnBack(Rollout rollout, @Nullable Expose route) {
+    JobSpec earlier = JobSpecs.copy(rollout.previousSpec());
+    earlier.setExpose(route);
+    jobs.respec(rollout.job, earlier, rollout.previousBase);
     edit(rollout).setBackward(true);
     edit(rollout).getStatus().setVersion(rollout.previousBase.get(0).version);
   }
@@ -110,10 +112,11 @@ jobs.respec(rollout.job, earlier, rollout.previousBase);
   }
 
   public void enter(Rollout rollout, UpdateState state, String message) {
-    if (state == UpdateState.ROLLED_BACK && !Objects.equals(rollout.job.spec().getExpose(), rollout.previousSpec().getExpose())) {
-turnBack(rollout, rollout.previousSpec().getExpose());
-}
-rollout.stored.getStatus().setState(state);
+    if (state == UpdateState.ROLLED_BACK
+        && !Objects.equals(rollout.job.spec().getExpose(), rollout.previousSpec().getExpose())) {
+      turnBack(rollout, rollout.previousSpec().getExpose());
+    }
+    rollout.stored.getStatus().setState(state);
     rollout.stored.getStatus().setMessage(message);
     pool.changes.touch(rollout.job);
   }
@@ -155,22 +158,24 @@ rollout.stored.getStatus().setState(state);
   }
 
   /** Has an open update watch an instance that a node has brought, as one of its own additions. */
-public void join(Instance instance) {
-Rollout rollout = instance.job.rollout;
-if (rollout != null && rollout.open()) {
-enlist(rollout, instance, Step.TO_ADD, instance.variant);
-add(instance, null);
-UpdateStatus status = edit(rollout).getStatus();
-status.setTotal(status.getTotal() + 1);
-} }
+  public void join(Instance instance) {
+    Rollout rollout = instance.job.rollout;
+    if (rollout != null && rollout.open()) {
+      enlist(rollout, instance, Step.TO_ADD, instance.variant);
+      add(instance, null);
+      UpdateStatus status = edit(rollout).getStatus();
+      status.setTotal(status.getTotal() + 1);
+    }
+  }
 
-/** An instance that goes with its node leaves the update nothing to do. */
-public void leave(Instance instance) { if (instance.inUpdate()) {
-Rollout rollout = requireNonNull(instance.job.rollout);
-if (rollout.open() && !Set.of(Step.NONE, Step.DONE, Step.FAILED).contains(instance.step)) {
-UpdateStatus status = edit(rollout).getStatus();
-status.setDone(status.getDone() + 1);
-}
+  /** An instance that goes with its node leaves the update nothing to do. */
+  public void leave(Instance instance) {
+    if (instance.inUpdate()) {
+      Rollout rollout = requireNonNull(instance.job.rollout);
+      if (rollout.open() && !Set.of(Step.NONE, Step.DONE, Step.FAILED).contains(instance.step)) {
+        UpdateStatus status = edit(rollout).getStatus();
+        status.setDone(status.getDone() + 1);
+      }
       instances.change(instance, instance::leaveUpdate);
     }
   }
@@ -228,10 +233,13 @@ status.setDone(status.getDone() + 1);
   }
 
   /** An instance that may not run for now has its new spec, and its batch need not wait for it. */
-public void spare(Instance instance) {
-if (instance.inUpdate() && instance.step == Step.CHANGING) { instances.change(instance, () -> instance.step = Step.ADDED); } }
+  public void spare(Instance instance) {
+    if (instance.inUpdate() && instance.step == Step.CHANGING) {
+      instances.change(instance, () -> instance.step = Step.ADDED);
+    }
+  }
 
-private static void touch(Instance instance, @Nullable Variant before) {
+  private static void touch(Instance instance, @Nullable Variant before) {
     if (!instance.touched) {
       instance.touched = true;
       instance.before = before;

@@ -92,7 +92,10 @@ public final class ScheduleWriter {
     }
     edit(run)
         .setRun(
-            new StoredRun(run.dueMs(), Stream.concat(steps.stream(), Stream.of(step.id)).toList(), run.untilMs()));
+            new StoredRun(
+                run.dueMs(),
+                Stream.concat(steps.stream(), Stream.of(step.id)).toList(),
+                run.untilMs()));
     return true;
   }
 

@@ -72,16 +72,16 @@ public final class Shape {
   }
 
   public boolean matches(Node node) {
-  return mayUse(node) && meets(node);
-}
+    return mayUse(node) && meets(node);
+  }
 
-/** False for a node that is dedicated to other queues. */
-public boolean mayUse(Node node) {
-  return node.dedicatedTo.isEmpty() || !Collections.disjoint(node.dedicatedTo, needs.dedicated());
-}
+  /** False for a node that is dedicated to other queues. */
+  public boolean mayUse(Node node) {
+    return node.dedicatedTo.isEmpty() || !Collections.disjoint(node.dedicatedTo, needs.dedicated());
+  }
 
-/** Whether the node has its abilities and meets its constraints. */
-public boolean meets(Node node) {
+  /** Whether the node has its abilities and meets its constraints. */
+  public boolean meets(Node node) {
     if (!node.abilities.containsAll(needs.abilities())) {
       return false;
     }
@@ -107,11 +107,12 @@ public boolean meets(Node node) {
   }
 
   /** The same of a task that the job does not have yet. */
-public static int matchingNodes(Pool pool, Job job, TaskSpec task) {
-return new Shape(Needs.of(task, job.verified(), job.queue().confinement), pool.names, 0).matchingNodes(pool.cluster);
-}
+  public static int matchingNodes(Pool pool, Job job, TaskSpec task) {
+    return new Shape(Needs.of(task, job.verified(), job.queue().confinement), pool.names, 0)
+        .matchingNodes(pool.cluster);
+  }
 
-public boolean fitsEmpty(Node node) {
+  public boolean fitsEmpty(Node node) {
     return node.empty.fits(request) && matches(node);
   }
 

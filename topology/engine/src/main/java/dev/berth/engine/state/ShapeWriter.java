@@ -2,6 +2,7 @@ package dev.berth.engine.state;
 
 import java.util.List;
 import java.util.function.Predicate;
+
 /** Transitions after which a job's tasks fit other nodes than before. */
 public final class ShapeWriter {
   private final Pool pool;
@@ -26,16 +27,20 @@ public final class ShapeWriter {
   }
 
   /**
- * Gives the live jobs of some queues those queues' new constraints, and returns them. Shapes are
- * derived, so however many jobs there are, none has to be stored again.
- */
-public List<Job> reconfine(Predicate<Queue> changed) {
-  List<Job> jobs = pool.jobs.values().stream().filter(job -> !job.ended() && changed.test(job.queue())).sorted(Job.BY_ID).toList();
-  jobs.forEach(this::replaceShapes);
-  return jobs;
-}
+   * Gives the live jobs of some queues those queues' new constraints, and returns them. Shapes are
+   * derived, so however many jobs there are, none has to be stored again.
+   */
+  public List<Job> reconfine(Predicate<Queue> changed) {
+    List<Job> jobs =
+        pool.jobs.values().stream()
+            .filter(job -> !job.ended() && changed.test(job.queue()))
+            .sorted(Job.BY_ID)
+            .toList();
+    jobs.forEach(this::replaceShapes);
+    return jobs;
+  }
 
-/** Takes the job's waiting work out of the backlog, until its rules next run. */
+  /** Takes the job's waiting work out of the backlog, until its rules next run. */
   void withdraw(Job job) {
     reservations.releaseIf(kept -> kept.job() == job);
     for (Variant variant : job.variants) {
@@ -45,12 +50,12 @@ public List<Job> reconfine(Predicate<Queue> changed) {
   }
 
   /** Works the job's shapes out anew, as for a queue that it has just entered. */
-public void reshape(Job job) {
-  replaceShapes(job);
-  pool.changes.touch(job);
-}
+  public void reshape(Job job) {
+    replaceShapes(job);
+    pool.changes.touch(job);
+  }
 
-private void replaceShapes(Job job) {
+  private void replaceShapes(Job job) {
     withdraw(job);
     for (Variant variant : job.variants) {
       Shape before = variant.shape;
@@ -65,6 +70,7 @@ private void replaceShapes(Job job) {
     if (job.service()) {
       // Whether they must move depends on the shape.
       job.instances.forEachObject(
-          job.instances.running.copy(), instance -> instances.change(instance, () -> {})); }
+          job.instances.running.copy(), instance -> instances.change(instance, () -> {}));
+    }
   }
 }

@@ -1,9 +1,13 @@
 package dev.berth.engine.state;
 
 import dev.berth.engine.resources.Resources;
-import java.util.Map;
 import java.util.HashMap;
-/** How much an account has of the pool: its present use, and with a {@code halfLife} its past use too. */
+import java.util.Map;
+
+/**
+ * How much an account has of the pool: its present use, and with a {@code halfLife} its past use
+ * too.
+ */
 public final class Shares {
   private final Pool pool;
 
@@ -33,7 +37,8 @@ public final class Shares {
     double share = 0;
     for (int resource = 0; resource < whole.size(); resource++) {
       if (whole.get(resource) > 0) {
-        double counted = (double) use.get(resource) + past.at(resource, pool.stored.getSharesAtMs(), halfLifeMs);
+        double counted =
+            (double) use.get(resource) + past.at(resource, pool.stored.getSharesAtMs(), halfLifeMs);
         share = Math.max(share, counted / (double) whole.get(resource));
       }
     }

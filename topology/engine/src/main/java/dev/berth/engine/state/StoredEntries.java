@@ -34,9 +34,10 @@ public final class StoredEntries {
     changes.unsavedJobs.forEach(pages::save);
     pages.finish();
     for (Past past : changes.unsavedPasts) {
-  out.accept(past.key(), past.kept ? entry(entry -> entry.setPast(past.toStored(pool.names))) : null);
-}
-if (changes.gpuDemandUnsaved) {
+      out.accept(
+          past.key(), past.kept ? entry(entry -> entry.setPast(past.toStored(pool.names))) : null);
+    }
+    if (changes.gpuDemandUnsaved) {
       StoredMix demand = new StoredMix(pool.gpuDemand.shapes());
       out.accept(EntryKeys.GPU_DEMAND, entry(entry -> entry.setMix(demand)));
     }
@@ -57,8 +58,8 @@ if (changes.gpuDemandUnsaved) {
     }
     changes.unsavedJobs.clear();
     changes.unsavedEntries.clear();
-changes.unsavedPasts.forEach(past -> past.unsaved = false);
-changes.unsavedPasts.clear();
+    changes.unsavedPasts.forEach(past -> past.unsaved = false);
+    changes.unsavedPasts.clear();
     changes.gpuDemandUnsaved = false;
     changes.unsavedReservations.clear();
     changes.poolUnsaved = false;

@@ -25,7 +25,7 @@ final class Template {
   @Nullable Shape lastShape;
 
   boolean lastVerified;
-Confinement lastConfinement = Confinement.NONE;
+  Confinement lastConfinement = Confinement.NONE;
 
   Template(long id, TaskSpec task) {
     this.id = id;

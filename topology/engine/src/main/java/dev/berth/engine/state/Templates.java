@@ -95,13 +95,17 @@ final class Templates {
   Shape takeShape(Job job, Template template) {
     Shape shape = template.lastShape;
     Confinement confinement = job.queue().confinement;
-if (shape == null || shape.users == 0 || !template.lastConfinement.equals(confinement) || template.lastVerified != job.verified()) {
+    if (shape == null
+        || shape.users == 0
+        || !template.lastConfinement.equals(confinement)
+        || template.lastVerified != job.verified()) {
       shape =
           shapes.computeIfAbsent(
-              Needs.of(template.task, job.verified(), confinement), needs -> new Shape(needs, pool.names, ++lastSerial));
+              Needs.of(template.task, job.verified(), confinement),
+              needs -> new Shape(needs, pool.names, ++lastSerial));
       template.lastShape = shape;
       template.lastVerified = job.verified();
-template.lastConfinement = confinement;
+      template.lastConfinement = confinement;
     }
     shape.users++;
     return shape;

@@ -1,11 +1,11 @@
 package dev.berth.engine.state;
 
-import java.util.stream.Stream;
 import dev.berth.avro.Reason;
 import dev.berth.engine.resources.QuotaAmounts;
 import dev.berth.engine.resources.Resources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A user's account in one queue. It exists only while they have a live job there. */
@@ -19,8 +19,8 @@ public final class UserInQueue extends Account {
   /** What a job of this user in this queue is charged to. Such jobs share the list. */
   List<Account> accounts = List.of();
 
-/** Its groups that have a maximum in this queue or above. */
-List<GroupInQueue> groups = List.of();
+  /** Its groups that have a maximum in this queue or above. */
+  List<GroupInQueue> groups = List.of();
 
   int activeJobs;
 
@@ -28,28 +28,33 @@ List<GroupInQueue> groups = List.of();
     this.queue = queue;
     this.name = name;
     this.parent = parent;
-}
+  }
 
-/** Lists its accounts. The same user's in the parent queue must be listed already. */
-void listAccounts(List<String> groupNames) {
-List<GroupInQueue> own = queue.groupsNamed(groupNames);
-groups = parent == null ? own : own.isEmpty() ? parent.groups : Stream.concat(own.stream(), parent.groups.stream()).toList();
-List<Account> all = new ArrayList<>();
+  /** Lists its accounts. The same user's in the parent queue must be listed already. */
+  void listAccounts(List<String> groupNames) {
+    List<GroupInQueue> own = queue.groupsNamed(groupNames);
+    groups =
+        parent == null
+            ? own
+            : own.isEmpty()
+                ? parent.groups
+                : Stream.concat(own.stream(), parent.groups.stream()).toList();
+    List<Account> all = new ArrayList<>();
     for (UserInQueue user = this; user != null; user = user.parent) {
       all.add(user);
     }
     all.addAll(groups);
-for (Queue above = queue; above != null; above = above.parent) {
+    for (Queue above = queue; above != null; above = above.parent) {
       all.add(above);
     }
     accounts = List.copyOf(all);
   }
 
   public List<GroupInQueue> groups() {
-  return groups;
-}
+    return groups;
+  }
 
-@Override
+  @Override
   public Queue queue() {
     return queue;
   }

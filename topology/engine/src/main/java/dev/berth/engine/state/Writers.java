@@ -18,7 +18,7 @@ public final class Writers {
   public final BacklogWriter backlog;
   public final ShapeWriter shapes;
   public final ScheduleWriter schedules;
-public final PastWriter past;
+  public final PastWriter past;
   public final DependencyWriter dependencies;
   public final AmendmentWriter amendments;
   public final SelectionWriter selections;
@@ -29,7 +29,7 @@ public final PastWriter past;
     queues = new QueueWriter(state);
     instances = new InstanceWriter(state);
     past = new PastWriter(state);
-attempts = new AttemptWriter(state, instances, past);
+    attempts = new AttemptWriter(state, instances, past);
     nodes = new NodeWriter(state, reservations, instances);
     schedules = new ScheduleWriter(state);
     dependencies = new DependencyWriter(state);

@@ -1,6 +1,5 @@
 package dev.berth.engine.status;
 
-import dev.berth.engine.state.Past;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskChunk;
 import dev.berth.avro.TaskStatus;
@@ -10,6 +9,7 @@ import dev.berth.engine.io.Outputs;
 import dev.berth.engine.state.Changes;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Past;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.work.Bound;
@@ -51,7 +51,7 @@ public final class Publisher {
     pool.jobs().stream().sorted(Job.BY_ID.reversed()).forEach(toRepeat::add);
     pool.cluster.nodes().forEach(changes::publish);
     pool.queues().values().forEach(changes::publish);
-pool.pasts().forEach(changes::publish);
+    pool.pasts().forEach(changes::publish);
   }
 
   /** Publishes queues, and nodes with up to half of the budget. */
@@ -65,7 +65,7 @@ pool.pasts().forEach(changes::publish);
       publish(q);
     }
     publishPasts();
-while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
+    while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
       Node node = changes.takeUnpublishedNode();
       if (node == null) {
         return;
@@ -77,17 +77,19 @@ while (budget.spent() < pool.bounds.of(Bound.STATUS_RECORDS) / 2) {
   }
 
   private void publishPasts() {
-  for (int left = pool.bounds.of(Bound.STATUS_RECORDS) / 4; left > 0; left--) {
-    Past past = changes.takeUnpublishedPast();
-    if (past != null && past.kept()) {
-      emit(Keys.pastUse(pool.name, past.queue, past.user), status -> status.setPast(views.past(past)));
-    } else if (past == null) {
-      return;
+    for (int left = pool.bounds.of(Bound.STATUS_RECORDS) / 4; left > 0; left--) {
+      Past past = changes.takeUnpublishedPast();
+      if (past != null && past.kept()) {
+        emit(
+            Keys.pastUse(pool.name, past.queue, past.user),
+            status -> status.setPast(views.past(past)));
+      } else if (past == null) {
+        return;
+      }
     }
   }
-}
 
-private void publish(Queue queue) {
+  private void publish(Queue queue) {
     if (!queue.gone()) {
       emit(Keys.queueStatus(pool.name, queue.path), status -> status.setQueue(views.queue(queue)));
     }

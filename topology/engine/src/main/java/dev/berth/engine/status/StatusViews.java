@@ -1,12 +1,11 @@
 package dev.berth.engine.status;
 
-import dev.berth.engine.state.Past;
-import dev.berth.avro.PastUse;
 import static java.util.Objects.requireNonNull;
 
 import dev.berth.avro.Heartbeat;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PastUse;
 import dev.berth.avro.PoolStatus;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.SecondAttempt;
@@ -22,6 +21,7 @@ import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSchedule;
 import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Node;
+import dev.berth.engine.state.Past;
 import dev.berth.engine.state.Pool;
 import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Reservation;
@@ -310,10 +310,11 @@ public final class StatusViews {
   }
 
   public PastUse past(Past past) {
-  return new PastUse(past.queue, past.user, past.mean(pool.names), past.atMs(), pool.names.write(past.used()));
-}
+    return new PastUse(
+        past.queue, past.user, past.mean(pool.names), past.atMs(), pool.names.write(past.used()));
+  }
 
-PoolStatus summary() {
+  PoolStatus summary() {
     Reservation reservation = pool.firstReservation();
     return new PoolStatus(
         pool.names.write(pool.cluster.capacity()),

@@ -1,9 +1,8 @@
 package dev.berth.engine.updates;
 
-import dev.berth.avro.RejectionCode;
-import dev.berth.engine.state.Shape;
 import dev.berth.avro.FieldChange;
 import dev.berth.avro.JobSpec;
+import dev.berth.avro.RejectionCode;
 import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.BlankedValues;
 import dev.berth.engine.jobs.DependencyCheck;
@@ -12,6 +11,7 @@ import dev.berth.engine.jobs.JobActions;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Shape;
 import dev.berth.schemas.files.JobChanges;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
@@ -44,11 +44,20 @@ final class UpdateCheck {
     }
     BlankedValues.check(pool, job, wanted);
     Hosts.checkFree(pool, wanted, present.getUser());
-    checkRoute(job, wanted); checkSomeNode(pool, job, wanted); }
+    checkRoute(job, wanted);
+    checkSomeNode(pool, job, wanted);
+  }
 
-/** Instances leave the nodes that no longer match at once, so a slip would stop them all. */
-private static void checkSomeNode(Pool pool, Job job, JobSpec wanted) {
-if (job.everyNode() && job.base().get(0).shape().matchingNodes(pool.cluster) > 0 && Shape.matchingNodes(pool, job, wanted.getTask()) == 0) { throw new Refusal(RejectionCode.UNSATISFIABLE, "no node matches the new task, so this would stop every instance; to do that, cancel the job"); } }
+  /** Instances leave the nodes that no longer match at once, so a slip would stop them all. */
+  private static void checkSomeNode(Pool pool, Job job, JobSpec wanted) {
+    if (job.everyNode()
+        && job.base().get(0).shape().matchingNodes(pool.cluster) > 0
+        && Shape.matchingNodes(pool, job, wanted.getTask()) == 0) {
+      throw new Refusal(
+          RejectionCode.UNSATISFIABLE,
+          "no node matches the new task, so this would stop every instance; to do that, cancel the job");
+    }
+  }
 
   /** The route changes at once, and must still lead to the instances that are replaced later. */
   private static void checkRoute(Job job, JobSpec wanted) {

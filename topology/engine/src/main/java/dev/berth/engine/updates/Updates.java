@@ -1,7 +1,5 @@
 package dev.berth.engine.updates;
 
-import dev.berth.engine.queues.Routes;
-import dev.berth.engine.queues.TimeLimits;
 import dev.berth.avro.JobChange;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdatePolicy;
@@ -12,7 +10,9 @@ import dev.berth.engine.events.Words;
 import dev.berth.engine.jobs.DependencyCheck;
 import dev.berth.engine.jobs.Hosts;
 import dev.berth.engine.jobs.JobActions;
+import dev.berth.engine.queues.Routes;
 import dev.berth.engine.queues.ShortOrder;
+import dev.berth.engine.queues.TimeLimits;
 import dev.berth.engine.search.Satisfiability;
 import dev.berth.engine.state.Job;
 import dev.berth.engine.state.JobSpecs;
@@ -53,7 +53,7 @@ public final class Updates {
 
   /** Updates a job to a spec that has been checked. */
   public Accepted update(Job job, JobSpec given, @Nullable String only, String caller) {
-JobSpec spec = withWhatTheQueueGave(job, given);
+    JobSpec spec = withWhatTheQueueGave(job, given);
     UpdateCheck.check(pool, job, spec);
     satisfiability.checkAmounts(job.queue(), spec, job.spec().getUser());
     IdSet ids =
@@ -82,17 +82,17 @@ JobSpec spec = withWhatTheQueueGave(job, given);
   }
 
   /** A file that names no queue or time limit still describes a job that was given them. */
-private static JobSpec withWhatTheQueueGave(Job job, JobSpec given) {
-  JobSpec spec = Specs.namesQueue(given) ? given : Routes.into(job.queue().path, given);
-  if (job.schedule() != null) {
-    var unused = TimeLimits.apply(spec, job.queue());
-  } else if (!job.service() && Specs.tasks(spec).size() == job.base().size()) {
-    return TimeLimits.orElse(spec, role -> job.base().get(role).task().getTimeLimitMs());
+  private static JobSpec withWhatTheQueueGave(Job job, JobSpec given) {
+    JobSpec spec = Specs.namesQueue(given) ? given : Routes.into(job.queue().path, given);
+    if (job.schedule() != null) {
+      var unused = TimeLimits.apply(spec, job.queue());
+    } else if (!job.service() && Specs.tasks(spec).size() == job.base().size()) {
+      return TimeLimits.orElse(spec, role -> job.base().get(role).task().getTimeLimitMs());
+    }
+    return spec;
   }
-  return spec;
-}
 
-/** A work list, and what the job itself becomes. */
+  /** A work list, and what the job itself becomes. */
   private record Change(
       UpdatePlan plan,
       UpdatePlan.InstanceSpecs wanted,

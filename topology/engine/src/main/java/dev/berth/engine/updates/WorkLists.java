@@ -1,10 +1,8 @@
 package dev.berth.engine.updates;
 
-import dev.berth.schemas.spec.Specs;
-import dev.berth.avro.JobSpec;
-import dev.berth.engine.state.JobSpecs;
 import dev.berth.avro.Expose;
 import dev.berth.avro.JobChange;
+import dev.berth.avro.JobSpec;
 import dev.berth.avro.UpdateState;
 import dev.berth.avro.state.Step;
 import dev.berth.engine.events.Journal;
@@ -13,6 +11,7 @@ import dev.berth.engine.state.Attempt;
 import dev.berth.engine.state.Instance;
 import dev.berth.engine.state.Instances;
 import dev.berth.engine.state.Job;
+import dev.berth.engine.state.JobSpecs;
 import dev.berth.engine.state.Rollout;
 import dev.berth.engine.state.RolloutWriter;
 import dev.berth.engine.state.Time;
@@ -21,6 +20,7 @@ import dev.berth.engine.state.Writers;
 import dev.berth.schemas.spec.Codes;
 import dev.berth.schemas.spec.IdSet;
 import dev.berth.schemas.spec.Ids;
+import dev.berth.schemas.spec.Specs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -126,19 +126,29 @@ public final class WorkLists {
     return plan;
   }
 
-  /** The earlier route, but to the present port if the instances that are yet to go back lack the earlier one. */
-private static @Nullable Expose routeOnTheWayBack(Rollout rollout) {
-Expose earlier = rollout.previousSpec().getExpose();
-if (earlier == null || rollout.job.spec().getExpose() == null) { return earlier; }
-JobSpec present = JobSpecs.shown(rollout.job);
-JobSpec restored = JobSpecs.withTasks(rollout.previousSpec(), role -> rollout.previousBase().get(role).task());
-String port = Specs.exposedPort(present);
-return !hasPort(present, Specs.exposedPort(restored)) && hasPort(restored, port) ? new Expose(earlier.getHost(), port) : earlier;
-}
+  /**
+   * The earlier route, but to the present port if the instances that are yet to go back lack the
+   * earlier one.
+   */
+  private static @Nullable Expose routeOnTheWayBack(Rollout rollout) {
+    Expose earlier = rollout.previousSpec().getExpose();
+    if (earlier == null || rollout.job.spec().getExpose() == null) {
+      return earlier;
+    }
+    JobSpec present = JobSpecs.shown(rollout.job);
+    JobSpec restored =
+        JobSpecs.withTasks(rollout.previousSpec(), role -> rollout.previousBase().get(role).task());
+    String port = Specs.exposedPort(present);
+    return !hasPort(present, Specs.exposedPort(restored)) && hasPort(restored, port)
+        ? new Expose(earlier.getHost(), port)
+        : earlier;
+  }
 
-private static boolean hasPort(JobSpec spec, String port) { return Specs.tasks(spec).stream().anyMatch(task -> task.getPorts().contains(port)); }
+  private static boolean hasPort(JobSpec spec, String port) {
+    return Specs.tasks(spec).stream().anyMatch(task -> task.getPorts().contains(port));
+  }
 
-/** An instance that a new node has got since the update began goes back too. */
+  /** An instance that a new node has got since the update began goes back too. */
   private static @Nullable Variant earlierOnNode(
       Rollout rollout, Instance instance, Ids existed, Variant updated) {
     if (existed.contains(instance.id)) {

@@ -117,7 +117,10 @@ class ClusterTest {
         new Needs(
             resources,
             CONSTRAINTS.get(random.nextInt(CONSTRAINTS.size())),
-            List.of(), List.of(), List.of(), null),
+            List.of(),
+            List.of(),
+            List.of(),
+            null),
         names,
         serial);
   }

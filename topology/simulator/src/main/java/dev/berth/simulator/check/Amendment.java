@@ -18,9 +18,12 @@ record Amendment(Consumer<JobSpec> ofJob, BiFunction<Integer, TaskSpec, TaskSpec
         spec -> set(spec, settings), (id, task) -> withLimit(task, settings.getTimeLimitMs()));
   }
 
-  static Amendment ofDefault(@Nullable Long limitMs) { return new Amendment(spec -> {}, (id, task) -> task.getTimeLimitMs() == null ? withLimit(task, limitMs) : task); }
+  static Amendment ofDefault(@Nullable Long limitMs) {
+    return new Amendment(
+        spec -> {}, (id, task) -> task.getTimeLimitMs() == null ? withLimit(task, limitMs) : task);
+  }
 
-/** Roles are matched by their place. */
+  /** Roles are matched by their place. */
   static Amendment ofRetry(KnownJob job, JobSpec file) {
     return new Amendment(
         spec -> {},

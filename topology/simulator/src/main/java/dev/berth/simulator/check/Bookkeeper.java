@@ -163,9 +163,12 @@ final class Bookkeeper {
           command.getUpdate().getJob(), command.getUpdate().getOnly(), reply.getUpdate());
     } else if (command.getChange() != null) {
       String queue = job.queue;
-updates.changeAccepted(command.getChange(), reply.getUpdate());
-if (!job.isService() && !job.isSchedule() && (command.getChange().getTaskFrom() != null || !queue.equals(job.queue))) {
-job.limitTo(ledger.quotas().defaultTimeLimitMs(job.queue)); }
+      updates.changeAccepted(command.getChange(), reply.getUpdate());
+      if (!job.isService()
+          && !job.isSchedule()
+          && (command.getChange().getTaskFrom() != null || !queue.equals(job.queue))) {
+        job.limitTo(ledger.quotas().defaultTimeLimitMs(job.queue));
+      }
     }
   }
 
@@ -193,8 +196,11 @@ job.limitTo(ledger.quotas().defaultTimeLimitMs(job.queue)); }
     } else if (event.getNodeChanged() != null) {
       nodeChanged(event, heartbeat, mayInherit);
     } else if (event.getConfigured() != null) {
-      ledger.configure(event.getConfigured().getSpec()); } else if (event.getSubmitted() != null) {
-new AdmissionRules(ledger).admitted(ledger.job(event.getJobId()), event.getSubmitted().getSpec()); }
+      ledger.configure(event.getConfigured().getSpec());
+    } else if (event.getSubmitted() != null) {
+      new AdmissionRules(ledger)
+          .admitted(ledger.job(event.getJobId()), event.getSubmitted().getSpec());
+    }
   }
 
   private void changed(KnownJob job, Event event) {

@@ -20,7 +20,8 @@ public final class Checker implements Observer {
   private final SimulatedCluster cluster;
   private final Ledger ledger = new Ledger();
   private final AttemptRules attempts;
-  private final Bookkeeper bookkeeper; private final PastRules past = new PastRules(ledger);
+  private final Bookkeeper bookkeeper;
+  private final PastRules past = new PastRules(ledger);
   private final StatusTopic statusTopic;
   private boolean unsettled;
 
@@ -33,7 +34,8 @@ public final class Checker implements Observer {
 
   @Override
   public void decided(@Nullable Command command, long timeMs, Decisions decisions) {
-    past.timePasses(timeMs); ledger.nowMs = timeMs;
+    past.timePasses(timeMs);
+    ledger.nowMs = timeMs;
     bookkeeper.enter(command, decisions);
     decisions.statuses().forEach(statusTopic::write);
     unsettled |= !decisions.isEmpty();
@@ -60,7 +62,9 @@ public final class Checker implements Observer {
   }
 
   void check(EngineViews views) {
-    past.timePasses(cluster.nowMs()); ledger.nowMs = cluster.nowMs(); past.check(views.pastUse());
+    past.timePasses(cluster.nowMs());
+    ledger.nowMs = cluster.nowMs();
+    past.check(views.pastUse());
     new AccountRules(ledger).check(views);
     attempts.services.check(views);
     ReasonRules.check(ledger, attempts, views);

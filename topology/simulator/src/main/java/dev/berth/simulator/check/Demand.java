@@ -107,7 +107,8 @@ record Demand(
 
   private static boolean isLimited(QueueSpec queue) {
     return queue.getMax() != null
-        || queue.getUserMax() != null || !queue.getGroupMax().isEmpty()
+        || queue.getUserMax() != null
+        || !queue.getGroupMax().isEmpty()
         || queue.getMaxRunningJobs() != null;
   }
 

@@ -23,7 +23,10 @@ final class DisruptionRules {
   private static void require(KnownAttempt attempt, int limit) {
     KnownJob job = attempt.job;
     List<KnownInstance> members =
-        job.instances.values().stream().filter(one -> !one.possible.absent()).filter(one -> !job.spec.getEveryNode() || one.current != null).toList();
+        job.instances.values().stream()
+            .filter(one -> !one.possible.absent())
+            .filter(one -> !job.spec.getEveryNode() || one.current != null)
+            .toList();
     int wanted =
         Math.min(members.size(), requireNonNullElse(job.spec.getMaxRunning(), Integer.MAX_VALUE));
     long up = members.stream().filter(one -> one.endpoint() != null).count();

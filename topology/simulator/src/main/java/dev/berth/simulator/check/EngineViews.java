@@ -1,8 +1,8 @@
 package dev.berth.simulator.check;
 
-import dev.berth.avro.PastUse;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PastUse;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.TaskState;
 import dev.berth.avro.TaskStatus;
@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** What the engine says of itself at one moment: the thing to be checked. */
-record EngineViews(List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues, List<PastUse> pastUse) {
+record EngineViews(
+    List<Job> jobs, List<NodeStatus> nodes, List<QueueStatus> queues, List<PastUse> pastUse) {
   record Job(JobStatus status, List<TaskStatus> tasks) {
     IdSet waitingIds() {
       IdSet waiting = IdSet.parse(status.getIds());

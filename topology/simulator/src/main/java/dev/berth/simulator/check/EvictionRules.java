@@ -1,12 +1,12 @@
 package dev.berth.simulator.check;
 
-import java.util.function.Predicate;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.StopCause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Invariant 5. An event does not name the evictor, so each victim is booked against all the jobs
@@ -96,7 +96,9 @@ final class EvictionRules {
   private boolean mayEvict(KnownJob evictor, KnownAttempt victim) {
     if (evictor.queue.equals(victim.job.queue)) {
       int ahead = evictor.spec.getPriority() - victim.job.spec.getPriority();
-return victim.job.isPreemptible() && (ahead > 0 || (ahead == 0 && yieldsForShare(evictor, victim))); }
+      return victim.job.isPreemptible()
+          && (ahead > 0 || (ahead == 0 && yieldsForShare(evictor, victim)));
+    }
     QueueSpec own = ledger.quotas().get(evictor.queue);
     if (own != null
         && ledger.quotas().line(evictor.queue).stream().allMatch(q -> q.getGuarantee() == null)) {
@@ -108,15 +110,25 @@ return victim.job.isPreemptible() && (ahead > 0 || (ahead == 0 && yieldsForShare
   }
 
   /** Without past use, the victim's user must be left with something. */
-private boolean yieldsForShare(KnownJob evictor, KnownAttempt victim) {
-QueueSpec queue = ledger.quotas().get(evictor.queue);
-Predicate<KnownAttempt> kept = other -> other != victim && other.job.queue.equals(evictor.queue) && other.job.user.equals(victim.job.user);
-boolean allowed = queue == null || ledger.quotas().line(evictor.queue).stream().anyMatch(QueueSpec::getPreemptForUsers);
-return allowed && !evictor.user.equals(victim.job.user) && (ledger.pool.getHalfLifeMs() != null || !ledger.used(kept).isEmpty()
-|| ledger.jobs.values().stream().anyMatch(job -> job.isService() && job.user.equals(victim.job.user)));
-}
+  private boolean yieldsForShare(KnownJob evictor, KnownAttempt victim) {
+    QueueSpec queue = ledger.quotas().get(evictor.queue);
+    Predicate<KnownAttempt> kept =
+        other ->
+            other != victim
+                && other.job.queue.equals(evictor.queue)
+                && other.job.user.equals(victim.job.user);
+    boolean allowed =
+        queue == null
+            || ledger.quotas().line(evictor.queue).stream().anyMatch(QueueSpec::getPreemptForUsers);
+    return allowed
+        && !evictor.user.equals(victim.job.user)
+        && (ledger.pool.getHalfLifeMs() != null
+            || !ledger.used(kept).isEmpty()
+            || ledger.jobs.values().stream()
+                .anyMatch(job -> job.isService() && job.user.equals(victim.job.user)));
+  }
 
-/** A victim that has been given up on may never exit, so its room counts as used again. */
+  /** A victim that has been given up on may never exit, so its room counts as used again. */
   private boolean keepsGuarantee(QueueSpec queue, KnownAttempt victim) {
     Map<String, Long> left =
         ledger.used(

@@ -105,12 +105,13 @@ final class KnownJob {
   }
 
   /** Gives this limit to each of its tasks that has none. */
-void limitTo(@Nullable Long limitMs) {
-Amendment amendment = Amendment.ofDefault(limitMs);
-spec = amendment.apply(spec);
-instances.forEach((id, instance) -> instance.possible = amendment.apply(id, instance.possible)); }
+  void limitTo(@Nullable Long limitMs) {
+    Amendment amendment = Amendment.ofDefault(limitMs);
+    spec = amendment.apply(spec);
+    instances.forEach((id, instance) -> instance.possible = amendment.apply(id, instance.possible));
+  }
 
-boolean isService() {
+  boolean isService() {
     return spec.getType() == JobType.SERVICE;
   }
 

@@ -65,8 +65,6 @@ final class KnownNode {
     return isLive() || drained;
   }
 
-  
-
   boolean isLive() {
     return state != NodeState.LOST;
   }

@@ -1,16 +1,16 @@
 package dev.berth.simulator.check;
 
-import java.util.Set;
-import dev.berth.avro.Quota;
-import dev.berth.schemas.spec.Constraint;
-import java.util.Objects;
-import java.util.HashSet;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
+import dev.berth.avro.Quota;
+import dev.berth.schemas.spec.Constraint;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,14 @@ final class Ledger {
   /** Until they have ended and their placement is gone. */
   final Map<Long, KnownAttempt> attempts = new TreeMap<>();
 
-  /** The last settings of every queue that there has been. One that is removed keeps its constraints. */
-private final Map<String, QueueSpec> everyQueue = new HashMap<>();
+  /**
+   * The last settings of every queue that there has been. One that is removed keeps its
+   * constraints.
+   */
+  private final Map<String, QueueSpec> everyQueue = new HashMap<>();
 
-final Set<Long> halfLives = new HashSet<>();
-PoolSpec pool = PoolSpec.newBuilder().build();
+  final Set<Long> halfLives = new HashSet<>();
+  PoolSpec pool = PoolSpec.newBuilder().build();
   long nowMs;
   long turns;
 
@@ -49,25 +52,44 @@ PoolSpec pool = PoolSpec.newBuilder().build();
   }
 
   void configure(PoolSpec spec) {
-pool = spec;
-spec.getQueues().forEach(queue -> everyQueue.put(queue.getPath(), queue));
-if (spec.getHalfLifeMs() != null) { halfLives.add(spec.getHalfLifeMs()); }
-poolChanged(); }
+    pool = spec;
+    spec.getQueues().forEach(queue -> everyQueue.put(queue.getPath(), queue));
+    if (spec.getHalfLifeMs() != null) {
+      halfLives.add(spec.getHalfLifeMs());
+    }
+    poolChanged();
+  }
 
-boolean isIn(String group, String user) { return pool.getGroups().getOrDefault(group, List.of()).contains(user); }
+  boolean isIn(String group, String user) {
+    return pool.getGroups().getOrDefault(group, List.of()).contains(user);
+  }
 
-/** Whether the node takes work that is as verified as the job, and is one for its queue. */
-boolean admits(KnownNode node, KnownJob job) {
-List<String> owners = pool.getQueues().stream().filter(queue -> queue.getDedicated() && confines(queue.getPath(), node)).map(QueueSpec::getPath).toList();
-return (job.verified || !node.abilities.contains("verified-only")) && confines(job.queue, node)
-&& (owners.isEmpty() || owners.stream().anyMatch(owner -> job.isUnder(owner) && owners.stream().noneMatch(other -> other.startsWith(owner + "."))));
-}
+  /** Whether the node takes work that is as verified as the job, and is one for its queue. */
+  boolean admits(KnownNode node, KnownJob job) {
+    List<String> owners =
+        pool.getQueues().stream()
+            .filter(queue -> queue.getDedicated() && confines(queue.getPath(), node))
+            .map(QueueSpec::getPath)
+            .toList();
+    return (job.verified || !node.abilities.contains("verified-only"))
+        && confines(job.queue, node)
+        && (owners.isEmpty()
+            || owners.stream()
+                .anyMatch(
+                    owner ->
+                        job.isUnder(owner)
+                            && owners.stream().noneMatch(other -> other.startsWith(owner + "."))));
+  }
 
-private boolean confines(String path, KnownNode node) {
-return Quotas.paths(path).stream().map(everyQueue::get).filter(Objects::nonNull).flatMap(queue -> queue.getConstraints().stream()).allMatch(constraint -> Constraint.parse(constraint).matches(node.labels));
-}
+  private boolean confines(String path, KnownNode node) {
+    return Quotas.paths(path).stream()
+        .map(everyQueue::get)
+        .filter(Objects::nonNull)
+        .flatMap(queue -> queue.getConstraints().stream())
+        .allMatch(constraint -> Constraint.parse(constraint).matches(node.labels));
+  }
 
-void poolChanged() {
+  void poolChanged() {
     quotas = null;
   }
 
@@ -135,21 +157,54 @@ void poolChanged() {
   }
 
   /** The same of a {@code userMax}, or the {@code groupMax} of one of its user's groups. */
-Truth overUserMax(KnownJob job, Map<String, Long> needs, Predicate<KnownAttempt> counted) { Truth over = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
-for (QueueSpec queue : quotas().line(job.queue)) {
-Predicate<KnownAttempt> under = counted.and(other -> other.job.isUnder(queue.getPath()));
-if (queue.getUserMax() != null) { over = over.or(overPart(job, needs, queue, queue.getUserMax(), under.and(other -> other.job.user.equals(job.user)))); }
-for (Map.Entry<String, Quota> group : queue.getGroupMax().entrySet()) {
-if (isIn(group.getKey(), job.user)) { over = over.or(overPart(job, needs, queue, group.getValue(), under.and(other -> isIn(group.getKey(), other.job.user)))); } }
-} return over; }
+  Truth overUserMax(KnownJob job, Map<String, Long> needs, Predicate<KnownAttempt> counted) {
+    Truth over = quotas().get(job.queue) == null ? Truth.MAYBE : Truth.NO;
+    for (QueueSpec queue : quotas().line(job.queue)) {
+      Predicate<KnownAttempt> under = counted.and(other -> other.job.isUnder(queue.getPath()));
+      if (queue.getUserMax() != null) {
+        over =
+            over.or(
+                overPart(
+                    job,
+                    needs,
+                    queue,
+                    queue.getUserMax(),
+                    under.and(other -> other.job.user.equals(job.user))));
+      }
+      for (Map.Entry<String, Quota> group : queue.getGroupMax().entrySet()) {
+        if (isIn(group.getKey(), job.user)) {
+          over =
+              over.or(
+                  overPart(
+                      job,
+                      needs,
+                      queue,
+                      group.getValue(),
+                      under.and(other -> isIn(group.getKey(), other.job.user))));
+        }
+      }
+    }
+    return over;
+  }
 
-private Truth overPart(KnownJob job, Map<String, Long> needs, QueueSpec queue, Quota quota, Predicate<KnownAttempt> own) {
-Map<String, Long> used = used(own);
-// A percentage lets in a first instance, or a first gang.
-if (quota.getPercent() != null && used.isEmpty()) { return Truth.NO; }
-boolean gathers = quota.getPercent() != null && job.isGang() && used(own.and(other -> other.job != job || other.placedMs < nowMs)).isEmpty();
-return Quotas.exceed(needs, used, quotas().part(queue, quota)).and(gathers ? Truth.MAYBE : Truth.YES);
-}
+  private Truth overPart(
+      KnownJob job,
+      Map<String, Long> needs,
+      QueueSpec queue,
+      Quota quota,
+      Predicate<KnownAttempt> own) {
+    Map<String, Long> used = used(own);
+    // A percentage lets in a first instance, or a first gang.
+    if (quota.getPercent() != null && used.isEmpty()) {
+      return Truth.NO;
+    }
+    boolean gathers =
+        quota.getPercent() != null
+            && job.isGang()
+            && used(own.and(other -> other.job != job || other.placedMs < nowMs)).isEmpty();
+    return Quotas.exceed(needs, used, quotas().part(queue, quota))
+        .and(gathers ? Truth.MAYBE : Truth.YES);
+  }
 
   /** Whether {@code maxRunning} or a queue's {@code maxRunningJobs} forbids so many more. */
   Truth atJobLimit(KnownJob job, int more) {

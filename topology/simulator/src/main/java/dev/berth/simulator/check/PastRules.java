@@ -1,46 +1,66 @@
 package dev.berth.simulator.check;
 
-import java.util.HashMap;
-import dev.berth.schemas.spec.PastUses;
-import java.util.List;
 import dev.berth.avro.PastUse;
-import org.jspecify.annotations.Nullable;
+import dev.berth.schemas.spec.PastUses;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-/** Follows past use of CPU step by step in time, where the engine works it out from each last change. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows past use of CPU step by step in time, where the engine works it out from each last
+ * change.
+ */
 final class PastRules {
-/** In thousandths of a CPU. The engine forgets what has faded below about this. */
-private static final double TOLERANCE = 1;
+  /** In thousandths of a CPU. The engine forgets what has faded below about this. */
+  private static final double TOLERANCE = 1;
 
-private record Owner(String queue, @Nullable String user) {}
+  private record Owner(String queue, @Nullable String user) {}
 
-private final Ledger ledger;
-private final Map<Owner, Double> means = new HashMap<>();
+  private final Ledger ledger;
+  private final Map<Owner, Double> means = new HashMap<>();
 
-PastRules(Ledger ledger) { this.ledger = ledger; }
+  PastRules(Ledger ledger) {
+    this.ledger = ledger;
+  }
 
-/** Call before the ledger's clock moves. */
-void timePasses(long timeMs) {
-Long halfLifeMs = ledger.pool.getHalfLifeMs();
-if (halfLifeMs == null) { means.clear(); return; }
-double kept = Math.pow(0.5, (double) (timeMs - ledger.nowMs) / halfLifeMs);
-means.replaceAll((owner, mean) -> mean * kept);
-for (KnownAttempt attempt : ledger.attempts.values()) {
-double gained = attempt.ended ? 0 : attempt.resources.getOrDefault("cpu", 0L) * (1 - kept);
-means.merge(new Owner(attempt.job.queue, attempt.job.user), gained, Double::sum);
-Quotas.paths(attempt.job.queue).forEach(path -> means.merge(new Owner(path, null), gained, Double::sum));
-}
-}
+  /** Call before the ledger's clock moves. */
+  void timePasses(long timeMs) {
+    Long halfLifeMs = ledger.pool.getHalfLifeMs();
+    if (halfLifeMs == null) {
+      means.clear();
+      return;
+    }
+    double kept = Math.pow(0.5, (double) (timeMs - ledger.nowMs) / halfLifeMs);
+    means.replaceAll((owner, mean) -> mean * kept);
+    for (KnownAttempt attempt : ledger.attempts.values()) {
+      double gained = attempt.ended ? 0 : attempt.resources.getOrDefault("cpu", 0L) * (1 - kept);
+      means.merge(new Owner(attempt.job.queue, attempt.job.user), gained, Double::sum);
+      Quotas.paths(attempt.job.queue)
+          .forEach(path -> means.merge(new Owner(path, null), gained, Double::sum));
+    }
+  }
 
-void check(List<PastUse> views) {
-Long halfLifeMs = ledger.pool.getHalfLifeMs();
-if (halfLifeMs == null) { Rule.PAST_USE.require(views.isEmpty(), "{} is kept with no halfLife", views); return; }
-if (ledger.halfLives.size() > 1) {
-// The rules leave open at which rate what was used before a new halfLife has faded.
-return; }
-Map<Owner, Double> errors = new HashMap<>(means);
-for (PastUse view : views) {
-errors.merge(new Owner(view.getQueue(), view.getUser()), -PastUses.meanAt(view, ledger.nowMs, halfLifeMs).getOrDefault("cpu", 0.0), Double::sum);
-}
-errors.forEach((owner, error) -> Rule.PAST_USE.require(Math.abs(error) <= TOLERANCE, "that of {} is off by {}", owner, error));
-}
+  void check(List<PastUse> views) {
+    Long halfLifeMs = ledger.pool.getHalfLifeMs();
+    if (halfLifeMs == null) {
+      Rule.PAST_USE.require(views.isEmpty(), "{} is kept with no halfLife", views);
+      return;
+    }
+    if (ledger.halfLives.size() > 1) {
+      // The rules leave open at which rate what was used before a new halfLife has faded.
+      return;
+    }
+    Map<Owner, Double> errors = new HashMap<>(means);
+    for (PastUse view : views) {
+      errors.merge(
+          new Owner(view.getQueue(), view.getUser()),
+          -PastUses.meanAt(view, ledger.nowMs, halfLifeMs).getOrDefault("cpu", 0.0),
+          Double::sum);
+    }
+    errors.forEach(
+        (owner, error) ->
+            Rule.PAST_USE.require(
+                Math.abs(error) <= TOLERANCE, "that of {} is off by {}", owner, error));
+  }
 }

@@ -137,7 +137,9 @@ final class PlacementRules {
     Rule rule = Rule.ELIGIBILITY;
     rule.require(node.state == NodeState.READY, "{} goes to a {} node", attempt, node.state);
     rule.require(
-        ledger.admits(node, job), "{} goes to a node that is not for its queue, or only for verified work", attempt);
+        ledger.admits(node, job),
+        "{} goes to a node that is not for its queue, or only for verified work",
+        attempt);
     rule.require(
         attempt.placement.getVerified() == job.verified,
         "{} misstates whether its job is verified",

@@ -1,7 +1,5 @@
 package dev.berth.simulator.check;
 
-import java.util.stream.Stream;
-import java.util.Objects;
 import dev.berth.avro.PoolSpec;
 import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Quota;
@@ -9,7 +7,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's queues, with their percentages worked out against one live capacity. */
@@ -35,17 +35,37 @@ final class Quotas {
   /** The queue and its ancestors, as far as they are configured, from the leaf up. */
   List<QueueSpec> line(String path) {
     List<QueueSpec> line = new ArrayList<>();
-    for (String at : paths(path)) { QueueSpec queue = queues.get(at); if (queue != null) { line.add(queue); } } return line; }
+    for (String at : paths(path)) {
+      QueueSpec queue = queues.get(at);
+      if (queue != null) {
+        line.add(queue);
+      }
+    }
+    return line;
+  }
 
-/** The path and those above it, from the leaf up. */
-static List<String> paths(String path) { return Stream.iterate(path, at -> !at.isEmpty(), Quotas::parent).toList(); }
+  /** The path and those above it, from the leaf up. */
+  static List<String> paths(String path) {
+    return Stream.iterate(path, at -> !at.isEmpty(), Quotas::parent).toList();
+  }
 
-long maxTimeLimitMs(String path) { return line(path).stream().map(QueueSpec::getMaxTimeLimitMs).filter(Objects::nonNull).reduce(Long.MAX_VALUE, Math::min); }
+  long maxTimeLimitMs(String path) {
+    return line(path).stream()
+        .map(QueueSpec::getMaxTimeLimitMs)
+        .filter(Objects::nonNull)
+        .reduce(Long.MAX_VALUE, Math::min);
+  }
 
-@Nullable Long defaultTimeLimitMs(String path) {
-long nearestMs = line(path).stream().map(QueueSpec::getDefaultTimeLimitMs).filter(Objects::nonNull).findFirst().orElse(Long.MAX_VALUE);
-long limitMs = Math.min(nearestMs, maxTimeLimitMs(path));
-return limitMs == Long.MAX_VALUE ? null : limitMs; }
+  @Nullable Long defaultTimeLimitMs(String path) {
+    long nearestMs =
+        line(path).stream()
+            .map(QueueSpec::getDefaultTimeLimitMs)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(Long.MAX_VALUE);
+    long limitMs = Math.min(nearestMs, maxTimeLimitMs(path));
+    return limitMs == Long.MAX_VALUE ? null : limitMs;
+  }
 
   Map<String, Double> max(QueueSpec queue) {
     return inherited(queue, QueueSpec::getMax);
@@ -56,7 +76,8 @@ return limitMs == Long.MAX_VALUE ? null : limitMs; }
   }
 
   /** What a {@code userMax} or a {@code groupMax} of the queue comes to. */
-Map<String, Double> part(QueueSpec queue, Quota quota) { return amounts(quota, queue.getMax() == null ? capacity : max(queue));
+  Map<String, Double> part(QueueSpec queue, Quota quota) {
+    return amounts(quota, queue.getMax() == null ? capacity : max(queue));
   }
 
   /** Whether the needs, on top of what is used, pass the limit. Its rounding is left open. */

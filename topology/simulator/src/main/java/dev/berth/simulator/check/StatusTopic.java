@@ -1,8 +1,8 @@
 package dev.berth.simulator.check;
 
-import dev.berth.avro.PastUse;
 import dev.berth.avro.JobStatus;
 import dev.berth.avro.NodeStatus;
+import dev.berth.avro.PastUse;
 import dev.berth.avro.QueueStatus;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskStatus;
@@ -83,8 +83,10 @@ final class StatusTopic {
     for (QueueStatus queue : views.queues()) {
       match(unmatched, Keys.queueStatus(pool, queue.getPath()), Status::getQueue, queue);
     }
-    for (PastUse past : views.pastUse()) { match(unmatched, Keys.pastUse(pool, past.getQueue(), past.getUser()), Status::getPast, past); }
-Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
+    for (PastUse past : views.pastUse()) {
+      match(unmatched, Keys.pastUse(pool, past.getQueue(), past.getUser()), Status::getPast, past);
+    }
+    Rule.STATUS.require(unmatched.isEmpty(), "{} are gone, and have no tombstone", unmatched);
   }
 
   private String keyOfTasks(JobStatus job, int chunk) {

@@ -48,8 +48,11 @@ final class UpdateRules {
   }
 
   void updateAccepted(JobSpec given, @Nullable String only, @Nullable Integer number) {
-// A batch job keeps the limit that its queue gave it.
-JobSpec wanted = job.isService() || job.isSchedule() ? given : Amendment.ofDefault(Specs.tasks(job.spec).get(0).getTimeLimitMs()).apply(given);
+    // A batch job keeps the limit that its queue gave it.
+    JobSpec wanted =
+        job.isService() || job.isSchedule()
+            ? given
+            : Amendment.ofDefault(Specs.tasks(job.spec).get(0).getTimeLimitMs()).apply(given);
     everySpec = everySpec.or(Possible.only(wanted.getTask()));
     largestBatch = Math.max(largestBatch, Collections.max(batches(wanted)));
     mostFailures = Math.max(mostFailures, maxFailures(wanted));

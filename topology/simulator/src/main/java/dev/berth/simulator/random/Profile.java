@@ -17,8 +17,8 @@ public enum Profile {
   /** Steps that follow cron jobs, {@code each}, retries downstream, {@code set} and selectors. */
   PIPELINES(35, 5, 10, 8, 10, 100),
   /** Past use, groups, routes, dedicated nodes, queues' time limits and evictions between users. */
-SHARES(95, 25, 15, 10, 10, 20),
-/** All of it at once. */
+  SHARES(95, 25, 15, 10, 10, 20),
+  /** All of it at once. */
   MIXED(60, 40, 30, 30, 25, 40);
 
   final int queues;

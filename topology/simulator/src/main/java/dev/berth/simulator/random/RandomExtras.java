@@ -67,9 +67,9 @@ final class RandomExtras {
 
   static String command(Dice dice, RandomJob job, String queue) {
     if (job.file().containsKey("update") && dice.chance(30)) {
-return "set: {job: %s, maxRunning: %s}".formatted(job.name, dice.word("1 1 2 all"));
-}
-return switch (dice.word("set set retry retry many")) {
+      return "set: {job: %s, maxRunning: %s}".formatted(job.name, dice.word("1 1 2 all"));
+    }
+    return switch (dice.word("set set retry retry many")) {
       case "set" ->
           "set: {job: %s, %s}"
               .formatted(

@@ -9,19 +9,23 @@ import java.util.Map;
 final class RandomPool {
   private final Dice dice;
   private final boolean hasQueues;
-  private final boolean inPercent; private final RandomShares shares;
+  private final boolean inPercent;
+  private final RandomShares shares;
   private final List<String> leaves = new ArrayList<>();
 
   RandomPool(Dice dice, Profile profile) {
     this.dice = dice;
     this.hasQueues = dice.chance(profile.queues);
     this.inPercent = dice.chance(50);
-this.shares = new RandomShares(dice, profile); }
+    this.shares = new RandomShares(dice, profile);
+  }
 
   /** The queue that a new job names. With {@code default} it names none, and routes decide. */
-String queueOfJob() { return shares.leavesItToRoutes() ? "default" : leaf(); }
+  String queueOfJob() {
+    return shares.leavesItToRoutes() ? "default" : leaf();
+  }
 
-/** A leaf of the latest settings. */
+  /** A leaf of the latest settings. */
   String leaf() {
     return hasQueues ? dice.pick(leaves) : "default";
   }
@@ -36,7 +40,10 @@ String queueOfJob() { return shares.leavesItToRoutes() ? "default" : leaf(); }
     pool.put("placement", dice.word("pack spread"));
     if (hasQueues) {
       leaves.clear();
-      pool.put("queues", queues("", List.of("a", "b", "c"), inPercent ? 100 : 12)); } shares.addToPool(pool, this::leaf); return pool;
+      pool.put("queues", queues("", List.of("a", "b", "c"), inPercent ? 100 : 12));
+    }
+    shares.addToPool(pool, this::leaf);
+    return pool;
   }
 
   /** A node keeps its rack when it joins again with another capacity. */
@@ -96,7 +103,10 @@ String queueOfJob() { return shares.leavesItToRoutes() ? "default" : leaf(); }
         queue.put("queues", queues(prefix + name + ".", List.of("x", "y"), handedDown));
       } else {
         leaves.add(prefix + name);
-        leafSettings(queue); } shares.addToQueue(queue, () -> quota(inPercent ? dice.between(30, 90) : dice.between(2, 6))); queues.add(queue);
+        leafSettings(queue);
+      }
+      shares.addToQueue(queue, () -> quota(inPercent ? dice.between(30, 90) : dice.between(2, 6)));
+      queues.add(queue);
     }
     return queues;
   }

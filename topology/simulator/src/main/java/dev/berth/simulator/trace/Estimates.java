@@ -3,6 +3,7 @@ package dev.berth.simulator.trace;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+
 /**
  * How well the expected starts of a replay matched the real ones.
  *
@@ -24,10 +25,13 @@ public record Estimates(int waited, List<Wait> waits) {
   }
 
   public double percentWithinAFactorOfTwo() {
-    return percent(wait -> {
-      double ratio = Math.max(SHORT_WAIT_SECONDS, (double) wait.expectedSeconds) / Math.max(SHORT_WAIT_SECONDS, (double) wait.realSeconds);
-      return ratio >= 0.5 && ratio <= 2;
-    });
+    return percent(
+        wait -> {
+          double ratio =
+              Math.max(SHORT_WAIT_SECONDS, (double) wait.expectedSeconds)
+                  / Math.max(SHORT_WAIT_SECONDS, (double) wait.realSeconds);
+          return ratio >= 0.5 && ratio <= 2;
+        });
   }
 
   public double percentLaterThanExpected() {
@@ -35,7 +39,12 @@ public record Estimates(int waited, List<Wait> waits) {
   }
 
   private long percentile(ToLongFunction<Wait> measure, int percentile) {
-    return waits.stream().mapToLong(measure).sorted().skip((long) waits.size() * percentile / 100).findFirst().orElse(0);
+    return waits.stream()
+        .mapToLong(measure)
+        .sorted()
+        .skip((long) waits.size() * percentile / 100)
+        .findFirst()
+        .orElse(0);
   }
 
   private double percent(Predicate<Wait> which) {

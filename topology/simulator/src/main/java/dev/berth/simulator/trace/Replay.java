@@ -1,6 +1,5 @@
 package dev.berth.simulator.trace;
 
-import org.jspecify.annotations.Nullable;
 import dev.berth.avro.Outcome;
 import dev.berth.avro.Placement;
 import dev.berth.avro.QueueOrder;
@@ -16,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plays a log to the engine. The replay decides nothing: it submits each job when its time comes,
@@ -30,11 +30,14 @@ public final class Replay {
   private final Map<String, NodeSpec> nodes = new HashMap<>();
   private final NavigableMap<Long, Map<String, List<TaskReport>>> exits = new TreeMap<>();
   private final Map<Integer, Schedule.Start> starts = new TreeMap<>();
-  
-/** What {@code why} expected when each job that had to wait was submitted. Null unless that is wanted. */
-private @Nullable Map<Integer, Long> expectedMs;
 
-private int submitted;
+  /**
+   * What {@code why} expected when each job that had to wait was submitted. Null unless that is
+   * wanted.
+   */
+  private @Nullable Map<Integer, Long> expectedMs;
+
+  private int submitted;
 
   private Replay(WorkloadLog log, Machine machine, QueueOrder order) {
     this.jobs = log.jobs();
@@ -48,32 +51,37 @@ private int submitted;
   public static Schedule run(
       WorkloadLog log, Machine machine, QueueOrder order, IntConsumer progress) {
     Replay replay = new Replay(log, machine, order);
-replay.play(progress);
-return new Schedule(log.processors(), List.copyOf(replay.starts.values()));
-}
-
-/** Sets the start that {@code why} expects of each job at its submission beside its real one. */
-public static Estimates estimate(WorkloadLog log, Machine machine, QueueOrder order, IntConsumer progress) {
-  Replay replay = new Replay(log, machine, order);
-  Map<Integer, Long> expectedMs = new TreeMap<>();
-  replay.expectedMs = expectedMs;
-  replay.play(progress);
-  List<Estimates.Wait> waits = new ArrayList<>();
-  expectedMs.forEach((index, startMs) -> {
-    Schedule.Start start = Objects.requireNonNull(replay.starts.get(index));
-    if (startMs != NodeSpec.NEVER) {
-      waits.add(new Estimates.Wait(replay.originSeconds + startMs / 1000 - start.job().submitSeconds(), start.waitSeconds()));
-    }
-  });
-  return new Estimates(expectedMs.size(), waits);
-}
-
-private void play(IntConsumer progress) {
-  while (starts.size() < jobs.size()) {
-    playNextInstant();
-    progress.accept(starts.size());
+    replay.play(progress);
+    return new Schedule(log.processors(), List.copyOf(replay.starts.values()));
   }
-}
+
+  /** Sets the start that {@code why} expects of each job at its submission beside its real one. */
+  public static Estimates estimate(
+      WorkloadLog log, Machine machine, QueueOrder order, IntConsumer progress) {
+    Replay replay = new Replay(log, machine, order);
+    Map<Integer, Long> expectedMs = new TreeMap<>();
+    replay.expectedMs = expectedMs;
+    replay.play(progress);
+    List<Estimates.Wait> waits = new ArrayList<>();
+    expectedMs.forEach(
+        (index, startMs) -> {
+          Schedule.Start start = Objects.requireNonNull(replay.starts.get(index));
+          if (startMs != NodeSpec.NEVER) {
+            waits.add(
+                new Estimates.Wait(
+                    replay.originSeconds + startMs / 1000 - start.job().submitSeconds(),
+                    start.waitSeconds()));
+          }
+        });
+    return new Estimates(expectedMs.size(), waits);
+  }
+
+  private void play(IntConsumer progress) {
+    while (starts.size() < jobs.size()) {
+      playNextInstant();
+      progress.accept(starts.size());
+    }
+  }
 
   private void playNextInstant() {
     long nextMs = Math.min(nextArrivalMs(), exits.isEmpty() ? NodeSpec.NEVER : exits.firstKey());
@@ -87,15 +95,18 @@ private void play(IntConsumer progress) {
           (node, reports) -> pool.report(Objects.requireNonNull(nodes.get(node)), reports, nowMs));
     }
     int firstNew = submitted;
-for (; nextArrivalMs() == nowMs; submitted++) {
+    for (; nextArrivalMs() == nowMs; submitted++) {
       pool.submit(machine.spec(Integer.toString(submitted), jobs.get(submitted)), nowMs);
     }
     pool.schedule(nowMs).forEach(placement -> start(placement, nowMs));
-for (int index = firstNew; expectedMs != null && index < submitted; index++) {
-  if (!starts.containsKey(index)) {
-    expectedMs.put(index, Objects.requireNonNullElse(pool.explain(Integer.toString(index), nowMs).getExpectedStartMs(), NodeSpec.NEVER));
-  }
-}
+    for (int index = firstNew; expectedMs != null && index < submitted; index++) {
+      if (!starts.containsKey(index)) {
+        expectedMs.put(
+            index,
+            Objects.requireNonNullElse(
+                pool.explain(Integer.toString(index), nowMs).getExpectedStartMs(), NodeSpec.NEVER));
+      }
+    }
   }
 
   /** The log counts whole seconds, so the engine's timers are rounded up to them. */

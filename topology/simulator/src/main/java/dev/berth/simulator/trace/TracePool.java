@@ -1,11 +1,8 @@
 package dev.berth.simulator.trace;
 
-import java.util.Deque;
-import dev.berth.avro.Why;
-import java.util.ArrayDeque;
-import dev.berth.avro.Explanation;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
+import dev.berth.avro.Explanation;
 import dev.berth.avro.JobOutcome;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Placement;
@@ -17,6 +14,7 @@ import dev.berth.avro.Reply;
 import dev.berth.avro.Status;
 import dev.berth.avro.TaskReport;
 import dev.berth.avro.TaskSpec;
+import dev.berth.avro.Why;
 import dev.berth.engine.Engine;
 import dev.berth.engine.io.MemoryStore;
 import dev.berth.engine.io.Outputs;
@@ -24,7 +22,9 @@ import dev.berth.schemas.spec.Limits;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.simulator.cluster.Messages;
 import dev.berth.simulator.cluster.NodeSpec;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.specific.SpecificRecord;
@@ -45,7 +45,7 @@ final class TracePool {
   private final Engine engine =
       Engine.open(NAME, new MemoryStore(), new MemoryStore(), new Collector());
   private final Deque<Reply> answers = new ArrayDeque<>();
-private long heartbeats = 1;
+  private long heartbeats = 1;
 
   TracePool(QueueOrder order, List<NodeSpec> nodes, long timeMs) {
     engine.apply(Messages.configure(NAME, spec(order)), timeMs);
@@ -92,17 +92,17 @@ private long heartbeats = 1;
   }
 
   /** What {@code why} says of a job. */
-Explanation explain(String job, long timeMs) {
-  Command command = Messages.envelope(NAME);
-  command.setRequestId("why");
-  command.setWhy(new Why(job, null));
-  // No commit ever comes, which is what bounds the work on questions.
-  engine.save();
-  engine.apply(command, timeMs);
-  return answers.remove().getExplanation();
-}
+  Explanation explain(String job, long timeMs) {
+    Command command = Messages.envelope(NAME);
+    command.setRequestId("why");
+    command.setWhy(new Why(job, null));
+    // No commit ever comes, which is what bounds the work on questions.
+    engine.save();
+    engine.apply(command, timeMs);
+    return answers.remove().getExplanation();
+  }
 
-long nextWakeMs() {
+  long nextWakeMs() {
     return engine.nextWakeMs();
   }
 
@@ -145,8 +145,8 @@ long nextWakeMs() {
 
     @Override
     public void reply(Reply reply) {
-  answers.add(reply);
-}
+      answers.add(reply);
+    }
 
     @Override
     public void outcome(JobOutcome outcome) {}

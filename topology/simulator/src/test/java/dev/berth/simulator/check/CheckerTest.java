@@ -7,6 +7,7 @@ import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.Placement;
+import dev.berth.avro.QueueSpec;
 import dev.berth.avro.Reason;
 import dev.berth.avro.StopCause;
 import dev.berth.schemas.files.Source;
@@ -86,13 +87,24 @@ class CheckerTest {
     queueBreaks(Rule.NO_OVERCOMMIT, queue -> queue.getMax().setAmounts(Map.of("cpu", 4000L)));
   }
 
-  @Test void catchesPastUseThatHasDrifted() { viewsBreak(Rule.PAST_USE, views -> views.pastUse().forEach(past -> past.setAtMs(past.getAtMs() - 1_000))); }
+  @Test
+  void catchesPastUseThatHasDrifted() {
+    viewsBreak(
+        Rule.PAST_USE,
+        views -> views.pastUse().forEach(past -> past.setAtMs(past.getAtMs() - 1_000)));
+  }
 
-@Test void catchesAJobWithoutItsQueuesLimit() { queueBreaks(Rule.ADMISSION, queue -> queue.setDefaultTimeLimitMs(60_000L)); }
+  @Test
+  void catchesAJobWithoutItsQueuesLimit() {
+    queueBreaks(Rule.ADMISSION, queue -> queue.setDefaultTimeLimitMs(60_000L));
+  }
 
-@Test void catchesWorkOutsideItsQueuesNodes() { queueBreaks(Rule.ELIGIBILITY, queue -> queue.setConstraints(List.of("rack = a"))); }
+  @Test
+  void catchesWorkOutsideItsQueuesNodes() {
+    queueBreaks(Rule.ELIGIBILITY, queue -> queue.setConstraints(List.of("rack = a")));
+  }
 
-@Test
+  @Test
   void catchesAnAccountThatHasDrifted() {
     viewsBreak(Rule.USAGE, views -> views.queues().get(0).getUsed().merge("cpu", 1L, Long::sum));
     viewsBreak(Rule.USAGE, views -> views.nodes().forEach(node -> node.getUsed().remove("gpu")));
@@ -227,9 +239,17 @@ class CheckerTest {
         });
   }
 
-  private static void queueBreaks(Rule rule, Consumer<QueueSpec> change) { eventsBreak(rule, event -> { if (event.getConfigured() != null) { change.accept(event.getConfigured().getSpec().getQueues().get(0)); } }); }
+  private static void queueBreaks(Rule rule, Consumer<QueueSpec> change) {
+    eventsBreak(
+        rule,
+        event -> {
+          if (event.getConfigured() != null) {
+            change.accept(event.getConfigured().getSpec().getQueues().get(0));
+          }
+        });
+  }
 
-private static void eventsBreak(Rule rule, Consumer<Event> change) {
+  private static void eventsBreak(Rule rule, Consumer<Event> change) {
     outputsBreak(rule, decisions -> decisions.events().forEach(change));
   }
 
@@ -326,7 +346,8 @@ private static void eventsBreak(Rule rule, Consumer<Event> change) {
                     .map(j -> new EngineViews.Job(copy(j.status()), j.tasks()))
                     .toList(),
                 copies(exact.nodes()),
-                copies(exact.queues()), copies(exact.pastUse()));
+                copies(exact.queues()),
+                copies(exact.pastUse()));
         views.accept(shown);
         checker.check(shown);
       }

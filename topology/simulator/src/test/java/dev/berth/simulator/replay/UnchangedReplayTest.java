@@ -23,6 +23,7 @@ class UnchangedReplayTest {
   /** Each turns on something that the log does not show. docs/replay.md lists those things. */
   private static final Set<String> BEYOND_THE_LOG =
       Set.of(
+          "a-run-that-catches-up-counts-for-a-shared-time.yaml",
           "cron-catches-up-once.yaml",
           "deaf-node-loses-what-it-does-not-start.yaml",
           "heir-waits-a-third-of-the-lease.yaml",

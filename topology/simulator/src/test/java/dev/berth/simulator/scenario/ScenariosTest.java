@@ -3,6 +3,7 @@ package dev.berth.simulator.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.avro.Placement;
+import dev.berth.avro.TaskSpec;
 import dev.berth.schemas.files.Source;
 import dev.berth.simulator.cluster.Decisions;
 import dev.berth.simulator.cluster.Observer;
@@ -12,9 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,17 +50,28 @@ class ScenariosTest {
 
   /** Without their times, which fresh leases may shift, and without what a rebuild repeats. */
   private static List<Object> decisions(Scenario scenario, Runner runner) {
-    Set<Object> placements = new LinkedHashSet<>();
+    Map<Object, Object> placements = new LinkedHashMap<>();
     List<Object> rejections = new ArrayList<>();
     Observer recorder =
         (command, timeMs, decisions) -> {
-          decisions.orders().forEach(order -> placements.add(untimed(order)));
+          decisions
+              .orders()
+              .forEach(order -> placements.putIfAbsent(asRepeated(untimed(order)), untimed(order)));
           decisions.rejections().stream()
               .filter(rejection -> !SimulatedCluster.refusesHeartbeat(command, rejection))
               .forEach(r -> rejections.add(Arrays.asList(r.getJob(), r.getCode(), r.getFinal$())));
         };
     runner.observedBy(cluster -> recorder).run(scenario);
-    return Stream.concat(placements.stream(), rejections.stream()).toList();
+    return Stream.concat(placements.values().stream(), rejections.stream()).toList();
+  }
+
+  /** A repeat has the time limit that {@code set} has given the task since. */
+  private static Object asRepeated(Object order) {
+    return order instanceof Placement run && run.getTask() != null
+        ? Placement.newBuilder(run)
+            .setTask(TaskSpec.newBuilder(run.getTask()).setTimeLimitMs(null).build())
+            .build()
+        : order;
   }
 
   private static Object untimed(Decisions.Order order) {
