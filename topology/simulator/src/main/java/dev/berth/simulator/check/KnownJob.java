@@ -1,5 +1,6 @@
 package dev.berth.simulator.check;
 
+import java.util.stream.IntStream;
 import dev.berth.avro.Condition;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
@@ -96,6 +97,8 @@ final class KnownJob {
 
   /** A retry runs what was killed if nothing else is left to run. */
   void mayBringBackKilled() {
+// So does it with the ids that an update with `only` has left out.
+IntStream.range(0, Specs.instances(spec)).forEach(this::instance);
     instances.forEach(
         (id, one) ->
             one.possible =

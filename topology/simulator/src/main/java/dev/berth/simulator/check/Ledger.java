@@ -214,7 +214,11 @@ final class Ledger {
       int running = job.instancesWith(attempt -> !attempt.isStopping());
       limited = limited.or(running + more > maxRunning ? Truth.YES : Truth.MAYBE);
     }
-    for (QueueSpec queue : quotas().line(job.queue)) {
+    if (maxRunning != null && job.isService()) {
+// An instance that has crashed may keep its place.
+long places = job.instances.values().stream().filter(one -> one.current != null || one.outgoing != null || (one.previous != null && one.previous.crashed)).count();
+limited = limited.or(places + more > maxRunning ? Truth.MAYBE : Truth.NO); }
+for (QueueSpec queue : quotas().line(job.queue)) {
       if (queue.getMaxRunningJobs() != null && job.live.isEmpty()) {
         long running =
             jobs.values().stream()
