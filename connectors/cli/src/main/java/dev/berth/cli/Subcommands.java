@@ -1,5 +1,6 @@
 package dev.berth.cli;
 
+import dev.berth.cli.daemons.BackupCommand;
 import dev.berth.cli.daemons.AddProducerCommand;
 import dev.berth.cli.daemons.AgentCommand;
 import dev.berth.cli.daemons.DevCommand;
@@ -71,8 +72,7 @@ final class Subcommands {
           "forget",
           "server",
           "agent",
-          "add-producer",
-          "history",
+          "add-producer", "backup", "history",
           "export",
           "report",
           "replay",
@@ -88,6 +88,7 @@ final class Subcommands {
       case "dev" -> DevCommand.class;
       case "server" -> ServerCommand.class;
       case "agent" -> AgentCommand.class;
+      case "backup" -> BackupCommand.class;
       case "run" -> RunCommand.class;
       case "apply" -> ApplyCommand.class;
       case "plan" -> PlanCommand.class;

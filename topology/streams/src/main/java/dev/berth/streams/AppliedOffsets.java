@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import java.util.function.LongUnaryOperator;
 import dev.berth.engine.io.Store;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
@@ -99,6 +100,22 @@ final class AppliedOffsets {
       position.latestMs = Math.max(position.latestMs, input.timeMs());
     }
     return true;
+  }
+
+  boolean covers(InputRecord input) {
+    Position position = positions.get(input.topic());
+    return position != null && position.covers(input);
+  }
+
+  /**
+   * An offset below which every record has been applied, also if the topic was made again.
+   *
+   * @param offsetAt gives the first offset with a time or a later one, or -1
+   */
+  long unappliedFrom(String topic, LongUnaryOperator offsetAt) {
+    Position position = positions.getOrDefault(topic, new Position());
+    long firstNewer = position.nextOffset == 0 ? 0 : offsetAt.applyAsLong(position.latestMs + 1);
+    return firstNewer < 0 ? position.nextOffset : Math.min(firstNewer, position.nextOffset);
   }
 
   void save() {

@@ -41,6 +41,7 @@ final class HostedPartition {
   private final Sinks sinks;
   private final AppliedOffsets applied;
   private final ParkedRecords parking;
+  private final AwaitedNodes awaited;
   private final HostedPools pools;
   private final Map<String, Origin> origins = new HashMap<>();
   private long writesSaved;
@@ -67,6 +68,7 @@ final class HostedPartition {
     this.sinks = new Sinks(context, formats, meters, marks);
     this.applied = new AppliedOffsets(stores.own("applied"), formats.topics());
     this.parking = new ParkedRecords(stores.own("parked"), formats);
+    this.awaited = new AwaitedNodes(stores.own(AwaitedNodes.SECTION));
     this.pools = new HostedPools(installation, stores, sinks, report);
     Set<String> names = new TreeSet<>(stores.pools());
     if (owns(CommandCheck.DEFAULT_POOL)) {
@@ -158,6 +160,9 @@ final class HostedPartition {
     }
     if (owns(command.getPool())) {
       meters.commands.increment();
+      if (input.topic().equals(heartbeatsTopic)) {
+        awaited.renew(command, timeOf(input, nowMs), pools);
+      }
       pools.apply(input, originOf(input), command, timeOf(input, nowMs), nowMs);
     } else {
       sinks.forward(command.getPool(), input);

@@ -160,6 +160,13 @@ final class HostedPools {
     forEach(pool -> pool.vouchFor(nodes, timeMs));
   }
 
+  void vouchFor(String name, Collection<String> nodes, long timeMs) {
+    HostedPool pool = hosted.get(name);
+    if (pool != null) {
+      guard(name, uncommittedOf(name), () -> pool.vouchFor(nodes, timeMs));
+    }
+  }
+
   void repeatPlacements() {
     forEach(HostedPool::repeatPlacements);
   }

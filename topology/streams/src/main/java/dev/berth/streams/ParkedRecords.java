@@ -1,5 +1,7 @@
 package dev.berth.streams;
 
+import java.util.TreeSet;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Command;
@@ -7,6 +9,7 @@ import dev.berth.engine.io.Store;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.SchemaId;
+import java.util.function.Consumer;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -53,6 +56,13 @@ final class ParkedRecords {
     TreeMap<Long, byte[]> stored = new TreeMap<>();
     store.forEach((key, entry) -> stored.put(Long.valueOf(key), entry));
     stored.forEach((number, entry) -> join(number, decode(entry)));
+  }
+
+  /** Visits the records in such a store, oldest first, with one in the heap at a time. */
+  static void forEachIn(Store store, Consumer<InputRecord> visitor) {
+    Set<Long> numbers = new TreeSet<>();
+    store.forEach((key, entry) -> numbers.add(Long.valueOf(key)));
+    numbers.forEach(number -> visitor.accept(decode(Objects.requireNonNull(store.get(number.toString())))));
   }
 
   int records() {

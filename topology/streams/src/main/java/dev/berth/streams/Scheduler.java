@@ -1,5 +1,7 @@
 package dev.berth.streams;
 
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.clients.admin.Admin;
 import dev.berth.engine.Engine;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSetup;
@@ -43,6 +45,7 @@ public final class Scheduler implements AutoCloseable {
     TopicSetup setup = new TopicSetup(connection);
     ValueFormats formats = null;
     try {
+      refuseUnfinishedRestore(connection);
       TopicSurvey topics = setup.prepare(settings.partitions(), settings.replication());
       formats = new ValueFormats(connection.topics(), connection.registry());
       SchedulerContext installation =
@@ -56,6 +59,17 @@ public final class Scheduler implements AutoCloseable {
         formats.close();
       }
       throw e;
+    }
+  }
+
+  private static void refuseUnfinishedRestore(Connection connection) {
+    Admin admin = connection.admin();
+    try {
+      new RestoreMark(connection, admin).refuseUnfinished();
+    } catch (KafkaException e) {
+      throw connection.explain(e);
+    } finally {
+      admin.close(Duration.ZERO);
     }
   }
 

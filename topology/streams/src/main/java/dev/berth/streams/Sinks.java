@@ -1,5 +1,6 @@
 package dev.berth.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.EventBatch;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * may name its schema, and readers would take that for the output's.
  */
 final class Sinks {
+  /** Says where a forwarded command was found, so that a backup does not save it twice. */
+  static final String FORWARDED_HEADER = "berth.forwarded";
   private final ProcessorContext<OutputAddress, byte[]> context;
   private final ValueFormats formats;
   private final Meters meters;
@@ -138,9 +141,14 @@ final class Sinks {
     if (input.schemaHeader() != null) {
       record.headers().add(ValueReader.SCHEMA_ID_HEADER, input.schemaHeader());
     }
+    record.headers().add(FORWARDED_HEADER, originOf(input).getBytes(UTF_8));
     meters.forwarded.increment();
     writes++;
     context.forward(record);
+  }
+
+  static String originOf(InputRecord input) {
+    return input.partition() + "/" + input.offset();
   }
 
   private void send(OutputAddress address, byte @Nullable [] value) {

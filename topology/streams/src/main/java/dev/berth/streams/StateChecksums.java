@@ -42,6 +42,14 @@ final class StateChecksums {
   private final Set<String> changedPools = new TreeSet<>();
   private long commits;
   private long storedOwnSum;
+  private boolean keysAreDistinct;
+
+  /** For entries that each come once and never change, so that none need be remembered. */
+  static StateChecksums ofDistinctKeys() {
+    StateChecksums sums = new StateChecksums();
+    sums.keysAreDistinct = true;
+    return sums;
+  }
 
   /** Takes in an entry that the store had at the start. */
   void found(String key, byte[] value) {
@@ -71,7 +79,7 @@ final class StateChecksums {
     long checksum = sums.values().stream().mapToLong(Long::longValue).sum();
     return new Reading(
         commits,
-        commits > 0 ? sum(OWN) == storedOwnSum : checksums.isEmpty(),
+        commits > 0 ? sum(OWN) == storedOwnSum : sums.isEmpty(),
         sums.keySet().stream().anyMatch(section -> !section.equals(OWN)),
         damaged,
         checksum);
@@ -89,7 +97,7 @@ final class StateChecksums {
     } else {
       crc.update(value);
       change = (int) crc.getValue();
-      before = checksums.put(id, (int) change);
+      before = keysAreDistinct ? null : checksums.put(id, (int) change);
     }
     String section = key.startsWith(OWN) ? OWN : key.substring(0, Math.max(0, key.indexOf('/')));
     sums.merge(section, before == null ? change : change - before, Long::sum);

@@ -42,6 +42,17 @@ final class StateDirectory {
     }
   }
 
+  /** Whether a scheduler has run a partition of that application here. */
+  static boolean hasState(Path data, String applicationId) throws IOException {
+    Path stores = data.resolve(applicationId);
+    if (!Files.isDirectory(stores)) {
+      return false;
+    }
+    try (Stream<Path> entries = Files.list(stores)) {
+      return entries.anyMatch(Files::isDirectory);
+    }
+  }
+
   static SetupException unusable(Path data, IOException cause) {
     return new SetupException(
         "cannot keep the scheduler's data in %s (%s); choose a directory that you own and can write to"

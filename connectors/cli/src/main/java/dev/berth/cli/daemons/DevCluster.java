@@ -45,7 +45,7 @@ record DevCluster(
       int port,
       boolean localUsers,
       @Nullable Integer partitions,
-      boolean remakeInputs,
+      boolean remakeInputs, RestoreOptions restore,
       AgentSettings node) {
     if (port != 0 && !isFree(port)) {
       throw Failure.failed(
@@ -58,12 +58,14 @@ record DevCluster(
         parts.add(DevRegistry.start(new DevRegistry.Settings(broker.bootstrap(), beside(port, 2))));
     Connection connection =
         new Connection(broker.bootstrap(), registry.url(), Topics.DEFAULT_PREFIX);
+    int wanted = partitions == null ? 1 : partitions;
+    restore.fill(parts, connection, new SchedulerSettings(directory.part("scheduler"), wanted, 1, 0));
     if (remakeInputs) {
       try (TopicSetup setup = new TopicSetup(connection)) {
         setup.dropGrownInputs();
       }
     }
-    int count = TopicSetup.create(connection, partitions == null ? 1 : partitions, 1);
+    int count = TopicSetup.create(connection, wanted, 1);
     if (partitions != null && partitions != count) {
       Say.warning("keeping the " + count + " partitions that this data directory began with");
     }

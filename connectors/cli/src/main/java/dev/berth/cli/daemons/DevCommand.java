@@ -79,6 +79,8 @@ public final class DevCommand implements Callable<Integer> {
       description = "Do not print decisions.")
   boolean quiet;
 
+  @Mixin RestoreOptions restore = new RestoreOptions();
+
   @Mixin NodeOptions node = new NodeOptions();
 
   @Override
@@ -95,10 +97,11 @@ public final class DevCommand implements Callable<Integer> {
     boolean finished;
     try (RunningParts parts = new RunningParts()) {
       CompletableFuture<Void> done = new CompletableFuture<>();
+      restore.check(parts);
       DataModes.closeHome(data, node.confinement.changesUser());
       parts.add(directory.claim());
       DevCluster cluster =
-          DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, agent);
+          DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, restore, agent);
       Api api = Api.at(cluster.endpoints().http());
       if (parts.await(() -> cluster.awaitReady(api))) {
         EventPrinter narrator = parts.add(new EventPrinter(api, quiet));

@@ -99,12 +99,17 @@ public final class ServerCommand implements Runnable {
   @Option(names = "--no-scheduler", description = "Run only the gateway.")
   boolean noScheduler;
 
+  @Mixin RestoreOptions restore = new RestoreOptions();
+
   @Mixin KafkaOptions kafka = new KafkaOptions();
 
   @Override
   public void run() {
     if (noGateway && noScheduler) {
       throw Failure.usage("--no-gateway and --no-scheduler leave nothing to run; drop one");
+    }
+    if (noScheduler && restore.file != null) {
+      throw Failure.usage("--restore needs a scheduler; drop --no-scheduler");
     }
     Connection connection = kafka.connection();
     GatewaySettings gateway = gatewaySettings(connection);
@@ -113,6 +118,7 @@ public final class ServerCommand implements Runnable {
       Gateway.check(gateway);
     }
     try (RunningParts parts = new RunningParts()) {
+      restore.check(parts);
       Scheduler scheduler = noScheduler ? null : startScheduler(parts, connection);
       String where = "";
       if (!noGateway) {
@@ -134,6 +140,7 @@ public final class ServerCommand implements Runnable {
     if (data.startsWith(DevDirectory.DEFAULT)) {
       DataModes.closeHome(Path.of(DevDirectory.DEFAULT), false);
     }
+    restore.fill(parts, connection, settings);
     Scheduler scheduler = parts.add(Scheduler.start(connection, settings));
     parts.watch(scheduler);
     if (partitions != null && partitions != scheduler.partitions()) {

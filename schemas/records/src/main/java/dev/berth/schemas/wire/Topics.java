@@ -124,7 +124,17 @@ public record Topics(String prefix) {
 
   /** The names of the topics behind the scheduler's stores, which are not among {@link #all}. */
   public List<String> changelogs() {
-    return List.of(stateChangelog(), schedulerGroup() + "-requests-changelog");
+    return List.of(stateChangelog(), requestsChangelog());
+  }
+
+  /** The name of the topic that holds the answers to recent requests. */
+  public String requestsChangelog() {
+    return schedulerGroup() + "-requests-changelog";
+  }
+
+  /** The name of the topic that a restore makes first, and writes to last. */
+  public String restoreMark() {
+    return prefix + ".restore";
   }
 
   /**

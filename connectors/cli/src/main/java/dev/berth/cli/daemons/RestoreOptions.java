@@ -1,0 +1,63 @@
+package dev.berth.cli.daemons;
+
+import dev.berth.cli.terminal.Converters;
+import org.jspecify.annotations.Nullable;
+import dev.berth.cli.terminal.Say;
+import dev.berth.schemas.SetupException;
+import java.io.UncheckedIOException;
+import dev.berth.streams.SchedulerSettings;
+import java.nio.file.Path;
+import dev.berth.cli.terminal.Failure;
+import dev.berth.kafka.Connection;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import java.util.Objects;
+import dev.berth.streams.Restore;
+import dev.berth.schemas.spec.Durations;
+/** The flags that start a new installation from a backup. */
+final class RestoreOptions {
+  private static final long DEFAULT_WAIT_MS = 300_000;
+
+  @Option(names = "--restore", paramLabel = "FILE", description = "Start a new installation from what `berth backup` wrote. Give it only once.")
+  @Nullable Path file;
+
+  @Option(names = "--restore-wait", paramLabel = "DURATION", converter = Converters.DurationMs.class, description = "How long the backup's nodes keep their tasks until their agents are heard. Default: 5m.")
+  @Nullable Long waitMs;
+
+  private @Nullable Restore backup;
+
+  /** Refuses a bad file. Call it before anything is written. */
+  void check(RunningParts parts) {
+    if (file == null && waitMs != null) {
+      throw Failure.usage("--restore-wait needs --restore");
+    }
+    try {
+      backup = file == null ? null : parts.add(Restore.open(file));
+    } catch (SetupException e) {
+      throw Failure.usage(e.getMessage());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Restores the backup, if there is one. A signal ends the wait for that, and the daemon. */
+  void fill(RunningParts parts, Connection connection, SchedulerSettings settings) {
+    Restore checked = backup;
+    if (checked != null && !parts.await(() -> fill(checked, connection, settings))) {
+      throw Failure.failed("the restore was interrupted; delete what it wrote, and restore again");
+    }
+  }
+
+  private void fill(Restore checked, Connection connection, SchedulerSettings settings) {
+    long forMs = Objects.requireNonNullElse(waitMs, DEFAULT_WAIT_MS);
+    try {
+      Restore.Result restored = checked.into(connection, settings, forMs);
+      Say.result("Restored %d pools and %d undecided commands, as of %s".formatted(restored.pools(), restored.commands(), restored.taken()));
+      if (restored.nodes() > 0) {
+        Say.result("  Point the agents of its %d nodes here within %s, and they keep their tasks".formatted(restored.nodes(), Durations.format(forMs)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

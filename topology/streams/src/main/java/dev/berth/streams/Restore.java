@@ -1,0 +1,145 @@
+package dev.berth.streams;
+
+import dev.berth.schemas.wire.Topics;
+import java.util.Optional;
+import dev.berth.kafka.TopicSurvey;
+import dev.berth.schemas.wire.ValueWriter;
+import java.util.HashSet;
+import dev.berth.kafka.TopicSetup;
+import dev.berth.kafka.Connection;
+import org.apache.kafka.common.KafkaException;
+import java.util.Comparator;
+import java.time.Duration;
+import dev.berth.schemas.state.StateCodec;
+import dev.berth.kafka.Futures;
+import java.time.Instant;
+import dev.berth.schemas.SetupException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Set;
+import java.io.IOException;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.avro.state.StoredEntry;
+import dev.berth.avro.state.StoredNode;
+import org.apache.kafka.clients.admin.Admin;
+import java.util.concurrent.atomic.AtomicReference;
+/** Makes a new installation from a {@link Backup}, for a scheduler to start on. */
+public final class Restore implements AutoCloseable {
+  /**
+   * What was restored.
+   *
+   * @param nodes those whose agents are waited for
+   */
+  public record Result(Instant taken, int pools, int nodes, long commands) {}
+
+  private final BackupFile file;
+  private final Set<String> pools = new HashSet<>();
+  /** As {@code POOL/NODE}. */
+  private final List<String> nodes = new ArrayList<>();
+  private Instant taken = Instant.EPOCH;
+
+  private Restore(BackupFile file) {
+    this.file = file;
+  }
+
+  /**
+   * Checks the file, and needs no Kafka for that.
+   *
+   * @throws SetupException if it is cut, altered, no backup, or too new
+   */
+  public static Restore open(Path path) throws IOException {
+    Restore restore = new Restore(BackupFile.open(path));
+    try {
+      StateCodec codec = new StateCodec();
+      restore.file.read(entry -> restore.survey(entry, codec, path));
+      return restore;
+    } catch (IOException | RuntimeException e) {
+      restore.close();
+      throw e;
+    }
+  }
+
+  /** Returns false once it is past the state. */
+  private boolean survey(BackupEntry entry, StateCodec codec, Path path) {
+    if (entry.section().equals(BackupEntry.TAKEN)) {
+      taken = Instant.ofEpochMilli(entry.timeMs());
+      return true;
+    }
+    if (!entry.section().equals(BackupEntry.STATE)) {
+      return false;
+    }
+    StoredEntry stored = codec.decode(entry.value());
+    if (stored == null) {
+      throw new SetupException(path + " has the state of a newer Berth; restore it with that release or a later one");
+    }
+    String pool = Keys.pool(entry.key());
+    pools.add(pool);
+    StoredNode node = stored.getNode();
+    // A worker has to be restarted to be moved, and is then another node.
+    if (node != null && !node.getLost() && !node.getInfo().getEphemeral()) {
+      nodes.add(AwaitedNodes.key(pool, node.getInfo().getNode()));
+    }
+    return true;
+  }
+
+  /**
+   * Creates the topics and fills them.
+   *
+   * @param settings of the scheduler that will start on them
+   * @param waitMs how long that keeps the lease of a node whose agent it has yet to hear
+   * @throws SetupException if the target is not empty, in which case nothing is written
+   */
+  public Result into(Connection connection, SchedulerSettings settings, long waitMs) throws IOException {
+    connection.checkReachable();
+    try (Admin admin = connection.admin();
+        TopicSetup setup = new TopicSetup(connection)) {
+      RestoreMark mark = new RestoreMark(connection, admin);
+      mark.refuseUnfinished();
+      checkEmpty(connection, admin, settings.dataDir());
+      // Wrong settings and an absent registry show here, before there is anything to clear away.
+      setup.survey(Duration.ofSeconds(30)).fault().ifPresent(fault -> {
+        throw new SetupException(fault);
+      });
+      ValueWriter.register(connection.registry(), connection.topics().submissions());
+      mark.begin(settings.replication());
+      TopicSurvey survey = setup.prepare(settings.partitions(), settings.replication());
+      try (RestoreWriter writer = new RestoreWriter(connection, survey, setup.producers())) {
+        file.read(entry -> {
+          writer.write(entry);
+          return true;
+        });
+        if (waitMs > 0) {
+          nodes.forEach(node -> writer.await(node, waitMs));
+        }
+        writer.finish(mark, taken);
+        return new Result(taken, pools.size(), waitMs > 0 ? nodes.size() : 0, writer.commands());
+      }
+    } catch (KafkaException e) {
+      throw connection.explain(e);
+    }
+  }
+
+  /** Topics that were made ahead may be there, with the heartbeats of agents that came early. */
+  private static void checkEmpty(Connection connection, Admin admin, Path dataDir) throws IOException {
+    Topics topics = connection.topics();
+    Set<String> own = new HashSet<>(topics.changelogs());
+    topics.all().forEach(topic -> own.add(topic.name()));
+    own.add(topics.restoreMark());
+    own.remove(topics.heartbeats().name());
+    List<String> present = Futures.join(admin.listTopics().names()).stream().filter(name -> own.contains(name) || topics.producerOf(name) != null).toList();
+    Optional<String> used = TopicRanges.written(admin, TopicRanges.partitions(admin, present)).entrySet().stream().filter(end -> end.getValue() > 0).map(end -> end.getKey().topic()).min(Comparator.naturalOrder());
+    if (used.isPresent()) {
+      throw new SetupException(("cannot restore into Kafka at %s, as %s is not empty; drop --restore to run what is there,"
+          + " or choose another --prefix (in `berth dev`, another --data)").formatted(connection.bootstrap(), used.get()));
+    }
+    if (StateDirectory.hasState(dataDir, topics.schedulerGroup())) {
+      throw new SetupException("cannot restore, as %s has the state of an earlier installation; move it away or choose another --data".formatted(dataDir));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}
