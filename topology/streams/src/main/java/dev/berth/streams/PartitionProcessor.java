@@ -20,10 +20,9 @@ import org.slf4j.LoggerFactory;
  * Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits.
  */
 final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
-  /** A record that comes after this long without a commit gets one at once. */
-  private static final long QUIET_MS = 50;
+  
 
-  /** Otherwise records gather for this long after a commit, and longer behind a backlog. */
+  /** Records gather for this long after a commit has ended, and longer behind a backlog. */
   private static final long GATHER_MS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(PartitionProcessor.class);
@@ -143,7 +142,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
     private final Alarm alarm;
     private final BeforeCommit beforeCommit;
     private final Runnable stopPacing;
-    private long settledMs;
+    
     private long gatherUntilMs;
     private boolean justCommitted;
     private boolean backlog;
@@ -174,8 +173,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       partition.take(InputRecord.of(record, context.recordMetadata().orElseThrow()), nowMs);
       midway = false;
       awaitsCommit = true;
-      if (!backlog
-          && (nowMs - settledMs > QUIET_MS || (!justCommitted && nowMs >= gatherUntilMs))) {
+      if (!backlog && !justCommitted && nowMs >= gatherUntilMs) {
         context.commit();
       }
     }
@@ -199,8 +197,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
       midway = false;
       awaitsCommit = false;
       justCommitted = true;
-      settledMs = installation.clock().millis();
-      alarm.ringBy(nextMs, settledMs);
+      alarm.ringBy(nextMs, installation.clock().millis());
     }
 
     @Override
