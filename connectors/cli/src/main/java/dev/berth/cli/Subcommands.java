@@ -1,8 +1,8 @@
 package dev.berth.cli;
 
-import dev.berth.cli.daemons.BackupCommand;
 import dev.berth.cli.daemons.AddProducerCommand;
 import dev.berth.cli.daemons.AgentCommand;
+import dev.berth.cli.daemons.BackupCommand;
 import dev.berth.cli.daemons.DevCommand;
 import dev.berth.cli.daemons.ServerCommand;
 import dev.berth.cli.history.ExportCommand;
@@ -72,7 +72,9 @@ final class Subcommands {
           "forget",
           "server",
           "agent",
-          "add-producer", "backup", "history",
+          "add-producer",
+          "backup",
+          "history",
           "export",
           "report",
           "replay",

@@ -1,6 +1,5 @@
 package dev.berth.streams;
 
-import java.util.function.LongUnaryOperator;
 import dev.berth.engine.io.Store;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /**

@@ -1,12 +1,13 @@
 package dev.berth.streams;
 
-import java.util.Map;
-import java.util.HashMap;
-import dev.berth.schemas.wire.Keys;
-import java.util.Set;
-import java.util.HashSet;
-import dev.berth.engine.io.Store;
 import dev.berth.avro.Command;
+import dev.berth.engine.io.Store;
+import dev.berth.schemas.wire.Keys;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * The nodes of a restored backup whose agents have yet to be heard. Pointing every agent at the new
  * installation takes longer than a lease, so theirs are renewed for them for a while. Like a lease,
@@ -34,10 +35,14 @@ final class AwaitedNodes {
 
   AwaitedNodes(Store store) {
     this.store = store;
-    store.forEach((key, entry) -> {
-      String pool = Keys.pool(key);
-      byPool.computeIfAbsent(pool, unused -> new Wait(OwnEntries.open(entry).getLong())).nodes.add(key.substring(pool.length() + 1));
-    });
+    store.forEach(
+        (key, entry) -> {
+          String pool = Keys.pool(key);
+          byPool
+              .computeIfAbsent(pool, unused -> new Wait(OwnEntries.open(entry).getLong()))
+              .nodes
+              .add(key.substring(pool.length() + 1));
+        });
   }
 
   static String key(String pool, String node) {

@@ -1,16 +1,17 @@
 package dev.berth.streams;
 
 import dev.berth.schemas.SetupException;
-import java.nio.file.Files;
+import dev.berth.schemas.host.DirectoryLock;
 import dev.berth.schemas.host.PrivateFiles;
 import dev.berth.schemas.host.UnixAccount;
-import java.nio.file.Path;
-import dev.berth.schemas.host.DirectoryLock;
 import java.io.IOException;
-import org.apache.kafka.common.utils.Utils;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.utils.Utils;
+
 /**
  * The private directory {@code FILE.partial}, in which a backup is made before it takes its name.
  * What a killed run has left there goes at the next.
@@ -24,17 +25,26 @@ final class BackupDraft implements AutoCloseable {
   BackupDraft(Path named) throws IOException {
     boolean exists = Files.exists(named);
     if (exists && !BackupFile.isReplaceable(named)) {
-      throw new SetupException(named + " exists and is not a backup, so it is not replaced; name another file");
+      throw new SetupException(
+          named + " exists and is not a backup, so it is not replaced; name another file");
     }
     target = exists ? named.toRealPath() : named.toAbsolutePath();
     Path directory = target.resolveSibling(target.getFileName() + ".partial");
-    if (!Files.isDirectory(directory.getParent())) {
-      throw new SetupException("there is no directory %s; make it or name another file".formatted(directory.getParent()));
+    Path parent = Objects.requireNonNull(directory.getParent());
+    if (!Files.isDirectory(parent)) {
+      throw new SetupException(
+          "there is no directory %s; make it or name another file"
+              .formatted(parent));
     }
     if (Files.exists(directory, LinkOption.NOFOLLOW_LINKS) && !isOwn(directory)) {
       throw new SetupException(directory + " is in the way; move it or name another file");
     }
-    lock = DirectoryLock.tryTake(PrivateFiles.directory(directory), "lock").orElseThrow(() -> new SetupException("another backup is being written to " + named + "; wait for it"));
+    lock =
+        DirectoryLock.tryTake(PrivateFiles.directory(directory), "lock")
+            .orElseThrow(
+                () ->
+                    new SetupException(
+                        "another backup is being written to " + named + "; wait for it"));
     Utils.delete(file().toFile());
     Utils.delete(scratch().toFile());
     PrivateFiles.file(file());
@@ -42,7 +52,8 @@ final class BackupDraft implements AutoCloseable {
 
   private static boolean isOwn(Path directory) throws IOException {
     return Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS)
-        && new UnixAccount(Integer.toUnsignedLong((int) Files.getAttribute(directory, "unix:uid"))).equals(UnixAccount.own())
+        && new UnixAccount(Integer.toUnsignedLong((int) Files.getAttribute(directory, "unix:uid")))
+            .equals(UnixAccount.own())
         && PrivateFiles.isDedicated(directory, CONTENT);
   }
 

@@ -1,6 +1,7 @@
 package dev.berth.streams;
 
 import dev.berth.schemas.wire.Topics;
+
 /**
  * One entry of a backup file. Nothing in it names a prefix, partition, offset or registry id.
  *

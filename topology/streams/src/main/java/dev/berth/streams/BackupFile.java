@@ -1,15 +1,23 @@
 package dev.berth.streams;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.berth.schemas.SetupException;
-import java.io.UncheckedIOException;
-import java.io.OutputStream;
-import java.nio.file.StandardOpenOption;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -17,16 +25,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import java.util.zip.Deflater;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.FilterInputStream;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * A backup file that was found whole. It is the line {@code berth backup 1}, a gzip stream of
  * entries, and the SHA-256 of those two.
@@ -39,8 +41,10 @@ final class BackupFile implements AutoCloseable {
   private static final int BUFFER_BYTES = 64 << 10;
 
   private final Path path;
+
   /** Stays open, so that a backup which replaces the file meanwhile is not read unchecked. */
   private final FileChannel channel;
+
   private final int entriesStart;
 
   private BackupFile(Path path, FileChannel channel) throws IOException {
@@ -48,10 +52,14 @@ final class BackupFile implements AutoCloseable {
     this.channel = channel;
     Matcher line = FIRST_LINE.matcher(beginning(channel));
     if (!line.lookingAt()) {
-      throw new SetupException(path + " is not a backup, or has lost its beginning; expected a file that `berth backup` wrote");
+      throw new SetupException(
+          path
+              + " is not a backup, or has lost its beginning; expected a file that `berth backup` wrote");
     }
     if (Integer.parseInt(line.group(1)) > VERSION) {
-      throw new SetupException("%s has format %s, from a newer Berth; restore it with that release or a later one".formatted(path, line.group(1)));
+      throw new SetupException(
+          "%s has format %s, from a newer Berth; restore it with that release or a later one"
+              .formatted(path, line.group(1)));
     }
     entriesStart = line.end();
     checkDigest();
@@ -60,7 +68,8 @@ final class BackupFile implements AutoCloseable {
   /** Reads the whole file, and throws a {@link SetupException} unless it is as it was written. */
   static BackupFile open(Path path) throws IOException {
     if (Files.exists(path) && !Files.isRegularFile(path)) {
-      throw new SetupException(path + " is not a plain file; expected one that `berth backup` wrote");
+      throw new SetupException(
+          path + " is not a plain file; expected one that `berth backup` wrote");
     }
     FileChannel channel = FileChannel.open(path);
     try {
@@ -92,21 +101,28 @@ final class BackupFile implements AutoCloseable {
       digest.update(in.readNBytes((int) Math.min(left, BUFFER_BYTES)));
     }
     if (!MessageDigest.isEqual(digest.digest(), in.readNBytes(DIGEST_BYTES))) {
-      throw new SetupException(path + " is cut or altered: its checksum does not match; use another copy or an earlier backup");
+      throw new SetupException(
+          path
+              + " is cut or altered: its checksum does not match; use another copy or an earlier backup");
     }
   }
 
   /** Visits the entries from the first, for as long as {@code more} is true. */
   void read(Predicate<BackupEntry> more) throws IOException {
-    InputStream file = new FilterInputStream(Channels.newInputStream(channel.position(entriesStart))) {
-      @Override
-      public void close() {
-        // The channel serves the next reading too.
-      }
-    };
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(new GZIPInputStream(file, BUFFER_BYTES), BUFFER_BYTES))) {
+    InputStream file =
+        new FilterInputStream(Channels.newInputStream(channel.position(entriesStart))) {
+          @Override
+          public void close() {
+            // The channel serves the next reading too.
+          }
+        };
+    try (DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(new GZIPInputStream(file, BUFFER_BYTES), BUFFER_BYTES))) {
       while (in.readBoolean()) {
-        if (!more.test(new BackupEntry(in.readUTF(), new String(field(in), UTF_8), in.readLong(), field(in)))) {
+        if (!more.test(
+            new BackupEntry(
+                in.readUTF(), new String(field(in), UTF_8), in.readLong(), field(in)))) {
           return;
         }
       }
@@ -128,7 +144,8 @@ final class BackupFile implements AutoCloseable {
       OutputStream file = new DigestOutputStream(Channels.newOutputStream(channel), digest);
       file.write((MAGIC + VERSION + "\n").getBytes(US_ASCII));
       QuickGzip gzip = new QuickGzip(file);
-      try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(gzip, BUFFER_BYTES))) {
+      try (DataOutputStream out =
+          new DataOutputStream(new BufferedOutputStream(gzip, BUFFER_BYTES))) {
         content.accept(entry -> append(out, entry));
         out.writeBoolean(false);
         out.flush();

@@ -1,23 +1,25 @@
 package dev.berth.streams;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.kafka.Connection;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.SchemaId;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.ValueReader;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.berth.schemas.SetupException;
 import java.util.List;
-import dev.berth.schemas.wire.Topic;
-import dev.berth.schemas.wire.Decoded;
-import dev.berth.kafka.Connection;
-import dev.berth.schemas.wire.ValueReader;
-import org.apache.avro.specific.SpecificRecord;
-import java.util.TreeMap;
+import java.util.Map;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
 /** Reads values, and writes them to a backup under numbers of its own, each after its schema. */
 final class BackupValues {
   private static final int GUID_PREFIX_BYTES = 1 + 2 * Long.BYTES;
@@ -39,12 +41,22 @@ final class BackupValues {
 
   static InputRecord recordOf(ConsumerRecord<String, byte[]> record) {
     Header header = record.headers().lastHeader(ValueReader.SCHEMA_ID_HEADER);
-    return new InputRecord(record.topic(), record.partition(), record.offset(), record.timestamp(), Objects.requireNonNullElse(record.key(), ""), header == null ? null : header.value(), record.value());
+    return new InputRecord(
+        record.topic(),
+        record.partition(),
+        record.offset(),
+        record.timestamp(),
+        Objects.requireNonNullElse(record.key(), ""),
+        header == null ? null : header.value(),
+        record.value());
   }
 
   /** Null for a record that no part of Berth could read. A registry that is away throws. */
   <T extends SpecificRecord> @Nullable T read(ValueReader<T> reader, InputRecord record) {
-    return reader.read(record.value(), record.schemaHeader(), connection.registry()) instanceof Decoded.Value<T> read ? read.value() : null;
+    return reader.read(record.value(), record.schemaHeader(), connection.registry())
+            instanceof Decoded.Value<T> read
+        ? read.value()
+        : null;
   }
 
   void leaveOut(InputRecord record) {
@@ -55,9 +67,19 @@ final class BackupValues {
   void write(Topic<?> topic, String key, InputRecord record) {
     SchemaId id = Objects.requireNonNull(record.schemaId());
     byte[] value = Objects.requireNonNull(record.value());
-    int start = record.schemaHeader() != null ? 0 : id.guid() == null ? PREFIX_BYTES : GUID_PREFIX_BYTES;
-    ByteBuffer renumbered = ByteBuffer.allocate(PREFIX_BYTES + value.length - start).put((byte) 0).putInt(numberOf(topic, id)).put(value, start, value.length - start);
-    out.accept(new BackupEntry(BackupEntry.sectionOf(topic.name(), connection.topics()), key, record.timeMs(), renumbered.array()));
+    int start =
+        record.schemaHeader() != null ? 0 : id.guid() == null ? PREFIX_BYTES : GUID_PREFIX_BYTES;
+    ByteBuffer renumbered =
+        ByteBuffer.allocate(PREFIX_BYTES + value.length - start)
+            .put((byte) 0)
+            .putInt(numberOf(topic, id))
+            .put(value, start, value.length - start);
+    out.accept(
+        new BackupEntry(
+            BackupEntry.sectionOf(topic.name(), connection.topics()),
+            key,
+            record.timeMs(),
+            renumbered.array()));
     written.merge(topic.name(), 1L, Long::sum);
   }
 
@@ -65,7 +87,14 @@ final class BackupValues {
     Use use = new Use(topic.name(), id);
     Integer number = numbers.get(use);
     if (number == null) {
-      String json = connection.registry().schema(id, List.of(topic.subject())).orElseThrow(() -> new SetupException("the registry has just lost the schema " + id + "; try again"));
+      String json =
+          connection
+              .registry()
+              .schema(id, List.of(topic.subject()))
+              .orElseThrow(
+                  () ->
+                      new SetupException(
+                          "the registry has just lost the schema " + id + "; try again"));
       number = numbers.size();
       numbers.put(use, number);
       out.accept(BackupEntry.of(BackupEntry.SCHEMA, number.toString(), json.getBytes(UTF_8)));
@@ -78,6 +107,11 @@ final class BackupValues {
   }
 
   List<String> warnings() {
-    return unreadable.entrySet().stream().map(each -> "left out %d records of %s that are malformed or name a schema that the registry lacks".formatted(each.getValue(), each.getKey())).toList();
+    return unreadable.entrySet().stream()
+        .map(
+            each ->
+                "left out %d records of %s that are malformed or name a schema that the registry lacks"
+                    .formatted(each.getValue(), each.getKey()))
+        .toList();
   }
 }

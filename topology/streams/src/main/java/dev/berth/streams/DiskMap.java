@@ -1,22 +1,25 @@
 package dev.berth.streams;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.engine.io.Store;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.io.IOException;
-import dev.berth.engine.io.Store;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteOptions;
-import java.util.function.BiConsumer;
+
 /** A sorted map in a scratch directory, for more than the heap should hold. */
 final class DiskMap implements AutoCloseable {
   private static final long BUFFER_BYTES = 16 << 20;
 
-  private final Options options = new Options().setCreateIfMissing(true).setWriteBufferSize(BUFFER_BYTES);
+  private final Options options =
+      new Options().setCreateIfMissing(true).setWriteBufferSize(BUFFER_BYTES);
   private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
   private final RocksDB db;
 

@@ -1,7 +1,5 @@
 package dev.berth.streams;
 
-import java.util.TreeSet;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.berth.avro.Command;
@@ -9,16 +7,18 @@ import dev.berth.engine.io.Store;
 import dev.berth.schemas.spec.Refusal;
 import dev.berth.schemas.wire.Decoded;
 import dev.berth.schemas.wire.SchemaId;
-import java.util.function.Consumer;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +62,8 @@ final class ParkedRecords {
   static void forEachIn(Store store, Consumer<InputRecord> visitor) {
     Set<Long> numbers = new TreeSet<>();
     store.forEach((key, entry) -> numbers.add(Long.valueOf(key)));
-    numbers.forEach(number -> visitor.accept(decode(Objects.requireNonNull(store.get(number.toString())))));
+    numbers.forEach(
+        number -> visitor.accept(decode(Objects.requireNonNull(store.get(number.toString())))));
   }
 
   int records() {

@@ -20,7 +20,6 @@ import org.slf4j.LoggerFactory;
  * Ties a {@link HostedPartition} to Kafka Streams: to its life cycle, its records and its commits.
  */
 final class PartitionProcessor implements Processor<byte[], byte[], OutputAddress, byte[]> {
-  
 
   /** Records gather for this long after a commit has ended, and longer behind a backlog. */
   private static final long GATHER_MS = 10;
@@ -142,7 +141,7 @@ final class PartitionProcessor implements Processor<byte[], byte[], OutputAddres
     private final Alarm alarm;
     private final BeforeCommit beforeCommit;
     private final Runnable stopPacing;
-    
+
     private long gatherUntilMs;
     private boolean justCommitted;
     private boolean backlog;

@@ -1,29 +1,29 @@
 package dev.berth.streams;
 
-import dev.berth.schemas.wire.Topics;
-import java.util.Optional;
-import dev.berth.kafka.TopicSurvey;
-import dev.berth.schemas.wire.ValueWriter;
-import java.util.HashSet;
-import dev.berth.kafka.TopicSetup;
-import dev.berth.kafka.Connection;
-import org.apache.kafka.common.KafkaException;
-import java.util.Comparator;
-import java.time.Duration;
-import dev.berth.schemas.state.StateCodec;
-import dev.berth.kafka.Futures;
-import java.time.Instant;
-import dev.berth.schemas.SetupException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Set;
-import java.io.IOException;
-import dev.berth.schemas.wire.Keys;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredNode;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.Futures;
+import dev.berth.kafka.TopicSetup;
+import dev.berth.kafka.TopicSurvey;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.state.StateCodec;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.schemas.wire.Topics;
+import dev.berth.schemas.wire.ValueWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
-import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.KafkaException;
+
 /** Makes a new installation from a {@link Backup}, for a scheduler to start on. */
 public final class Restore implements AutoCloseable {
   /**
@@ -35,8 +35,10 @@ public final class Restore implements AutoCloseable {
 
   private final BackupFile file;
   private final Set<String> pools = new HashSet<>();
+
   /** As {@code POOL/NODE}. */
   private final List<String> nodes = new ArrayList<>();
+
   private Instant taken = Instant.EPOCH;
 
   private Restore(BackupFile file) {
@@ -71,7 +73,8 @@ public final class Restore implements AutoCloseable {
     }
     StoredEntry stored = codec.decode(entry.value());
     if (stored == null) {
-      throw new SetupException(path + " has the state of a newer Berth; restore it with that release or a later one");
+      throw new SetupException(
+          path + " has the state of a newer Berth; restore it with that release or a later one");
     }
     String pool = Keys.pool(entry.key());
     pools.add(pool);
@@ -90,7 +93,8 @@ public final class Restore implements AutoCloseable {
    * @param waitMs how long that keeps the lease of a node whose agent it has yet to hear
    * @throws SetupException if the target is not empty, in which case nothing is written
    */
-  public Result into(Connection connection, SchedulerSettings settings, long waitMs) throws IOException {
+  public Result into(Connection connection, SchedulerSettings settings, long waitMs)
+      throws IOException {
     connection.checkReachable();
     try (Admin admin = connection.admin();
         TopicSetup setup = new TopicSetup(connection)) {
@@ -98,17 +102,22 @@ public final class Restore implements AutoCloseable {
       mark.refuseUnfinished();
       checkEmpty(connection, admin, settings.dataDir());
       // Wrong settings and an absent registry show here, before there is anything to clear away.
-      setup.survey(Duration.ofSeconds(30)).fault().ifPresent(fault -> {
-        throw new SetupException(fault);
-      });
+      setup
+          .survey(Duration.ofSeconds(30))
+          .fault()
+          .ifPresent(
+              fault -> {
+                throw new SetupException(fault);
+              });
       ValueWriter.register(connection.registry(), connection.topics().submissions());
       mark.begin(settings.replication());
       TopicSurvey survey = setup.prepare(settings.partitions(), settings.replication());
       try (RestoreWriter writer = new RestoreWriter(connection, survey, setup.producers())) {
-        file.read(entry -> {
-          writer.write(entry);
-          return true;
-        });
+        file.read(
+            entry -> {
+              writer.write(entry);
+              return true;
+            });
         if (waitMs > 0) {
           nodes.forEach(node -> writer.await(node, waitMs));
         }
@@ -121,20 +130,32 @@ public final class Restore implements AutoCloseable {
   }
 
   /** Topics that were made ahead may be there, with the heartbeats of agents that came early. */
-  private static void checkEmpty(Connection connection, Admin admin, Path dataDir) throws IOException {
+  private static void checkEmpty(Connection connection, Admin admin, Path dataDir)
+      throws IOException {
     Topics topics = connection.topics();
     Set<String> own = new HashSet<>(topics.changelogs());
     topics.all().forEach(topic -> own.add(topic.name()));
     own.add(topics.restoreMark());
     own.remove(topics.heartbeats().name());
-    List<String> present = Futures.join(admin.listTopics().names()).stream().filter(name -> own.contains(name) || topics.producerOf(name) != null).toList();
-    Optional<String> used = TopicRanges.written(admin, TopicRanges.partitions(admin, present)).entrySet().stream().filter(end -> end.getValue() > 0).map(end -> end.getKey().topic()).min(Comparator.naturalOrder());
+    List<String> present =
+        Futures.join(admin.listTopics().names()).stream()
+            .filter(name -> own.contains(name) || topics.producerOf(name) != null)
+            .toList();
+    Optional<String> used =
+        TopicRanges.written(admin, TopicRanges.partitions(admin, present)).entrySet().stream()
+            .filter(end -> end.getValue() > 0)
+            .map(end -> end.getKey().topic())
+            .min(Comparator.naturalOrder());
     if (used.isPresent()) {
-      throw new SetupException(("cannot restore into Kafka at %s, as %s is not empty; drop --restore to run what is there,"
-          + " or choose another --prefix (in `berth dev`, another --data)").formatted(connection.bootstrap(), used.get()));
+      throw new SetupException(
+          ("cannot restore into Kafka at %s, as %s is not empty; drop --restore to run what is there,"
+                  + " or choose another --prefix (in `berth dev`, another --data)")
+              .formatted(connection.bootstrap(), used.get()));
     }
     if (StateDirectory.hasState(dataDir, topics.schedulerGroup())) {
-      throw new SetupException("cannot restore, as %s has the state of an earlier installation; move it away or choose another --data".formatted(dataDir));
+      throw new SetupException(
+          "cannot restore, as %s has the state of an earlier installation; move it away or choose another --data"
+              .formatted(dataDir));
     }
   }
 

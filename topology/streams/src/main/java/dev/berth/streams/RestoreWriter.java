@@ -1,27 +1,29 @@
 package dev.berth.streams;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.berth.schemas.wire.Topics;
-import dev.berth.kafka.TopicSurvey;
-import org.apache.kafka.clients.producer.Producer;
-import java.util.Objects;
-import dev.berth.schemas.wire.SchemaId;
-import java.util.stream.IntStream;
-import dev.berth.kafka.Connection;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.Map;
-import dev.berth.schemas.wire.Topic;
-import dev.berth.schemas.wire.Partitions;
-import dev.berth.schemas.wire.Keys;
-import dev.berth.kafka.ProducerTopics;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.berth.avro.Command;
+import dev.berth.kafka.Connection;
+import dev.berth.kafka.ProducerTopics;
+import dev.berth.kafka.TopicSurvey;
+import dev.berth.schemas.wire.Keys;
+import dev.berth.schemas.wire.Partitions;
+import dev.berth.schemas.wire.SchemaId;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.Topics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
 /** Sends a backup's entries to the topics and partitions where the new installation keeps them. */
 final class RestoreWriter implements AutoCloseable {
   private final Connection connection;
@@ -45,11 +47,23 @@ final class RestoreWriter implements AutoCloseable {
     this.sums = Stream.generate(StateChecksums::ofDistinctKeys).limit(partitions).toList();
     topics.all().forEach(this::open);
     // A topic that was made a moment ago may refuse a first batch and take the second.
-    this.producer = connection.producer(Map.of("linger.ms", 20, "batch.size", 256 << 10, "max.block.ms", 120_000, "max.in.flight.requests.per.connection", 1));
+    this.producer =
+        connection.producer(
+            Map.of(
+                "linger.ms",
+                20,
+                "batch.size",
+                256 << 10,
+                "max.block.ms",
+                120_000,
+                "max.in.flight.requests.per.connection",
+                1));
   }
 
   private void open(Topic<?> topic) {
-    sections.put(BackupEntry.sectionOf(topic.name(), topics), new RestoredValues<>(topic, connection.registry(), schemas));
+    sections.put(
+        BackupEntry.sectionOf(topic.name(), topics),
+        new RestoredValues<>(topic, connection.registry(), schemas));
   }
 
   void write(BackupEntry entry) {
@@ -57,8 +71,12 @@ final class RestoreWriter implements AutoCloseable {
     switch (entry.section()) {
       case BackupEntry.TAKEN -> {}
       case BackupEntry.STATE -> putState(partitionOf(key), key, entry.value());
-      case BackupEntry.ANSWERS -> send(new ProducerRecord<>(topics.requestsChangelog(), partitionOf(key), key, entry.value()));
-      case BackupEntry.SCHEMA -> schemas.put(SchemaId.of(Integer.parseInt(key)), new String(entry.value(), UTF_8));
+      case BackupEntry.ANSWERS ->
+          send(
+              new ProducerRecord<>(
+                  topics.requestsChangelog(), partitionOf(key), key, entry.value()));
+      case BackupEntry.SCHEMA ->
+          schemas.put(SchemaId.of(Integer.parseInt(key)), new String(entry.value(), UTF_8));
       case BackupEntry.PRODUCER -> {
         producers.add(key);
         open(topics.producer(key));
@@ -68,20 +86,25 @@ final class RestoreWriter implements AutoCloseable {
   }
 
   private void writeRecord(BackupEntry entry) {
-    RestoredValues<?> values = Objects.requireNonNull(sections.get(entry.section()), entry.section());
+    RestoredValues<?> values =
+        Objects.requireNonNull(sections.get(entry.section()), entry.section());
     Topic<?> topic = values.topic();
     boolean command = topic.type() == Command.class;
     commands += command ? 1 : 0;
     String owner = topic.equals(topics.rejections()) ? Keys.pool(entry.key()) : entry.key();
-    int partition = Partitions.ofPool(owner, command ? partitions : survey.get(topic.name()).partitions());
+    int partition =
+        Partitions.ofPool(owner, command ? partitions : survey.get(topic.name()).partitions());
     // Clients look for outcomes by time. The broker stamps the rest.
     Long timeMs = topic.equals(topics.outcomes()) ? Long.valueOf(entry.timeMs()) : null;
-    send(new ProducerRecord<>(topic.name(), partition, timeMs, entry.key(), values.convert(entry.value())));
+    send(
+        new ProducerRecord<>(
+            topic.name(), partition, timeMs, entry.key(), values.convert(entry.value())));
   }
 
   /** {@code node} is its key among the {@link AwaitedNodes}. */
   void await(String node, long waitMs) {
-    putState(partitionOf(node), "!" + AwaitedNodes.SECTION + "/" + node, AwaitedNodes.entry(waitMs));
+    putState(
+        partitionOf(node), "!" + AwaitedNodes.SECTION + "/" + node, AwaitedNodes.entry(waitMs));
   }
 
   private int partitionOf(String key) {
@@ -111,7 +134,10 @@ final class RestoreWriter implements AutoCloseable {
 
   /** Seals each partition's state as a scheduler's first commit would. */
   void finish(RestoreMark mark, Instant taken) {
-    IntStream.range(0, partitions).forEach(partition -> sums.get(partition).save((key, value) -> sendState(partition, key, value)));
+    IntStream.range(0, partitions)
+        .forEach(
+            partition ->
+                sums.get(partition).save((key, value) -> sendState(partition, key, value)));
     producer.flush();
     throwIfFailed();
     mark.finish(producer, taken);

@@ -1,15 +1,16 @@
 package dev.berth.streams;
 
-import java.util.Map;
-import dev.berth.schemas.wire.SchemaId;
 import dev.berth.schemas.SetupException;
-import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Decoded;
-import dev.berth.schemas.wire.ValueReader;
-import org.apache.avro.specific.SpecificRecord;
+import dev.berth.schemas.wire.SchemaId;
 import dev.berth.schemas.wire.SchemaSource;
+import dev.berth.schemas.wire.Topic;
+import dev.berth.schemas.wire.ValueReader;
 import dev.berth.schemas.wire.ValueWriter;
+import java.util.Map;
 import java.util.Objects;
+import org.apache.avro.specific.SpecificRecord;
+
 /** Gives a backup's values of one topic the schema and the id that this release writes there. */
 final class RestoredValues<T extends SpecificRecord> {
   private final Topic<T> topic;
@@ -40,7 +41,9 @@ final class RestoredValues<T extends SpecificRecord> {
       decoded = reader.read(value, null);
     }
     if (decoded instanceof Decoded.Malformed<T> malformed) {
-      throw new SetupException("this release cannot read a record for %s (%s); restore with the one that wrote the backup".formatted(topic, malformed.reason()));
+      throw new SetupException(
+          "this release cannot read a record for %s (%s); restore with the one that wrote the backup"
+              .formatted(topic, malformed.reason()));
     }
     return writer.write(((Decoded.Value<T>) decoded).value());
   }

@@ -1,7 +1,5 @@
 package dev.berth.streams;
 
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.clients.admin.Admin;
 import dev.berth.engine.Engine;
 import dev.berth.kafka.Connection;
 import dev.berth.kafka.TopicSetup;
@@ -16,6 +14,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 
 /**
  * One running scheduler. Any number may share an installation: Kafka Streams spreads the partitions

@@ -1,6 +1,7 @@
 package dev.berth.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.EventBatch;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Sinks {
   /** Says where a forwarded command was found, so that a backup does not save it twice. */
   static final String FORWARDED_HEADER = "berth.forwarded";
+
   private final ProcessorContext<OutputAddress, byte[]> context;
   private final ValueFormats formats;
   private final Meters meters;

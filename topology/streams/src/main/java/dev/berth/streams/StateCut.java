@@ -1,20 +1,21 @@
 package dev.berth.streams;
 
-import dev.berth.schemas.state.StateCodec;
-import java.util.Map;
-import java.util.HashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.berth.schemas.SetupException;
-import java.util.List;
-import org.apache.kafka.common.TopicPartition;
-import java.util.stream.IntStream;
-import dev.berth.schemas.wire.Topics;
-import dev.berth.schemas.UnreachableException;
-import java.util.Set;
-import dev.berth.engine.io.Store;
 import dev.berth.avro.state.StoredEntry;
 import dev.berth.avro.state.StoredPool;
+import dev.berth.engine.io.Store;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.UnreachableException;
+import dev.berth.schemas.state.StateCodec;
+import dev.berth.schemas.wire.Topics;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+
 /**
  * Each partition's state as of one of its commits, read while the scheduler runs.
  *
@@ -36,7 +37,12 @@ final class StateCut {
   final Map<TopicPartition, Long> before;
   final TopicRanges.Ends after;
 
-  StateCut(Topics topics, TopicRanges kafka, DiskMap disk, List<TopicPartition> state, List<TopicPartition> others) {
+  StateCut(
+      Topics topics,
+      TopicRanges kafka,
+      DiskMap disk,
+      List<TopicPartition> state,
+      List<TopicPartition> others) {
     this.topics = topics;
     this.kafka = kafka;
     this.disk = disk;
@@ -56,13 +62,22 @@ final class StateCut {
   }
 
   static void refuseHeldUp(TopicPartition partition) {
-    throw new UnreachableException(TopicRanges.describeHeldUp(partition) + "; check the schedulers and Kafka, and try again", null);
+    throw new UnreachableException(
+        TopicRanges.describeHeldUp(partition) + "; check the schedulers and Kafka, and try again",
+        null);
   }
 
   /** Returns how many offsets that was. */
   private long readTo(Map<TopicPartition, Long> ends) {
-    kafka.read(topics.stateChangelog(), read, ends, record -> apply(record, entries(record.partition(), "")));
-    long count = ends.entrySet().stream().mapToLong(end -> end.getValue() - read.getOrDefault(end.getKey(), 0L)).sum();
+    kafka.read(
+        topics.stateChangelog(),
+        read,
+        ends,
+        record -> apply(record, entries(record.partition(), "")));
+    long count =
+        ends.entrySet().stream()
+            .mapToLong(end -> end.getValue() - read.getOrDefault(end.getKey(), 0L))
+            .sum();
     read.putAll(ends);
     return count;
   }
@@ -77,27 +92,40 @@ final class StateCut {
 
   private void check(int partition) {
     StateChecksums sums = StateChecksums.ofDistinctKeys();
-    entries(partition, "").forEach((key, value) -> {
-      sums.found(key, value);
-      PartitionStores.poolOf(key).filter(pool -> key.equals(pool + "/pool")).ifPresent(pool -> pools.put(pool, decode(value).getPool()));
-    });
+    entries(partition, "")
+        .forEach(
+            (key, value) -> {
+              sums.found(key, value);
+              PartitionStores.poolOf(key)
+                  .filter(pool -> key.equals(pool + "/pool"))
+                  .ifPresent(pool -> pools.put(pool, decode(value).getPool()));
+            });
     StateChecksums.Reading reading = sums.read();
     if (reading.commits() == 0) {
-      throw new SetupException("partition %d of %s has no checked state; start a scheduler of this release, and try again once it is ready".formatted(partition, topics.stateChangelog()));
+      throw new SetupException(
+          "partition %d of %s has no checked state; start a scheduler of this release, and try again once it is ready"
+              .formatted(partition, topics.stateChangelog()));
     }
     if (!reading.whole() || !reading.damagedPools().isEmpty()) {
-      throw damaged(reading.whole() ? "pool " + String.join(", ", reading.damagedPools()) : "partition " + partition);
+      String part =
+          reading.whole()
+              ? "pool " + String.join(", ", reading.damagedPools())
+              : "partition " + partition;
+      throw damaged("is not as it was committed for " + part);
     }
   }
 
-  SetupException damaged(String part) {
-    return new SetupException("%s is not as it was committed for %s, so no backup is written; see the scheduler's log, and keep the last backup".formatted(topics.stateChangelog(), part));
+  SetupException damaged(String how) {
+    return new SetupException(
+        "no backup is written: %s %s; see the scheduler's log, and keep the last backup"
+            .formatted(topics.stateChangelog(), how));
   }
 
   StoredEntry decode(byte[] value) {
     StoredEntry entry = codec.decode(value);
     if (entry == null) {
-      throw new SetupException("the scheduler's state is from a newer Berth; back it up with that release or a later one");
+      throw new SetupException(
+          "the scheduler's state is from a newer Berth; back it up with that release or a later one");
     }
     return entry;
   }
@@ -122,17 +150,20 @@ final class StateCut {
   /** Leaves out the partitions' own entries, which speak of this Kafka's offsets and topics. */
   void writePools(Consumer<BackupEntry> out) {
     for (int partition = 0; partition < partitions; partition++) {
-      entries(partition, "").forEach((key, value) -> {
-        if (PartitionStores.poolOf(key).isPresent()) {
-          out.accept(BackupEntry.of(BackupEntry.STATE, key, value));
-        }
-      });
+      entries(partition, "")
+          .forEach(
+              (key, value) -> {
+                if (PartitionStores.poolOf(key).isPresent()) {
+                  out.accept(BackupEntry.of(BackupEntry.STATE, key, value));
+                }
+              });
     }
   }
 
   /** Whether the record was surely committed by the time of the cut. */
   boolean precedes(ConsumerRecord<?, ?> record) {
-    return record.offset() < before.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L);
+    return record.offset()
+        < before.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L);
   }
 
   /** Whether the pool had come to this event and this time. */

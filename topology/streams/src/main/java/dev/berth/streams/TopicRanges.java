@@ -1,35 +1,36 @@
 package dev.berth.streams;
 
-import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.common.IsolationLevel;
 import dev.berth.kafka.Connection;
-import java.util.Comparator;
-import java.util.PriorityQueue;
+import dev.berth.kafka.Futures;
+import dev.berth.schemas.SetupException;
+import dev.berth.schemas.UnreachableException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import dev.berth.kafka.Futures;
-import java.util.HashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.berth.schemas.SetupException;
-import java.util.List;
-import org.apache.kafka.common.TopicPartition;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import dev.berth.schemas.UnreachableException;
-import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Queue;
-import java.util.Collections;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+
 /** Finds where partitions end, and reads the committed records between two offsets of each. */
 final class TopicRanges implements AutoCloseable {
   /** Longer than a dead scheduler's transaction stays open. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
+
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration LOOK_EVERY = Duration.ofMillis(5);
 
@@ -46,7 +47,10 @@ final class TopicRanges implements AutoCloseable {
 
   static List<TopicPartition> partitions(Admin admin, Collection<String> topics) {
     return Futures.join(admin.describeTopics(topics).allTopicNames()).values().stream()
-        .flatMap(topic -> topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
+        .flatMap(
+            topic ->
+                topic.partitions().stream()
+                    .map(each -> new TopicPartition(topic.name(), each.partition())))
         .toList();
   }
 
@@ -62,14 +66,21 @@ final class TopicRanges implements AutoCloseable {
 
   /** The first offset with this time or a later one, or -1. */
   long offsetAt(TopicPartition partition, long timeMs) {
-    return offsets(admin, List.of(partition), OffsetSpec.forTimestamp(timeMs), IsolationLevel.READ_UNCOMMITTED).getOrDefault(partition, -1L);
+    return offsets(
+            admin,
+            List.of(partition),
+            OffsetSpec.forTimestamp(timeMs),
+            IsolationLevel.READ_UNCOMMITTED)
+        .getOrDefault(partition, -1L);
   }
 
-  private static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel level) {
+  private static Map<TopicPartition, Long> offsets(
+      Admin admin, Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel level) {
     Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
     partitions.forEach(partition -> asked.put(partition, which));
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    Futures.join(admin.listOffsets(asked, new ListOffsetsOptions(level)).all()).forEach((partition, answer) -> offsets.put(partition, answer.offset()));
+    Futures.join(admin.listOffsets(asked, new ListOffsetsOptions(level)).all())
+        .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
     return offsets;
   }
 
@@ -82,7 +93,10 @@ final class TopicRanges implements AutoCloseable {
     long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
     while (true) {
       Map<TopicPartition, Long> ends = committed(partitions);
-      List<TopicPartition> heldUp = partitions.stream().filter(each -> ends.getOrDefault(each, 0L) < written.getOrDefault(each, 0L)).toList();
+      List<TopicPartition> heldUp =
+          partitions.stream()
+              .filter(each -> ends.getOrDefault(each, 0L) < written.getOrDefault(each, 0L))
+              .toList();
       if (heldUp.isEmpty() || System.nanoTime() - deadlineNs > 0) {
         return new Ends(ends, heldUp);
       }
@@ -98,17 +112,25 @@ final class TopicRanges implements AutoCloseable {
    * Reads one topic, from the beginning where {@code from} has no offset. Partitions are merged by
    * time, since a key moves to another when its topic is given more.
    */
-  void read(String topic, Map<TopicPartition, Long> from, Map<TopicPartition, Long> to, Consumer<ConsumerRecord<String, byte[]>> taker) {
+  void read(
+      String topic,
+      Map<TopicPartition, Long> from,
+      Map<TopicPartition, Long> to,
+      Consumer<ConsumerRecord<String, byte[]>> taker) {
     List<Range> ranges = new ArrayList<>();
-    to.forEach((partition, end) -> {
-      if (partition.topic().equals(topic) && from.getOrDefault(partition, 0L) < end) {
-        ranges.add(new Range(partition, end, new ArrayDeque<>()));
-      }
-    });
+    to.forEach(
+        (partition, end) -> {
+          if (partition.topic().equals(topic) && from.getOrDefault(partition, 0L) < end) {
+            ranges.add(new Range(partition, end, new ArrayDeque<>()));
+          }
+        });
     consumer.assign(ranges.stream().map(Range::partition).toList());
     consumer.pause(consumer.assignment());
-    ranges.forEach(range -> consumer.seek(range.partition(), from.getOrDefault(range.partition(), 0L)));
-    Queue<Range> heads = new PriorityQueue<>(Comparator.comparingLong(range -> range.fetched().element().timestamp()));
+    ranges.forEach(
+        range -> consumer.seek(range.partition(), from.getOrDefault(range.partition(), 0L)));
+    Queue<Range> heads =
+        new PriorityQueue<>(
+            Comparator.comparingLong(range -> range.fetched().element().timestamp()));
     ranges.stream().filter(this::fill).forEach(heads::add);
     for (Range range = heads.poll(); range != null; range = heads.poll()) {
       taker.accept(range.fetched().remove());
@@ -118,7 +140,8 @@ final class TopicRanges implements AutoCloseable {
     }
   }
 
-  private record Range(TopicPartition partition, long end, Queue<ConsumerRecord<String, byte[]>> fetched) {}
+  private record Range(
+      TopicPartition partition, long end, Queue<ConsumerRecord<String, byte[]>> fetched) {}
 
   /** Returns false at the end of the range. */
   private boolean fill(Range range) {
@@ -128,7 +151,9 @@ final class TopicRanges implements AutoCloseable {
     while (range.fetched().isEmpty() && consumer.position(partition) < range.end()) {
       long position = consumer.position(partition);
       try {
-        consumer.poll(POLL).records(partition).stream().filter(record -> record.offset() < range.end()).forEach(range.fetched()::add);
+        consumer.poll(POLL).records(partition).stream()
+            .filter(record -> record.offset() < range.end())
+            .forEach(range.fetched()::add);
       } catch (OffsetOutOfRangeException e) {
         e.offsetOutOfRangePartitions().forEach(this::skipDropped);
       }

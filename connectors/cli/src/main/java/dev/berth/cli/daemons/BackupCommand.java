@@ -1,15 +1,16 @@
 package dev.berth.cli.daemons;
 
+import dev.berth.cli.api.Json;
 import dev.berth.cli.terminal.Say;
-import java.util.concurrent.Callable;
-import java.nio.file.Path;
+import dev.berth.streams.Backup;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.berth.cli.api.Json;
-import dev.berth.streams.Backup;
+
 @Command(
     name = "backup",
     description = {
@@ -23,7 +24,9 @@ import dev.berth.streams.Backup;
       "  berth backup /backups/monday --kafka k1:9092 --registry http://r1:8081"
     })
 public final class BackupCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "FILE", description = "An earlier backup there is replaced once the new one is whole.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "An earlier backup there is replaced once the new one is whole.")
   Path file = Path.of("");
 
   @Option(names = "--json", description = "Print the counts as JSON.")
@@ -38,7 +41,16 @@ public final class BackupCommand implements Callable<Integer> {
     if (json) {
       Json.print(Json.of(saved));
     } else {
-      Say.result("%s: %d pools, %d undecided commands, %d events, %d outcomes and %d chunks of output, in %d bytes".formatted(file, saved.pools(), saved.commands(), saved.events(), saved.outcomes(), saved.logChunks(), saved.bytes()));
+      Say.result(
+          "%s: %d pools, %d undecided commands, %d events, %d outcomes and %d chunks of output, in %d bytes"
+              .formatted(
+                  file,
+                  saved.pools(),
+                  saved.commands(),
+                  saved.events(),
+                  saved.outcomes(),
+                  saved.logChunks(),
+                  saved.bytes()));
     }
     return 0;
   }

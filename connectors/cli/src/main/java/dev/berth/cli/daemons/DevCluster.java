@@ -45,7 +45,8 @@ record DevCluster(
       int port,
       boolean localUsers,
       @Nullable Integer partitions,
-      boolean remakeInputs, RestoreOptions restore,
+      boolean remakeInputs,
+      RestoreOptions restore,
       AgentSettings node) {
     if (port != 0 && !isFree(port)) {
       throw Failure.failed(
@@ -59,7 +60,8 @@ record DevCluster(
     Connection connection =
         new Connection(broker.bootstrap(), registry.url(), Topics.DEFAULT_PREFIX);
     int wanted = partitions == null ? 1 : partitions;
-    restore.fill(parts, connection, new SchedulerSettings(directory.part("scheduler"), wanted, 1, 0));
+    restore.fill(
+        parts, connection, new SchedulerSettings(directory.part("scheduler"), wanted, 1, 0));
     if (remakeInputs) {
       try (TopicSetup setup = new TopicSetup(connection)) {
         setup.dropGrownInputs();

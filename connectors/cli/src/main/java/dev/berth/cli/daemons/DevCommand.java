@@ -101,7 +101,8 @@ public final class DevCommand implements Callable<Integer> {
       DataModes.closeHome(data, node.confinement.changesUser());
       parts.add(directory.claim());
       DevCluster cluster =
-          DevCluster.start(parts, directory, port, localUsers, partitions, remakeInputs, restore, agent);
+          DevCluster.start(
+              parts, directory, port, localUsers, partitions, remakeInputs, restore, agent);
       Api api = Api.at(cluster.endpoints().http());
       if (parts.await(() -> cluster.awaitReady(api))) {
         EventPrinter narrator = parts.add(new EventPrinter(api, quiet));

@@ -1,27 +1,36 @@
 package dev.berth.cli.daemons;
 
 import dev.berth.cli.terminal.Converters;
-import org.jspecify.annotations.Nullable;
-import dev.berth.cli.terminal.Say;
-import dev.berth.schemas.SetupException;
-import java.io.UncheckedIOException;
-import dev.berth.streams.SchedulerSettings;
-import java.nio.file.Path;
 import dev.berth.cli.terminal.Failure;
+import dev.berth.cli.terminal.Say;
 import dev.berth.kafka.Connection;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import java.util.Objects;
-import dev.berth.streams.Restore;
+import dev.berth.schemas.SetupException;
 import dev.berth.schemas.spec.Durations;
+import dev.berth.streams.Restore;
+import dev.berth.streams.SchedulerSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
 /** The flags that start a new installation from a backup. */
 final class RestoreOptions {
   private static final long DEFAULT_WAIT_MS = 300_000;
 
-  @Option(names = "--restore", paramLabel = "FILE", description = "Start a new installation from what `berth backup` wrote. Give it only once.")
+  @Option(
+      names = "--restore",
+      paramLabel = "FILE",
+      description = "Start a new installation from what `berth backup` wrote. Give it only once.")
   @Nullable Path file;
 
-  @Option(names = "--restore-wait", paramLabel = "DURATION", converter = Converters.DurationMs.class, description = "How long the backup's nodes keep their tasks until their agents are heard. Default: 5m.")
+  @Option(
+      names = "--restore-wait",
+      paramLabel = "DURATION",
+      converter = Converters.DurationMs.class,
+      description =
+          "How long the backup's nodes keep their tasks until their agents are heard. Default: 5m.")
   @Nullable Long waitMs;
 
   private @Nullable Restore backup;
@@ -52,9 +61,13 @@ final class RestoreOptions {
     long forMs = Objects.requireNonNullElse(waitMs, DEFAULT_WAIT_MS);
     try {
       Restore.Result restored = checked.into(connection, settings, forMs);
-      Say.result("Restored %d pools and %d undecided commands, as of %s".formatted(restored.pools(), restored.commands(), restored.taken()));
+      Say.result(
+          "Restored %d pools and %d undecided commands, as of %s"
+              .formatted(restored.pools(), restored.commands(), restored.taken()));
       if (restored.nodes() > 0) {
-        Say.result("  Point the agents of its %d nodes here within %s, and they keep their tasks".formatted(restored.nodes(), Durations.format(forMs)));
+        Say.result(
+            "  Point the agents of its %d nodes here within %s, and they keep their tasks"
+                .formatted(restored.nodes(), Durations.format(forMs)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -36,6 +36,7 @@ import dev.berth.schemas.SetupException;
 import dev.berth.schemas.wire.Topic;
 import dev.berth.schemas.wire.Topics;
 import dev.berth.schemas.wire.ValueWriter;
+import dev.berth.streams.Backup;
 import dev.berth.streams.Scheduler;
 import dev.berth.streams.SchedulerSettings;
 import dev.berth.worker.BerthWorker;
@@ -96,6 +97,8 @@ class AclTest {
           .doesNotContain(PASSWORD_SUFFIX, "BERTH_CONFIG");
       user.run("drain", "n1").succeeds();
       configuredAs("analyst").run("export", "--to", "history.duckdb").succeeds();
+      assertThat(Backup.write(kafka.as("backup"), directory.resolve("backup")).outcomes())
+          .isPositive();
       assertThat(agent.stop().succeeds().toString()).doesNotContain(PASSWORD_SUFFIX, "denied");
     }
   }

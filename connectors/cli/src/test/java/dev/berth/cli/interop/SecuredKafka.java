@@ -32,7 +32,15 @@ final class SecuredKafka implements AutoCloseable {
 
   private static final List<String> PARTS =
       List.of(
-          "scheduler", "gateway", "agent", "producer", "analyst", "worker", "orders", "billing");
+          "scheduler",
+          "gateway",
+          "agent",
+          "producer",
+          "analyst",
+          "backup",
+          "worker",
+          "orders",
+          "billing");
 
   private final Broker broker;
   private final DevRegistry registry;
