@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.utils.Utils;
 
@@ -33,8 +34,7 @@ final class BackupDraft implements AutoCloseable {
     Path parent = Objects.requireNonNull(directory.getParent());
     if (!Files.isDirectory(parent)) {
       throw new SetupException(
-          "there is no directory %s; make it or name another file"
-              .formatted(parent));
+          "there is no directory %s; make it or name another file".formatted(parent));
     }
     if (Files.exists(directory, LinkOption.NOFOLLOW_LINKS) && !isOwn(directory)) {
       throw new SetupException(directory + " is in the way; move it or name another file");
