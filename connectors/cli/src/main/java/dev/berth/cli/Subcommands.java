@@ -2,6 +2,7 @@ package dev.berth.cli;
 
 import dev.berth.cli.daemons.AddProducerCommand;
 import dev.berth.cli.daemons.AgentCommand;
+import dev.berth.cli.daemons.BackupCommand;
 import dev.berth.cli.daemons.DevCommand;
 import dev.berth.cli.daemons.ServerCommand;
 import dev.berth.cli.history.ExportCommand;
@@ -72,6 +73,7 @@ final class Subcommands {
           "server",
           "agent",
           "add-producer",
+          "backup",
           "history",
           "export",
           "report",
@@ -88,6 +90,7 @@ final class Subcommands {
       case "dev" -> DevCommand.class;
       case "server" -> ServerCommand.class;
       case "agent" -> AgentCommand.class;
+      case "backup" -> BackupCommand.class;
       case "run" -> RunCommand.class;
       case "apply" -> ApplyCommand.class;
       case "plan" -> PlanCommand.class;

@@ -13,9 +13,12 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +56,14 @@ final class ParkedRecords {
     TreeMap<Long, byte[]> stored = new TreeMap<>();
     store.forEach((key, entry) -> stored.put(Long.valueOf(key), entry));
     stored.forEach((number, entry) -> join(number, decode(entry)));
+  }
+
+  /** Visits the records in such a store, oldest first, with one in the heap at a time. */
+  static void forEachIn(Store store, Consumer<InputRecord> visitor) {
+    Set<Long> numbers = new TreeSet<>();
+    store.forEach((key, entry) -> numbers.add(Long.valueOf(key)));
+    numbers.forEach(
+        number -> visitor.accept(decode(Objects.requireNonNull(store.get(number.toString())))));
   }
 
   int records() {
