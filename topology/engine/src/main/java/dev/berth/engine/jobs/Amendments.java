@@ -86,10 +86,15 @@ public final class Amendments {
         settings.getTimeLimitMs() != null
             && job.variants().stream()
                 .anyMatch(variant -> !Objects.equals(variant.task().getTimeLimitMs(), limitMs));
-    if (changes.isEmpty() && !retimed) {
+    if (changes.isEmpty()
+        && !retimed
+        && !(job.limitFromQueue() && given.getTimeLimitMs() != null)) {
       return new Accepted("nothing has changed", job);
     }
 
+    if (settings.getTimeLimitMs() != null) {
+      write.jobs.setLimitFromQueue(job, given.getTimeLimitMs() == null && limitMs != null);
+    }
     if (to != from) {
       write.amendments.moveTo(job, to);
       lifecycle.leftQueue(from);
@@ -107,17 +112,21 @@ public final class Amendments {
     return new Accepted(message, job);
   }
 
-  /** A batch job with no time limit gets that of the queue which it moves to. */
+  /** A batch job that named no time limit gets that of the queue which it moves to. */
   private JobSettings withQueueLimit(Job job, JobSettings given) {
     Queue to = given.getQueue() == null ? null : pool.queues().get(given.getQueue());
     boolean lacksOne =
         given.getTimeLimitMs() == null
             && !job.service()
             && job.schedule() == null
-            && job.base().stream().allMatch(variant -> variant.task().getTimeLimitMs() == null);
+            && ((job.limitFromQueue() && job.base().size() == 1)
+                || job.base().stream()
+                    .allMatch(variant -> variant.task().getTimeLimitMs() == null));
     return to == null || to == job.queue() || !lacksOne
         ? given
-        : JobSettings.newBuilder(given).setTimeLimitMs(TimeLimits.defaultMs(to)).build();
+        : JobSettings.newBuilder(given)
+            .setTimeLimitMs(requireNonNullElse(TimeLimits.defaultMs(to), 0L))
+            .build();
   }
 
   private Queue admit(Job job, JobSpec after) {

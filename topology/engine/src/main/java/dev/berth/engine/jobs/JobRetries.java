@@ -122,6 +122,9 @@ public final class JobRetries {
     DependencyCheck.checkRetry(pool, job);
     if (taskFrom != null) {
       write.amendments.replaceTasks(job, withTasksOf(job, queue, taskFrom));
+      write.jobs.setLimitFromQueue(job, TimeLimits.fillsIn(taskFrom, queue));
+    } else {
+      job.base().forEach(variant -> TimeLimits.check(variant.task().getTimeLimitMs(), queue));
     }
     write.jobs.reopen(job);
     write.shapes.reshape(job);

@@ -69,6 +69,7 @@ public final class Submissions {
       lifecycle.forget(old);
     }
     Job job = write.jobs.submit(spec, name, user, request, parent);
+    write.jobs.setLimitFromQueue(job, !hasRuns && TimeLimits.fillsIn(given, queue));
     write.jobs.setSize(job, ShortOrder.size(pool, job));
     JobSubmitted submitted =
         new JobSubmitted(
@@ -78,7 +79,7 @@ public final class Submissions {
             job.cronJob(),
             job.verified(),
             parent == null && !Specs.namesQueue(given),
-            !hasRuns && TimeLimits.fillsIn(given, queue));
+            job.limitFromQueue());
     journal.event(job, null, event -> event.setSubmitted(submitted));
     lifecycle.dependencies.resolveEnded(job);
     return job;

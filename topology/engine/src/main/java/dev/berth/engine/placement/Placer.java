@@ -11,6 +11,7 @@ import dev.berth.engine.state.Job;
 import dev.berth.engine.state.NextStart;
 import dev.berth.engine.state.Node;
 import dev.berth.engine.state.Pool;
+import dev.berth.engine.state.Queue;
 import dev.berth.engine.state.Reservation;
 import dev.berth.engine.state.ReservationAccess;
 import dev.berth.engine.state.Shape;
@@ -139,6 +140,7 @@ public final class Placer {
         left > 0 && rival != null && rival.job.user() != holder.job.user();
         left--) {
       if (2 * rival.nextRequest().dominantShare(capacity) > size
+          && hasHadNoMore(rival.job.queue(), holder.job.queue())
           && QueueLimits.block(pool, rival) == null) {
         spots = search.findNext(rival, ReservationAccess.of(first));
       }
@@ -153,6 +155,17 @@ public final class Placer {
       startHolder(rival, spots);
     }
     return spots != null;
+  }
+
+  /**
+   * A queue is under its guarantee whenever its one task has ended, so the order alone would let it
+   * win each time.
+   */
+  private boolean hasHadNoMore(Queue rival, Queue holder) {
+    Queue theirs = rival.branchApartFrom(holder);
+    Queue ours = holder.branchApartFrom(rival);
+    return pool.shares.of(theirs) / theirs.spec().getWeight()
+        <= pool.shares.of(ours) / ours.spec().getWeight();
   }
 
   /** Lets work that outranks a later reservation, or else its holder, start on that room. */

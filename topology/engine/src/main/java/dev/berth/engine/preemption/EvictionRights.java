@@ -20,8 +20,8 @@ final class EvictionRights {
 
   private final @Nullable Queue entitled;
 
-  /** What its user would have. Infinite unless it may evict from other users for that. */
-  private final double shareWithRequest;
+  /** What its user would have, or null unless it may evict from other users for that. */
+  private final @Nullable Resources useWithRequest;
 
   /** The lowest queue that is too full for the request, or the root. Victims come from under it. */
   final Queue scope;
@@ -31,10 +31,8 @@ final class EvictionRights {
     this.job = job;
     this.round = round;
     this.entitled = QueueLimits.entitled(job, request);
-    this.shareWithRequest =
-        job.queue().preemptsForUsers()
-            ? pool.shares.of(job.user(), job.user().settled().add(request, 1))
-            : Double.POSITIVE_INFINITY;
+    this.useWithRequest =
+        job.queue().preemptsForUsers() ? job.user().settled().add(request, 1) : null;
     Queue full = job.queue();
     while (full.parent != null && full.max().admits(full.settled(), request)) {
       full = full.parent;
@@ -91,12 +89,20 @@ final class EvictionRights {
    */
   boolean yields(Job victim, Resources loss) {
     int ahead = Integer.compare(job.spec().getPriority(), victim.spec().getPriority());
-    return ahead > 0
-        || (ahead == 0
-            && Double.isFinite(shareWithRequest)
-            && victim.user() != job.user()
-            && pool.shares.of(victim.user(), victim.user().settled().add(loss, -1))
-                >= shareWithRequest);
+    if (ahead != 0 || useWithRequest == null || victim.user() == job.user()) {
+      return ahead > 0;
+    }
+    Resources left = victim.user().settled().add(loss, -1);
+    Resources capacity = pool.cluster.capacity();
+    // Past use fades, so it may hold an eviction back but is no ground for one.
+    if (left.dominantShare(capacity) < useWithRequest.dominantShare(capacity)) {
+      return false;
+    }
+    if (pool.shares.of(victim.user(), left) < pool.shares.of(job.user(), useWithRequest)) {
+      round.nextOfAgeMs = Math.min(round.nextOfAgeMs, pool.shares.fadedFurtherMs());
+      return false;
+    }
+    return true;
   }
 
   /** Whether it may take the room that a crashed instance of this service keeps for its return. */

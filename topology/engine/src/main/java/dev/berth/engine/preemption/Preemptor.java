@@ -57,6 +57,7 @@ public final class Preemptor {
         || !(pool.anyGuarantee() || pool.anyPreemptForUsers() || pool.anyPriorityGap())) {
       return;
     }
+    write.past.advanceClock();
     PreemptionRound round = new PreemptionRound(pool);
     EvictionPlanner planner = new EvictionPlanner(pool, round);
     boolean evicted = false;

@@ -190,11 +190,14 @@ public final class Explainer {
       if (account == null) {
         answer.setReservedNodes(names);
       }
-      answer.setExpectedStartMs(known ? Math.max(pool.nowMs(), reservation.startMs()) : null);
+      boolean firm = pool.spec().getHalfLifeMs() == null;
+      answer.setExpectedStartMs(
+          known && firm ? Math.max(pool.nowMs(), reservation.startMs()) : null);
       text =
           "reserved "
               + where
-              + (known ? "; starts within " + span : "; starts when tasks with no time limit end");
+              + (known ? "; starts within " + span : "; starts when tasks with no time limit end")
+              + (firm ? "" : ", unless work with a lower share takes the room");
     } else {
       String hint = known ? "; a timeLimit under " + span + " would fit before it" : "";
       text = "room %s is reserved for %s%s".formatted(where, reservation.job().name, hint);

@@ -162,7 +162,7 @@ final class RoomForecast {
     pool.order.rewind();
     work +=
         ahead && rivals.size() == MOST_WAITING && own.variant.inLine() ? MOST_WORK : rivals.size();
-    if (first != null && first.holder() == own.variant) {
+    if (first != null && first.holder() == own.variant && pool.spec().getHalfLifeMs() == null) {
       rivals.clear();
     }
     Map<Shape, Boolean> sharesNodes = new HashMap<>();
@@ -217,8 +217,8 @@ final class RoomForecast {
           ? isLower(share(theirs.user()), share(job.user()), theirs.id < job.id)
           : rival.aheadNow;
     }
-    Queue their = branch(theirs.queue(), job.queue());
-    Queue our = branch(job.queue(), theirs.queue());
+    Queue their = theirs.queue().branchApartFrom(job.queue());
+    Queue our = job.queue().branchApartFrom(theirs.queue());
     boolean under = their.guarantee().ratio(use(their)) < 1;
     return under != our.guarantee().ratio(use(our)) < 1
         ? under
@@ -230,15 +230,6 @@ final class RoomForecast {
 
   private static boolean isLower(double share, double other, boolean ifEqual) {
     return share == other ? ifEqual : share < other;
-  }
-
-  /** The highest queue above a leaf that is not also above the other. */
-  private static Queue branch(Queue leaf, Queue other) {
-    Queue queue = leaf;
-    while (queue.parent != null && !queue.parent.contains(other)) {
-      queue = queue.parent;
-    }
-    return queue;
   }
 
   private double share(Account account) {

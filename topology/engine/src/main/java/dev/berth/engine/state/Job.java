@@ -328,6 +328,11 @@ public final class Job {
     return stored.getRun() == null ? 0 : stored.getRun().getUntilMs();
   }
 
+  /** Whether a task of it named no time limit, and has its queue's. */
+  public boolean limitFromQueue() {
+    return stored.getLimitFromQueue();
+  }
+
   /** The lowest instance whose attempt may have a deadline from an earlier time limit. */
   public @Nullable Integer retimeFrom() {
     return stored.getRetimeFrom();

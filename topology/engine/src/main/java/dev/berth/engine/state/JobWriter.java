@@ -241,6 +241,10 @@ public final class JobWriter {
     edit(job).setNotBeforeMs(0);
   }
 
+  public void setLimitFromQueue(Job job, boolean fromQueue) {
+    note(job).setLimitFromQueue(fromQueue);
+  }
+
   public void setSize(Job job, double size) {
     note(job).setSize(size);
   }

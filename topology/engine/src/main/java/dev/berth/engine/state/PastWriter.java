@@ -39,9 +39,12 @@ public final class PastWriter {
     if (halfLifeMs != null) {
       advanceClock();
       charge(job.user, halfLifeMs);
-for (UserInQueue above = job.user.parent; above != null; above = above.parent) {
-// A queue that has become a leaf, or has ceased to be one, still counts what runs under it.
-if (above.past != null && above.past.kept) { charge(above, halfLifeMs); } }
+      for (UserInQueue above = job.user.parent; above != null; above = above.parent) {
+        // A queue that has become a leaf, or has ceased to be one, still counts what runs under it.
+        if (above.past != null && above.past.kept) {
+          charge(above, halfLifeMs);
+        }
+      }
       for (Queue queue = job.queue(); queue.parent != null; queue = queue.parent) {
         charge(queue, halfLifeMs);
       }

@@ -145,6 +145,15 @@ public final class Queue extends Account {
   }
 
   /** Whether the other queue is this one or is under it. */
+  /** The highest of this queue and those above it that is not also above the other. */
+  public Queue branchApartFrom(Queue other) {
+    Queue queue = this;
+    while (queue.parent != null && !queue.parent.contains(other)) {
+      queue = queue.parent;
+    }
+    return queue;
+  }
+
   public boolean contains(Queue other) {
     for (Queue queue = other; queue != null; queue = queue.parent) {
       if (queue == this) {

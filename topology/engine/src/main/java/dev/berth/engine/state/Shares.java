@@ -45,6 +45,12 @@ public final class Shares {
     return share;
   }
 
+  /** When time alone has changed shares by enough to look at them again. */
+  public long fadedFurtherMs() {
+    Long halfLifeMs = pool.spec().getHalfLifeMs();
+    return halfLifeMs == null ? Time.NEVER : pool.nowMs() + Math.max(1_000, halfLifeMs / 16);
+  }
+
   /** For a queue, or a user in a leaf. */
   Past pastOf(Account account) {
     Past past = account.past;

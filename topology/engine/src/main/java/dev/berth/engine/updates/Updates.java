@@ -86,7 +86,7 @@ public final class Updates {
     JobSpec spec = Specs.namesQueue(given) ? given : Routes.into(job.queue().path, given);
     if (job.schedule() != null) {
       var unused = TimeLimits.apply(spec, job.queue());
-    } else if (!job.service() && Specs.tasks(spec).size() == job.base().size()) {
+    } else if (job.limitFromQueue() && Specs.tasks(spec).size() == job.base().size()) {
       return TimeLimits.orElse(spec, role -> job.base().get(role).task().getTimeLimitMs());
     }
     return spec;

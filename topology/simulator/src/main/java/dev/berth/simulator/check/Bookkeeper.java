@@ -4,6 +4,7 @@ import dev.berth.avro.ChangeNode;
 import dev.berth.avro.Command;
 import dev.berth.avro.Event;
 import dev.berth.avro.Heartbeat;
+import dev.berth.avro.JobSettings;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobSubmitted;
 import dev.berth.avro.NodeAction;
@@ -163,6 +164,10 @@ final class Bookkeeper {
           command.getUpdate().getJob(), command.getUpdate().getOnly(), reply.getUpdate());
     } else if (command.getChange() != null) {
       String queue = job.queue;
+      JobSettings settings = command.getChange().getSettings();
+      job.limitFromQueue &=
+          command.getChange().getTaskFrom() == null
+              && (settings == null || settings.getTimeLimitMs() == null);
       updates.changeAccepted(command.getChange(), reply.getUpdate());
       if (!job.isService()
           && !job.isSchedule()

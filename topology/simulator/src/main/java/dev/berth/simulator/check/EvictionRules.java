@@ -109,7 +109,7 @@ final class EvictionRules {
         .allMatch(queue -> queue.getPreemptible() && keepsGuarantee(queue, victim));
   }
 
-  /** Without past use, the victim's user must be left with something. */
+  /** The victim's user must be left with something. */
   private boolean yieldsForShare(KnownJob evictor, KnownAttempt victim) {
     QueueSpec queue = ledger.quotas().get(evictor.queue);
     Predicate<KnownAttempt> kept =
@@ -122,8 +122,7 @@ final class EvictionRules {
             || ledger.quotas().line(evictor.queue).stream().anyMatch(QueueSpec::getPreemptForUsers);
     return allowed
         && !evictor.user.equals(victim.job.user)
-        && (ledger.pool.getHalfLifeMs() != null
-            || !ledger.used(kept).isEmpty()
+        && (!ledger.used(kept).isEmpty()
             || ledger.jobs.values().stream()
                 .anyMatch(job -> job.isService() && job.user.equals(victim.job.user)));
   }

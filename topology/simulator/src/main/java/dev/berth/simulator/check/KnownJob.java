@@ -1,7 +1,7 @@
 package dev.berth.simulator.check;
 
-import java.util.stream.IntStream;
 import dev.berth.avro.Condition;
+import dev.berth.avro.JobSettings;
 import dev.berth.avro.JobSpec;
 import dev.berth.avro.JobState;
 import dev.berth.avro.JobType;
@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its commands and the events describe it. */
@@ -51,6 +52,7 @@ final class KnownJob {
   @Nullable JobState end;
   boolean held;
   boolean fellBack;
+  boolean limitFromQueue;
   boolean verified;
 
   /** Its waiting instances are gone, though others may still be stopping. */
@@ -97,8 +99,8 @@ final class KnownJob {
 
   /** A retry runs what was killed if nothing else is left to run. */
   void mayBringBackKilled() {
-// So does it with the ids that an update with `only` has left out.
-IntStream.range(0, Specs.instances(spec)).forEach(this::instance);
+    // So does it with the ids that an update with `only` has left out.
+    IntStream.range(0, Specs.instances(spec)).forEach(this::instance);
     instances.forEach(
         (id, one) ->
             one.possible =
@@ -109,7 +111,16 @@ IntStream.range(0, Specs.instances(spec)).forEach(this::instance);
 
   /** Gives this limit to each of its tasks that has none. */
   void limitTo(@Nullable Long limitMs) {
-    Amendment amendment = Amendment.ofDefault(limitMs);
+    boolean replaced = limitFromQueue && Specs.tasks(spec).size() == 1;
+    limitFromQueue =
+        limitMs != null
+            && (limitFromQueue
+                || Specs.tasks(spec).stream().anyMatch(task -> task.getTimeLimitMs() == null));
+    Amendment amendment =
+        replaced
+            ? Amendment.of(
+                JobSettings.newBuilder().setTimeLimitMs(limitMs == null ? 0L : limitMs).build())
+            : Amendment.ofDefault(limitMs);
     spec = amendment.apply(spec);
     instances.forEach((id, instance) -> instance.possible = amendment.apply(id, instance.possible));
   }

@@ -215,10 +215,18 @@ final class Ledger {
       limited = limited.or(running + more > maxRunning ? Truth.YES : Truth.MAYBE);
     }
     if (maxRunning != null && job.isService()) {
-// An instance that has crashed may keep its place.
-long places = job.instances.values().stream().filter(one -> one.current != null || one.outgoing != null || (one.previous != null && one.previous.crashed)).count();
-limited = limited.or(places + more > maxRunning ? Truth.MAYBE : Truth.NO); }
-for (QueueSpec queue : quotas().line(job.queue)) {
+      // An instance that has crashed may keep its place.
+      long places =
+          job.instances.values().stream()
+              .filter(
+                  one ->
+                      one.current != null
+                          || one.outgoing != null
+                          || (one.previous != null && one.previous.crashed))
+              .count();
+      limited = limited.or(places + more > maxRunning ? Truth.MAYBE : Truth.NO);
+    }
+    for (QueueSpec queue : quotas().line(job.queue)) {
       if (queue.getMaxRunningJobs() != null && job.live.isEmpty()) {
         long running =
             jobs.values().stream()

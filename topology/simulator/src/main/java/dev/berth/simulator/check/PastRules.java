@@ -1,12 +1,12 @@
 package dev.berth.simulator.check;
 
-import java.util.HashSet;
-import java.util.Set;
 import dev.berth.avro.PastUse;
 import dev.berth.schemas.spec.PastUses;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +23,9 @@ final class PastRules {
   private final Map<Owner, Double> means = new HashMap<>();
 
   /** The rules leave open what these count once their queue has become a leaf. */
-private final Set<Owner> inParents = new HashSet<>();
+  private final Set<Owner> inParents = new HashSet<>();
 
-PastRules(Ledger ledger) {
+  PastRules(Ledger ledger) {
     this.ledger = ledger;
   }
 
@@ -43,7 +43,9 @@ PastRules(Ledger ledger) {
       means.merge(new Owner(attempt.job.queue, attempt.job.user), gained, Double::sum);
       Quotas.paths(attempt.job.queue)
           .forEach(path -> means.merge(new Owner(path, null), gained, Double::sum));
-Quotas.paths(attempt.job.queue).stream().skip(1).forEach(path -> inParents.add(new Owner(path, attempt.job.user)));
+      Quotas.paths(attempt.job.queue).stream()
+          .skip(1)
+          .forEach(path -> inParents.add(new Owner(path, attempt.job.user)));
     }
   }
 
@@ -65,7 +67,7 @@ Quotas.paths(attempt.job.queue).stream().skip(1).forEach(path -> inParents.add(n
           Double::sum);
     }
     errors.keySet().removeAll(inParents);
-errors.forEach(
+    errors.forEach(
         (owner, error) ->
             Rule.PAST_USE.require(
                 Math.abs(error) <= TOLERANCE, "that of {} is off by {}", owner, error));

@@ -181,10 +181,13 @@ final class PoolLog {
               .map(path -> QueueSpec.newBuilder().setPath(path).build())
               .toList();
       all.add(new Input.Settings(startMs, PoolSpec.newBuilder().setQueues(queues).build()));
-      unknowns.add(
-          Unknowns.Kind.SETTINGS,
-          Instant.ofEpochMilli(Math.min(Math.min(configuredMs, replacedMs), stretch.untilMs()))
-              .toString());
+      // A whole log with no settings is that of a pool which had the default ones.
+      if (cut) {
+        unknowns.add(
+            Unknowns.Kind.SETTINGS,
+            Instant.ofEpochMilli(Math.min(Math.min(configuredMs, replacedMs), stretch.untilMs()))
+                .toString());
+      }
     }
     if (other != null) {
       all.add(other);
