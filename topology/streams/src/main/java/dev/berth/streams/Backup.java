@@ -99,7 +99,7 @@ public final class Backup {
     for (TopicPartition partition : cut.after.heldUp()) {
       // One application's forgotten transaction must not cost everyone their backup.
       if (inputs.stream().noneMatch(input -> input.name().equals(partition.topic()))) {
-        StateCut.refuseHeldUp(partition);
+        StateCut.refuseHeldUp(List.of(partition));
       }
       warnings.add(
           TopicRanges.describeHeldUp(partition) + ", and the commands behind it are left out");

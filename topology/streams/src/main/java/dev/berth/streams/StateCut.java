@@ -7,6 +7,7 @@ import dev.berth.schemas.SetupException;
 import dev.berth.schemas.UnreachableException;
 import dev.berth.schemas.state.StateCodec;
 import dev.berth.schemas.wire.Topics;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,16 +56,19 @@ final class StateCut {
     }
     before = kafka.committed(others);
     TopicRanges.Ends cut = kafka.settled(state);
-    cut.heldUp().forEach(StateCut::refuseHeldUp);
+    refuseHeldUp(cut.heldUp());
     after = kafka.settled(others);
     readTo(cut.offsets());
     IntStream.range(0, partitions).forEach(this::check);
   }
 
-  static void refuseHeldUp(TopicPartition partition) {
-    throw new UnreachableException(
-        TopicRanges.describeHeldUp(partition) + "; check the schedulers and Kafka, and try again",
-        null);
+  static void refuseHeldUp(Collection<TopicPartition> heldUp) {
+    if (!heldUp.isEmpty()) {
+      throw new UnreachableException(
+          TopicRanges.describeHeldUp(heldUp.iterator().next())
+              + "; check the schedulers and Kafka, and try again",
+          null);
+    }
   }
 
   /** Returns how many offsets that was. */

@@ -112,8 +112,10 @@ class ReplayBenchmark {
         EventBatch batch =
             new EventBatch(
                 POOL, events.subList(from, Math.min(events.size(), from + EVENTS_PER_RECORD)));
-        producer.send(
-            new ProducerRecord<>(connection.topics().events().name(), POOL, writer.write(batch)));
+        var unused =
+            producer.send(
+                new ProducerRecord<>(
+                    connection.topics().events().name(), POOL, writer.write(batch)));
       }
     }
     System.out.println(events.size() + " events");

@@ -205,14 +205,14 @@ public final class DependencyCheck {
   }
 
   /** Whether a live job waits for or follows another, directly or not. */
-  static boolean awaits(Pool pool, Job job, Job other) {
-    return !job.ended()
+  static boolean awaits(Pool pool, Job follower, Job leader) {
+    return !follower.ended()
         && reach(
-                other,
+                leader,
                 from ->
                     Stream.concat(
                         pool.dependentsOf(from).stream(), pool.followersOf(from).stream()))
-            .contains(job);
+            .contains(follower);
   }
 
   /**

@@ -96,6 +96,8 @@ public final class JobRetries {
   }
 
   /**
+   * Reopens one job.
+   *
    * @param taskFrom a job whose tasks replace this one's
    */
   public Accepted retry(Job job, @Nullable JobSpec taskFrom, String caller) {

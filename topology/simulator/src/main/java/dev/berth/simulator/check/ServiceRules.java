@@ -145,9 +145,9 @@ final class ServiceRules {
     KnownAttempt serving = instance == null ? null : instance.endpoint();
     Endpoint listed = Endpoint.of(task);
     Rule.ENDPOINT.require(
-        serving == null || serving.task().getPorts().isEmpty()
+        (serving == null || serving.task().getPorts().isEmpty())
             ? listed == null
-            : listed != null && listed.attemptId() == serving.id(),
+            : (listed != null && listed.attemptId() == serving.id()),
         "{} lists {} in place of {}",
         job,
         listed,

@@ -12,11 +12,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record Comparison(long sinceMs, long untilMs, List<Row> rows, List<Unknown> unknown) {
   /**
+   * One line of the table.
+   *
    * @param level {@code pool}, {@code queue} or {@code user}
    */
   public record Row(String level, String name, Figures actual, Figures replayed) {}
 
   /**
+   * One side of a row.
+   *
    * @param jobs those that were live at some time in the stretch
    * @param waiting jobs that were live at its end with nothing running
    * @param waits of the starts; null if there were none

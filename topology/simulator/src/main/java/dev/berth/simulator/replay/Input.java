@@ -40,6 +40,8 @@ sealed interface Input {
   }
 
   /**
+   * A node as it is from now on.
+   *
    * @param arrives it joins or returns. Any other change may come while it is silent
    */
   record NodeUp(long timeMs, NodeSpec node, boolean fit, boolean arrives) implements Input {}

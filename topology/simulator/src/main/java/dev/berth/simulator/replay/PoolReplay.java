@@ -44,6 +44,8 @@ public final class PoolReplay {
   }
 
   /**
+   * Plays the events that it has taken.
+   *
    * @param settings those to use from the start of the stretch, or null for the pool's own
    * @param presentNodes is asked only if the log does not describe every node
    */
