@@ -200,6 +200,7 @@ public final class Lifecycle {
   public void expire() {
     while (nextExpiryMs() <= pool.nowMs() && pool.budget.anyLeft()) {
       Job job = pool.timers.endedJobs().first();
+      write.pool.expireRunTimes(job);
       forget(job);
       journal.unpublish(Keys.jobStatus(pool.name, job.name));
     }

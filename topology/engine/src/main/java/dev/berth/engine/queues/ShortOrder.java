@@ -91,8 +91,13 @@ public final class ShortOrder {
     Pool pool = write.state();
     if (job.startedMs() != Time.NONE && job.round() == 0) {
       String user = job.spec().getUser();
+      // Elsewhere they serve only estimates, and need not outlast the user's jobs.
+      long forgetWithMs =
+          job.queue().spec().getOrder() == QueueOrder.SHORT ? Time.NEVER : pool.nowMs();
       write.pool.setRunTimes(
-          user, pool.runTimesOf(user).with(Math.max(1, job.busyMs(pool.nowMs())), limitMs(job)));
+          user,
+          pool.runTimesOf(user)
+              .with(Math.max(1, job.busyMs(pool.nowMs())), limitMs(job), forgetWithMs));
     }
   }
 }

@@ -91,6 +91,18 @@ public final class PoolWriter {
     pool.runTimes.put(user, times);
     pool.changes.store(
         EntryKeys.user(user),
-        entry -> entry.setUser(new StoredUser(user, times.ranMs(), times.limitsMs())));
+        entry ->
+            entry.setUser(
+                new StoredUser(
+                    user, times.ranMs(), times.limitsMs(), Time.orNull(times.lastEndMs()))));
+  }
+
+  /** Forgets the run times of the job's user, unless a later job has added to them. */
+  public void expireRunTimes(Job ended) {
+    String user = ended.spec().getUser();
+    if (pool.runTimes.containsKey(user) && pool.runTimesOf(user).lastEndMs() <= ended.endedMs()) {
+      pool.runTimes.remove(user);
+      pool.changes.delete(EntryKeys.user(user));
+    }
   }
 }

@@ -8,9 +8,13 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How long a user's last jobs ran, the latest last, and the time limit of each or 0. */
-public record RunTimes(List<Long> ranMs, List<Long> limitsMs) {
-  static final RunTimes NONE = new RunTimes(List.of(), List.of());
+/**
+ * How long a user's last jobs ran, the latest last, and the time limit of each or 0.
+ *
+ * @param lastEndMs they are forgotten with the job that ended then, or never
+ */
+public record RunTimes(List<Long> ranMs, List<Long> limitsMs, long lastEndMs) {
+  static final RunTimes NONE = new RunTimes(List.of(), List.of(), Time.NONE);
 
   private static final int REMEMBERED_JOBS = 16;
 
@@ -21,11 +25,15 @@ public record RunTimes(List<Long> ranMs, List<Long> limitsMs) {
         ranMs,
         stored.getLimitsMs().isEmpty()
             ? Collections.nCopies(ranMs.size(), 0L)
-            : List.copyOf(stored.getLimitsMs()));
+            : List.copyOf(stored.getLimitsMs()),
+        requireNonNullElse(stored.getLastEndMs(), Time.NEVER));
   }
 
-  public RunTimes with(long runMs, @Nullable Long limitMs) {
-    return new RunTimes(append(ranMs, runMs), append(limitsMs, requireNonNullElse(limitMs, 0L)));
+  public RunTimes with(long runMs, @Nullable Long limitMs, long endMs) {
+    return new RunTimes(
+        append(ranMs, runMs),
+        append(limitsMs, requireNonNullElse(limitMs, 0L)),
+        Math.max(lastEndMs, endMs));
   }
 
   private static List<Long> append(List<Long> earlier, long last) {
