@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.stream.Stream;
@@ -24,11 +25,13 @@ class PipelineTest {
   @Test
   void aNightWithOneInstanceOutOfMemoryIsFinishedByOneRetry(@TempDir Path directory)
       throws IOException {
-    // Only the next minute is due, and other tests have a job called sweep.
-    ZonedDateTime due = ZonedDateTime.now(ZoneOffset.UTC).plusSeconds(65);
+    // It is due once, in a zone whose next minute is near. Other tests have a job called sweep.
+    Instant soon = Instant.now().plusSeconds(8);
+    ZonedDateTime due = soon.atZone(ZoneOffset.ofTotalSeconds((int) (-soon.getEpochSecond() % 60)));
     String file =
         Files.readString(Berth.ROOT.resolve("examples/nightly.yaml"))
             .replace("0 2 * * *", due.getMinute() + " * * * *")
+            .replace("zone: UTC", "zone: '" + due.getZone() + "'")
             .replace("sweep", "shards");
     dev.apply(file);
     dev.await(alarm -> lastRun(alarm).equals("succeeded"), "default", "jobs", "alarm");

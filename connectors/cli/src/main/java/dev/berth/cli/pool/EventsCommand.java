@@ -45,7 +45,7 @@ public final class EventsCommand implements Runnable {
     Api api = client.connect();
     long latest = api.get(client.request()).path("sequence").asLong();
     upTo(api, latest).forEach(this::print);
-    if (follow) {
+    if (follow && !System.out.checkError()) {
       EventFeed.follow(
           api,
           filtered(client.request("events", "stream")),

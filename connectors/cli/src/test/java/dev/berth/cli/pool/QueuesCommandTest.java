@@ -20,7 +20,7 @@ class QueuesCommandTest {
     dev.apply("{kind: pool, name: shares}");
     Files.writeString(directory.resolve("pool.yaml"), "{kind: pool, name: shares, halfLife: 20s}");
     try (Running agent = dev.startAgent("sharer", directory.resolve("agent"), "--pool=shares")) {
-      dev.await(pool -> pool.path("nodes").asInt() == 1, "shares");
+      dev.await(pool -> pool.at("/summary/nodes").asInt() == 1, "shares");
       berth
           .run(
               "run", "--pool=shares", "--detach", "--name=long", "--cpu=500m", "--", "sleep", "600")

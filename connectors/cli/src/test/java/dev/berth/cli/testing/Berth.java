@@ -14,13 +14,15 @@ public record Berth(List<String> launcher, Path directory, Map<String, String> e
   /** Runs in the checkout. Tests give it a gateway; it never falls back on the default one. */
   public static Berth command() {
     return launchedBy(
-        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        ClassData.JAVA,
+        "-XX:SharedArchiveFile=" + ClassData.ARCHIVE,
+        "-Xlog:cds*=off",
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData",
         "-Dfile.encoding=UTF-8",
         "-cp",
-        System.getProperty("java.class.path"),
+        ClassData.CLASS_PATH,
         "dev.berth.cli.Main");
   }
 
